@@ -1,0 +1,6 @@
+// The commands that work on images.
+#include "command.h"
+
+#include <stddef.h>
+
+const command *const image_commands[] = {NULL};

@@ -1,0 +1,178 @@
+/* Skerry: exact connected-component labelling on CPUs and NVIDIA GPUs. This is the whole API.
+ *
+ * Every call that can fail returns a status, and skerry_error_message() then names the cause. The
+ * library never prints or exits. A zeroed options struct, or NULL, means the defaults. */
+#ifndef SKERRY_H
+#define SKERRY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SKERRY_VERSION "0.1.0"
+#define SKERRY_API __attribute__((visibility("default")))
+
+/* ---- Status ---- */
+
+typedef enum {
+    SKERRY_OK = 0,
+    SKERRY_ERROR_ARGUMENT,  /* a null pointer, an impossible shape, options that conflict */
+    SKERRY_ERROR_TYPE,      /* an element type that the call does not take */
+    SKERRY_ERROR_MEMORY,    /* too little host or device memory */
+    SKERRY_ERROR_OVERFLOW,  /* more components than the label type can number */
+    SKERRY_ERROR_NO_DEVICE, /* the GPU, its driver or kernels for it are missing */
+    SKERRY_ERROR_DEVICE     /* the driver reported a fault */
+} skerry_status;
+
+/* The cause of this thread's latest failure. It stays valid until the thread's next call. */
+SKERRY_API const char *skerry_error_message(void);
+
+/* The version of the library that is running, which may be newer than SKERRY_VERSION. */
+SKERRY_API const char *skerry_version(void);
+
+/* ---- Contexts ---- */
+
+/* Owns worker threads and reusable scratch memory. Use a context from one thread at a time;
+ * separate contexts run at once. Creating one starts neither threads nor CUDA, and a context stays
+ * usable after a failed call and, on the CPU, in a forked child. */
+typedef struct skerry_context skerry_context;
+
+SKERRY_API skerry_status skerry_context_create(skerry_context **context);
+SKERRY_API void skerry_context_destroy(skerry_context *context);
+
+/* The instruction set that the context's CPU code uses: "avx512", "avx2" or "portable". It is the
+ * best that the processor has, capped by the variable SKERRY_ISA when the context was created. */
+SKERRY_API const char *skerry_context_isa(const skerry_context *context);
+
+/* ---- Arrays ---- */
+
+typedef enum {
+    SKERRY_BOOL = 1, /* one byte; any value but 0 is true */
+    SKERRY_UINT8,
+    SKERRY_INT8,
+    SKERRY_UINT16,
+    SKERRY_INT16,
+    SKERRY_UINT32,
+    SKERRY_INT32,
+    SKERRY_UINT64,
+    SKERRY_INT64,
+    SKERRY_FLOAT16,
+    SKERRY_BFLOAT16,
+    SKERRY_FLOAT32,
+    SKERRY_FLOAT64
+} skerry_type;
+
+/* Bytes in one element, and NumPy's name for the type. They give 0 and NULL for an unknown type. */
+SKERRY_API size_t skerry_type_size(skerry_type type);
+SKERRY_API const char *skerry_type_name(skerry_type type);
+
+/* Where memory is, or where work runs: the host, or the GPU with CUDA's ordinal `n`. */
+typedef int32_t skerry_location;
+#define SKERRY_HOST 0
+#define SKERRY_CUDA(n) (1 + (n))
+
+enum { SKERRY_MAX_AXES = 32 };
+
+/* A view of the caller's memory. `shape` and `strides` are host arrays of `ndim` entries, and are
+ * read only during the call. Pageable and pinned memory is on SKERRY_HOST. Device, pitched and
+ * managed memory is on SKERRY_CUDA(n). */
+typedef struct {
+    void *data;
+    skerry_type type;
+    int32_t ndim;
+    const int64_t *shape;
+    const int64_t *strides; /* in bytes, of any sign; NULL means C order with no gaps */
+    skerry_location location;
+} skerry_array;
+
+/* A number to compare elements with, the way that NumPy does. */
+typedef struct {
+    enum {
+        SKERRY_SCALAR_UNSET = 0,
+        SKERRY_SCALAR_INT,  /* `as_int` */
+        SKERRY_SCALAR_UINT, /* `as_uint` */
+        SKERRY_SCALAR_REAL, /* `as_real`, first rounded to a float array's type: Python's float */
+        SKERRY_SCALAR_FLOAT64, /* `as_real`, never rounded: NumPy's float64 */
+    } kind;
+    union {
+        int64_t as_int;
+        uint64_t as_uint;
+        double as_real;
+    };
+} skerry_scalar;
+
+/* Where and how a call runs. It is the first member of every call's options. */
+typedef struct {
+    /* "auto" (or NULL), "cpu", "cuda", "cuda:1", or a list such as "cpu,cuda:0". Under "auto", work
+     * runs where its data is. A named device that is missing is an error. */
+    const char *device;
+    /* CPU threads. 0 means as many as this process may use. */
+    int32_t threads;
+    /* For arrays on a GPU: the CUstream or cudaStream_t to run on. NULL is the default stream. */
+    void *stream;
+    /* For arrays on a GPU: optional scratch memory on that GPU, aligned to 256 bytes and at least
+     * as large as the call's *_workspace_size function says. It needs no initial content, and is
+     * in use until the stream has run the call. Without it, scratch comes from the context's pool,
+     * in stream order. */
+    void *workspace;
+    size_t workspace_size;
+    uint64_t reserved[4]; /* must be zero */
+} skerry_execution;
+
+/* ---- Labelling ---- */
+
+typedef enum {
+    SKERRY_MODE_DEFAULT = 0, /* by value; float arrays are refused unless a threshold is given */
+    SKERRY_MODE_BINARY,      /* all values but the background count as one */
+    SKERRY_MODE_BY_VALUE     /* touching elements of equal value connect */
+} skerry_mode;
+
+typedef enum {
+    SKERRY_NUMBER_CONSECUTIVE = 0, /* 1..N in the order of first pixels; background is 0 */
+    SKERRY_NUMBER_FIRST_PIXEL      /* the C-order index of the component's first pixel, as in NPP;
+                                      needs `no_background` */
+} skerry_numbering;
+
+typedef struct {
+    skerry_execution execution;
+    /* How many trailing axes make one image: 1, 2 or 3. Earlier axes index a batch of independent
+     * images, each numbered from 1. 0 means all axes. */
+    int32_t ndim;
+    /* 4 or 8 in 2D; 6, 18 or 26 in 3D; or 1, 2, 3 as in scikit-image. 0 means all neighbours. */
+    int32_t connectivity;
+    skerry_mode mode;
+    skerry_numbering numbering;
+    skerry_scalar threshold;  /* foreground is `value > threshold`; implies binary */
+    skerry_scalar background; /* unset means 0 */
+    bool no_background;       /* label every element, apart from NaN */
+    bool invert;              /* swap foreground and background; implies binary */
+    uint64_t reserved[16];    /* must be zero */
+} skerry_label_options;
+
+/* Labels the connected components of `count` arrays of one type, which may differ in shape.
+ *
+ * labels[i] has the shape and location of images[i], does not overlap any image, and is int32,
+ * uint32, uint16 or int64. `counts` is NULL, or receives the number of components of each image of
+ * each array, in order.
+ *
+ * With arrays on a GPU, the work is queued on the stream and the call does not wait, unless
+ * `counts` points to pageable host memory or an image could have more components than the label
+ * type holds. Such a call is refused during graph capture. */
+SKERRY_API skerry_status skerry_label(skerry_context *context, const skerry_array *images,
+                                      const skerry_array *labels, size_t count, int64_t *counts,
+                                      const skerry_label_options *options);
+
+/* The workspace that skerry_label needs for these images on a GPU. Their data is not read. */
+SKERRY_API skerry_status skerry_label_workspace_size(const skerry_array *images, size_t count,
+                                                     const skerry_label_options *options,
+                                                     size_t *bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

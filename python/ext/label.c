@@ -1,0 +1,4 @@
+// The bindings for label.
+#include "module.h"
+
+PyMethodDef label_functions[] = {{0}};

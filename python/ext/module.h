@@ -1,0 +1,16 @@
+// What the files of the extension module share.
+#pragma once
+
+#include <Python.h>
+
+#include "skerry.h"
+
+// Raises the exception that fits a failed status, with the library's message. Returns NULL.
+PyObject *raise_status(skerry_status status);
+
+// Lends a context to one call, which may then release the GIL. Call both with the GIL held.
+// take_context raises and returns NULL on failure.
+skerry_context *take_context(void);
+void return_context(skerry_context *context);
+
+extern PyMethodDef label_functions[], device_functions[];

@@ -1,0 +1,21 @@
+// Small integer helpers that host code and kernels share.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Always inlined, so that constant arguments specialise the body.
+#ifdef __CUDACC__
+#define SK_INLINE static __device__ __forceinline__
+#else
+#define SK_INLINE static inline __attribute__((always_inline))
+#endif
+
+// These evaluate their arguments twice.
+#define SK_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define SK_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define SK_CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+#define SK_ROUND_UP(a, b) (SK_CEIL_DIV(a, b) * (b))
+
+#define SK_COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -1,0 +1,44 @@
+// Creating and destroying contexts.
+#include "core/context.h"
+
+#include "core/basics.h"
+#include "core/status.h"
+
+#include <stdlib.h>
+
+skerry_status skerry_context_create(skerry_context **context) {
+    if (!context) return sk_fail(SKERRY_ERROR_ARGUMENT, "context is a null pointer");
+    *context = NULL;
+    sk_isa isa;
+    SK_TRY(sk_choose_isa(&isa));
+    *context = sk_allocate(1, sizeof **context);
+    if (!*context) return SKERRY_ERROR_MEMORY;
+    (*context)->isa = isa;
+    return SKERRY_OK;
+}
+
+void skerry_context_destroy(skerry_context *context) {
+    if (!context) return;
+    if (context->devices) context->release_devices(context->devices);
+    sk_pool_destroy(context->pool);
+    sk_scratch_release(&context->scratch);
+    free(context);
+}
+
+const char *skerry_context_isa(const skerry_context *context) {
+    return context ? sk_isa_name(context->isa) : NULL;
+}
+
+skerry_status sk_check_call(const skerry_context *context, const skerry_execution *execution) {
+    if (!context) return sk_fail(SKERRY_ERROR_ARGUMENT, "context is a null pointer");
+    if (execution->threads < 0)
+        return sk_fail(SKERRY_ERROR_ARGUMENT, "threads is %d; it cannot be negative",
+                       execution->threads);
+    return sk_check_reserved(execution->reserved, sizeof execution->reserved);
+}
+
+int sk_thread_count(skerry_context *context, const skerry_execution *execution) {
+    if (!execution->threads && !context->cores) context->cores = sk_usable_cores();
+    const int threads = execution->threads ? execution->threads : context->cores;
+    return SK_MIN(threads, SK_MAX_THREADS);
+}

@@ -1,0 +1,21 @@
+// Host allocation. Every allocation of the library goes through here.
+#pragma once
+
+#include "skerry.h"
+
+// Zeroed memory for `count` items, to release with free(). On failure it records the cause and
+// returns NULL.
+void *sk_allocate(size_t count, size_t size);
+
+// Reusable memory whose content does not survive sk_scratch_reserve. Pages that are never touched
+// cost nothing, so callers reserve for the worst case.
+typedef struct {
+    void *data;
+    size_t size;
+} sk_scratch;
+
+skerry_status sk_scratch_reserve(sk_scratch *scratch, size_t size);
+void sk_scratch_release(sk_scratch *scratch);
+
+// Asks for huge pages behind a large buffer: faulting in 4 KiB pages costs more than labelling.
+void sk_prefer_huge_pages(void *data, size_t size);

@@ -1,0 +1,31 @@
+// The per-thread error message.
+#include "core/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MESSAGE_BYTES = 1024 };
+
+static _Thread_local char message[MESSAGE_BYTES];
+
+void sk_set_message(const char *format, ...) {
+    char text[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(message, text, strlen(text) + 1);
+}
+
+skerry_status sk_check_reserved(const uint64_t *words, size_t bytes) {
+    uint64_t used = 0;
+    for (size_t i = 0; i < bytes / sizeof *words; i++) used |= words[i];
+    if (!used) return SKERRY_OK;
+    return sk_fail(SKERRY_ERROR_ARGUMENT, "the options' reserved fields are not zero: zero the "
+                                          "struct first, or use a newer Skerry library");
+}
+
+const char *skerry_error_message(void) { return message; }
+
+const char *skerry_version(void) { return SKERRY_VERSION; }

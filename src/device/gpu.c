@@ -1,0 +1,124 @@
+// Primary contexts, memory pools and copies.
+#include "device/gpu.h"
+
+#include "core/context.h"
+#include "core/status.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+struct sk_device_state {
+    CUmemoryPool pools[SK_MAX_GPUS];
+};
+
+// Retained for the life of the process, like the kernels that are loaded into them.
+static _Atomic(CUcontext) primary_contexts[SK_MAX_GPUS];
+
+skerry_status sk_require_gpu(int gpu) {
+    SK_TRY(sk_driver_start());
+    if (gpu >= 0 && gpu < sk_driver.gpu_count) return SKERRY_OK;
+    return sk_fail(SKERRY_ERROR_NO_DEVICE, "there is no cuda:%d: this process sees %d GPU%s", gpu,
+                   sk_driver.gpu_count, sk_driver.gpu_count == 1 ? "" : "s");
+}
+
+skerry_status sk_queue_open(sk_queue *queue, skerry_context *context, int gpu, void *stream) {
+    SK_TRY(sk_require_gpu(gpu));
+    *queue = (sk_queue){context, gpu, stream, primary_contexts[gpu], NULL};
+    if (!queue->primary) {
+        CUdevice device = 0;
+        SK_TRY(SK_DRIVER(cuDeviceGet, &device, gpu));
+        SK_TRY(SK_DRIVER(cuDevicePrimaryCtxRetain, &queue->primary, device));
+        primary_contexts[gpu] = queue->primary;
+    }
+    SK_TRY(SK_DRIVER(cuCtxGetCurrent, &queue->callers));
+    return queue->callers == queue->primary ? SKERRY_OK
+                                            : SK_DRIVER(cuCtxSetCurrent, queue->primary);
+}
+
+// Clean-up runs after a failure too, and must not replace that failure's message.
+static skerry_status first_failure(skerry_status status, CUresult clean_up, const char *function) {
+    return status ? status : sk_driver_status(clean_up, function);
+}
+
+skerry_status sk_queue_close(const sk_queue *queue, skerry_status status) {
+    if (queue->callers == queue->primary) return status;
+    return first_failure(status, SK_DRIVER_RESULT(cuCtxSetCurrent, queue->callers),
+                         "cuCtxSetCurrent");
+}
+
+static void release_pools(struct sk_device_state *state) {
+    for (int gpu = 0; gpu < SK_MAX_GPUS; gpu++)
+        if (state->pools[gpu]) (void)SK_DRIVER_RESULT(cuMemPoolDestroy, state->pools[gpu]);
+    free(state);
+}
+
+static skerry_status get_pool(const sk_queue *queue, CUmemoryPool *pool) {
+    skerry_context *context = queue->context;
+    if (!context->devices) context->devices = sk_allocate(1, sizeof *context->devices);
+    if (!context->devices) return SKERRY_ERROR_MEMORY;
+    context->release_devices = release_pools;
+    *pool = context->devices->pools[queue->gpu];
+    if (*pool) return SKERRY_OK;
+
+    const sk_pool_properties properties = {.allocation_type = SK_CU_MEM_ALLOCATION_TYPE_PINNED,
+                                           .location_type = SK_CU_MEM_LOCATION_TYPE_DEVICE,
+                                           .device = queue->gpu};
+    SK_TRY(SK_DRIVER(cuMemPoolCreate, pool, &properties));
+    context->devices->pools[queue->gpu] = *pool;
+    // By default a pool returns its memory at every synchronisation, and the next call pays again.
+    uint64_t keep = UINT64_MAX;
+    return SK_DRIVER(cuMemPoolSetAttribute, *pool, SK_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
+}
+
+skerry_status sk_queue_allocate(const sk_queue *queue, size_t bytes, void **data) {
+    *data = NULL;
+    CUmemoryPool pool;
+    SK_TRY(get_pool(queue, &pool));
+    CUdeviceptr address = 0;
+    const skerry_status status =
+        SK_DRIVER(cuMemAllocFromPoolAsync, &address, bytes ? bytes : 1, pool, queue->stream);
+    if (status == SKERRY_ERROR_MEMORY)
+        return sk_fail(status, "out of memory on cuda:%d: could not allocate %zu bytes", queue->gpu,
+                       bytes);
+    if (status == SKERRY_OK) *data = (void *)address;
+    return status;
+}
+
+skerry_status sk_queue_free(const sk_queue *queue, void *data, skerry_status status) {
+    if (!data) return status;
+    return first_failure(status, SK_DRIVER_RESULT(cuMemFreeAsync, (CUdeviceptr)data, queue->stream),
+                         "cuMemFreeAsync");
+}
+
+skerry_status sk_queue_copy(const sk_queue *queue, void *to, const void *from, size_t bytes) {
+    if (!bytes) return SKERRY_OK;
+    return SK_DRIVER(cuMemcpyAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, queue->stream);
+}
+
+skerry_status sk_queue_fill(const sk_queue *queue, void *to, unsigned char byte, size_t bytes) {
+    if (!bytes) return SKERRY_OK;
+    return SK_DRIVER(cuMemsetD8Async, (CUdeviceptr)to, byte, bytes, queue->stream);
+}
+
+skerry_status sk_queue_wait(const sk_queue *queue) {
+    return SK_DRIVER(cuStreamSynchronize, queue->stream);
+}
+
+skerry_status sk_queue_is_capturing(const sk_queue *queue, bool *capturing) {
+    CUstreamCaptureStatus state = 0;
+    SK_TRY(SK_DRIVER(cuStreamIsCapturing, queue->stream, &state));
+    *capturing = state != 0;
+    return SKERRY_OK;
+}
+
+skerry_status sk_queue_can_reach(const sk_queue *queue, const void *address, bool *reachable) {
+    CUpointer_attribute names[] = {SK_CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                   SK_CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                   SK_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    int type = 0, managed = 0, gpu = -1; // an unknown address leaves the type 0
+    void *values[] = {&type, &managed, &gpu};
+    SK_TRY(SK_DRIVER(cuPointerGetAttributes, 3, names, values, (CUdeviceptr)address));
+    *reachable = managed || type == SK_CU_MEMORYTYPE_HOST ||
+                 (type == SK_CU_MEMORYTYPE_DEVICE && gpu == queue->gpu);
+    return SKERRY_OK;
+}

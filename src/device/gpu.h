@@ -1,0 +1,34 @@
+// Working on one GPU: its context, stream-ordered memory and copies.
+#pragma once
+
+#include "device/driver.h"
+
+// A stream of one GPU, whose primary context is current between sk_queue_open and sk_queue_close.
+typedef struct {
+    skerry_context *context;
+    int gpu; // CUDA's ordinal
+    CUstream stream;
+    CUcontext primary, callers;
+} sk_queue;
+
+// Starts the driver if need be, and fails unless GPU `gpu` exists.
+skerry_status sk_require_gpu(int gpu);
+
+skerry_status sk_queue_open(sk_queue *queue, skerry_context *context, int gpu, void *stream);
+
+// Restores the caller's CUDA context. Returns `status`, or its own failure if that was SKERRY_OK.
+skerry_status sk_queue_close(const sk_queue *queue, skerry_status status);
+
+// Memory from the context's pool, usable by work that is queued between these two calls.
+// sk_queue_free passes `status` on like sk_queue_close.
+skerry_status sk_queue_allocate(const sk_queue *queue, size_t bytes, void **data);
+skerry_status sk_queue_free(const sk_queue *queue, void *data, skerry_status status);
+
+// Either side may be host or device memory.
+skerry_status sk_queue_copy(const sk_queue *queue, void *to, const void *from, size_t bytes);
+skerry_status sk_queue_fill(const sk_queue *queue, void *to, unsigned char byte, size_t bytes);
+skerry_status sk_queue_wait(const sk_queue *queue);
+skerry_status sk_queue_is_capturing(const sk_queue *queue, bool *capturing);
+
+// Whether kernels on the queue's GPU can use this address: its own, managed or pinned memory.
+skerry_status sk_queue_can_reach(const sk_queue *queue, const void *address, bool *reachable);

@@ -1,0 +1,83 @@
+// Kernel loading and launches.
+#include "device/launch.h"
+
+#include "core/status.h"
+
+#include <pthread.h>
+
+static skerry_status load_module(sk_module *module, int gpu) {
+    if (module->loaded[gpu]) return SKERRY_OK;
+    if (!module->image)
+        return sk_fail(SKERRY_ERROR_NO_DEVICE, "this build of Skerry has no GPU kernels, because "
+                                               "nvcc was not found: install it and build again");
+    CUmodule loaded = NULL;
+    const skerry_status status = SK_DRIVER(cuModuleLoadData, &loaded, module->image);
+    if (status == SKERRY_ERROR_DEVICE)
+        return sk_fail(SKERRY_ERROR_NO_DEVICE,
+                       "Skerry's kernels do not load on cuda:%d. Usually the GPU or its driver is "
+                       "older than the nvcc that built them: %s",
+                       gpu, skerry_error_message());
+    if (status == SKERRY_OK) module->loaded[gpu] = loaded;
+    return status;
+}
+
+static skerry_status load_kernel(sk_kernel *kernel, int gpu) {
+    struct sk_loaded_kernel *loaded = &kernel->loaded[gpu];
+    if (loaded->function) return SKERRY_OK;
+    SK_TRY(load_module(kernel->module, gpu));
+
+    CUfunction function = NULL;
+    CUdevice device = 0;
+    int architecture = 0, cooperative = 0, multiprocessors = 0, blocks = 0;
+    SK_TRY(SK_DRIVER(cuModuleGetFunction, &function, kernel->module->loaded[gpu], kernel->name));
+    SK_TRY(
+        SK_DRIVER(cuFuncGetAttribute, &architecture, SK_CU_FUNC_ATTRIBUTE_PTX_VERSION, function));
+    SK_TRY(SK_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function,
+                     (int)kernel->threads, kernel->shared_bytes));
+    SK_TRY(SK_DRIVER(cuDeviceGet, &device, gpu));
+    SK_TRY(SK_DRIVER(cuDeviceGetAttribute, &cooperative, SK_CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH,
+                     device));
+    SK_TRY(SK_DRIVER(cuDeviceGetAttribute, &multiprocessors,
+                     SK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));
+    // What counts is the architecture that the code was compiled for, not the GPU's: older PTX
+    // lacks the instructions behind both features.
+    loaded->can_start_early = architecture >= 90;
+    loaded->resident_blocks = cooperative && architecture >= 60 ? blocks * multiprocessors : 0;
+    loaded->function = function; // last, because it publishes the other members
+    return SKERRY_OK;
+}
+
+static skerry_status ensure_loaded(sk_kernel *kernel, int gpu) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (kernel->loaded[gpu].function) return SKERRY_OK;
+    pthread_mutex_lock(&lock);
+    const skerry_status status = load_kernel(kernel, gpu);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+skerry_status sk_resident_blocks(const sk_queue *queue, sk_kernel *kernel, unsigned *blocks) {
+    SK_TRY(ensure_loaded(kernel, queue->gpu));
+    *blocks = kernel->loaded[queue->gpu].resident_blocks;
+    return SKERRY_OK;
+}
+
+skerry_status sk_launch(const sk_queue *queue, sk_kernel *kernel, sk_launch_mode mode,
+                        unsigned blocks, const void *argument) {
+    SK_TRY(ensure_loaded(kernel, queue->gpu));
+    const struct sk_loaded_kernel *loaded = &kernel->loaded[queue->gpu];
+    const bool together = mode == SK_LAUNCH_TOGETHER;
+    sk_launch_attribute attribute = {
+        .id = together ? SK_CU_LAUNCH_ATTRIBUTE_COOPERATIVE
+                       : SK_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+        .value = 1};
+    const sk_launch_config config = {
+        .grid = {blocks, 1, 1},
+        .block = {kernel->threads, 1, 1},
+        .shared_bytes = kernel->shared_bytes,
+        .stream = queue->stream,
+        .attributes = &attribute,
+        .attribute_count = together || (mode == SK_LAUNCH_EARLY && loaded->can_start_early)};
+    void *arguments[] = {(void *)argument};
+    return SK_DRIVER(cuLaunchKernelEx, &config, loaded->function, arguments, NULL);
+}

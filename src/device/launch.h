@@ -1,0 +1,40 @@
+// Loading embedded kernels, and launching them.
+#pragma once
+
+#include "device/gpu.h"
+
+#include <stdatomic.h>
+
+// The compiled form of one .cu file. skerry_add_kernels in cmake/kernels.cmake defines it.
+typedef struct {
+    const void *image; // NULL in a build without nvcc
+    CUmodule loaded[SK_MAX_GPUS];
+} sk_module;
+
+// An entry point, which takes one struct by value. Define it statically with the first four
+// members.
+typedef struct {
+    sk_module *module;
+    const char *name;
+    unsigned threads, shared_bytes;
+    struct sk_loaded_kernel {
+        _Atomic(CUfunction) function;
+        unsigned resident_blocks;
+        bool can_start_early;
+    } loaded[SK_MAX_GPUS];
+} sk_kernel;
+
+typedef enum {
+    SK_LAUNCH_PLAIN,
+    // May start while the stream's previous kernel finishes. The kernel must call
+    // wait_for_previous_kernel() before it touches global memory.
+    SK_LAUNCH_EARLY,
+    // All blocks run at once, so the kernel may call grid_barrier().
+    SK_LAUNCH_TOGETHER
+} sk_launch_mode;
+
+skerry_status sk_launch(const sk_queue *queue, sk_kernel *kernel, sk_launch_mode mode,
+                        unsigned blocks, const void *argument);
+
+// The most blocks that SK_LAUNCH_TOGETHER takes, or 0 on a GPU that cannot do it.
+skerry_status sk_resident_blocks(const sk_queue *queue, sk_kernel *kernel, unsigned *blocks);

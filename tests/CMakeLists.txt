@@ -1,0 +1,27 @@
+# The C tests. Each folder of them has its own CMakeLists.txt.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# A cmocka program that may use the library's internal headers and those in tests/sim.
+function(skerry_test_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE skerry_objects PkgConfig::CMOCKA)
+  target_compile_options(${name} PRIVATE -Wno-unused-parameter)
+endfunction()
+
+# Runs a program with the NAME=VALUE settings that follow. It skips by exiting with 77.
+function(skerry_test name program)
+  add_test(NAME ${name} COMMAND ${program})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+# The setting that makes a program load the simulated driver.
+set(SKERRY_SIMULATED LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim)
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,17 @@
+// What tests can ask of the simulated driver. They find these functions with dlsym.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#pragma GCC visibility push(default)
+
+// Makes the driver call that is `calls` calls from now (1 is the next) return `result`. 0 cancels.
+// Returns whether the previous failure was still to come. Calls that only release never fail.
+bool skerry_sim_fail_call(long calls, unsigned result);
+
+size_t skerry_sim_live_allocations(void);
+size_t skerry_sim_launches(void);
+size_t skerry_sim_waits(void);
+
+#pragma GCC visibility pop

@@ -1,0 +1,100 @@
+// The simulator's forms of what src/device/primitives.cuh gives kernels.
+#pragma once
+
+#include "fibers.h"
+
+typedef struct {
+    _Alignas(16) uint32_t x;
+    uint32_t y, z, w;
+} uint4;
+
+typedef struct {
+    _Alignas(8) uint32_t x;
+    uint32_t y;
+} uint2;
+
+#define SK_KERNEL(name, argument_type, threads, blocks, call)                                      \
+    __attribute__((visibility("default"))) sim_kernel name;                                        \
+    void name(const void *argument) {                                                              \
+        const argument_type *job = argument;                                                       \
+        call;                                                                                      \
+    }
+
+#define SK_OUT_OF_LINE __attribute__((unused)) static
+#define UNROLL
+#define NO_UNROLL
+
+// Specialising kernels by inlining would only make the simulator slow to build.
+#undef SK_INLINE
+#define SK_INLINE static inline
+
+SK_INLINE uint32_t thread_index(void) { return sim_here.thread; }
+SK_INLINE uint32_t block_index(void) { return sim_here.block; }
+SK_INLINE uint32_t block_count(void) { return sim_here.blocks; }
+SK_INLINE void *shared_memory(void) { return sim_here.shared; }
+
+SK_INLINE void warp_barrier(void) { sim_warp_exchange(0); }
+SK_INLINE void block_barrier(void) { sim_block_barrier(false); }
+SK_INLINE bool block_barrier_any(bool condition) { return sim_block_barrier(condition); }
+SK_INLINE void grid_barrier(void) { sim_grid_barrier(); }
+SK_INLINE void memory_fence(void) {}
+SK_INLINE void let_next_kernel_start(void) {}
+SK_INLINE void wait_for_previous_kernel(void) {}
+SK_INLINE void race_point(void) { sim_yield(); }
+
+SK_INLINE uint32_t warp_ballot(bool condition) {
+    const uint32_t *votes = sim_warp_exchange(condition);
+    uint32_t ballot = 0;
+    for (int lane = 0; lane < WARP_LANES; lane++) ballot |= votes[lane] << lane;
+    return ballot;
+}
+
+SK_INLINE uint32_t warp_read(uint32_t value, uint32_t lane, uint32_t group) {
+    const uint32_t own = thread_index() % WARP_LANES;
+    return sim_warp_exchange(value)[own - own % group + lane % group];
+}
+
+SK_INLINE uint32_t warp_read_earlier(uint32_t value, uint32_t distance, uint32_t group) {
+    const uint32_t own = thread_index() % WARP_LANES;
+    return sim_warp_exchange(value)[own % group >= distance ? own - distance : own];
+}
+
+SK_INLINE uint32_t warp_sum(uint32_t value) {
+    const uint32_t *values = sim_warp_exchange(value);
+    uint32_t sum = 0;
+    for (int lane = 0; lane < WARP_LANES; lane++) sum += values[lane];
+    return sum;
+}
+
+// Lets other threads run, then replaces *address by `update`, an expression of `old`.
+#define SIM_ATOMIC(address, update)                                                                \
+    ({                                                                                             \
+        race_point();                                                                              \
+        __auto_type target = (address);                                                            \
+        const __auto_type old = *target;                                                           \
+        *target = (update);                                                                        \
+        old;                                                                                       \
+    })
+#define atomic_add(address, value) SIM_ATOMIC(address, old + (value))
+#define atomic_min(address, value) SIM_ATOMIC(address, SK_MIN(old, value))
+#define atomic_max(address, value) SIM_ATOMIC(address, SK_MAX(old, value))
+#define atomic_and(address, value) SIM_ATOMIC(address, (value)&old)
+#define atomic_or(address, value) SIM_ATOMIC(address, old | (value))
+#define atomic_swap_if(address, expected, value)                                                   \
+    SIM_ATOMIC(address, old == (expected) ? (value) : old)
+
+SK_INLINE uint4 load_once(const uint4 *address) { return *address; }
+SK_INLINE void store_once(uint4 *address, uint4 value) { *address = value; }
+
+SK_INLINE uint32_t count_bits(uint32_t word) { return __builtin_popcount(word); }
+SK_INLINE uint32_t lowest_bit_index(uint32_t word) { return __builtin_ctz(word); }
+SK_INLINE uint32_t highest_bit_index(uint32_t word) { return 31 - __builtin_clz(word); }
+
+SK_INLINE uint32_t funnel_right(uint32_t low, uint32_t high, uint32_t shift) {
+    return (uint32_t)(((uint64_t)high << 32 | low) >> shift % 32);
+}
+
+SK_INLINE uint32_t dot_bytes(uint32_t a, uint32_t b, uint32_t sum) {
+    for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 255) * (b >> shift & 255);
+    return sum;
+}
