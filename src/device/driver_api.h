@@ -93,6 +93,8 @@ typedef sk_pool_properties CUmemPoolProps;
     X(cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))                    \
     X(cuMemAlloc_v2, (CUdeviceptr *, size_t))                                                      \
     X(cuMemFree_v2, (CUdeviceptr))                                                                 \
+    X(cuMemHostAlloc, (void **, size_t, unsigned))                                                 \
+    X(cuMemFreeHost, (void *))                                                                     \
     X(cuMemPoolCreate, (CUmemoryPool *, const CUmemPoolProps *))                                   \
     X(cuMemPoolDestroy, (CUmemoryPool))                                                            \
     X(cuMemPoolSetAttribute, (CUmemoryPool, CUmemPool_attribute, void *))                          \

@@ -21,6 +21,7 @@ typedef struct allocation {
     char *data;
     size_t size;
     int gpu;
+    enum memory_kind { DEVICE, PINNED, MANAGED } kind;
     struct allocation *next;
 } allocation;
 
@@ -30,6 +31,9 @@ static allocation *allocations;
 static _Atomic size_t live_allocations, launches, waits;
 static _Atomic long calls_until_failure;
 static CUresult planned_failure;
+static bool capture;
+
+void skerry_sim_set_capturing(bool capturing) { capture = capturing; }
 
 bool skerry_sim_fail_call(long calls, unsigned result) {
     const bool pending = calls_until_failure > 0;
@@ -109,20 +113,37 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     return finished ? SK_CUDA_SUCCESS : SK_CUDA_ERROR_LAUNCH_FAILED;
 }
 
-CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {
+static CUresult allocate(CUdeviceptr *address, size_t size, enum memory_kind kind) {
     NEEDS_CONTEXT();
     void *data;
     if (size > MEMORY_BYTES || posix_memalign(&data, 256, size)) return SK_CUDA_ERROR_OUT_OF_MEMORY;
     memset(data, 0xa5, size);
     allocation *record = malloc(sizeof *record);
     pthread_mutex_lock(&lock);
-    *record = (allocation){data, size, (int)(current - contexts), allocations};
+    *record = (allocation){data, size, (int)(current - contexts), kind, allocations};
     allocations = record;
     pthread_mutex_unlock(&lock);
     live_allocations++;
     *address = (CUdeviceptr)data;
     return SK_CUDA_SUCCESS;
 }
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {
+    return allocate(address, size, DEVICE);
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
+    return allocate(address, size, MANAGED);
+}
+
+CUresult cuMemHostAlloc(void **data, size_t size, unsigned flags) {
+    CUdeviceptr address = 0;
+    const CUresult result = allocate(&address, size, PINNED);
+    *data = (void *)address;
+    return result;
+}
+
+CUresult cuMemFreeHost(void *data) { return cuMemFree_v2((CUdeviceptr)data); }
 
 // The link that leads to the allocation around `address`, or the null link at the list's end.
 static allocation **find_allocation(CUdeviceptr address) {
@@ -185,14 +206,18 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *names, void
         int *value = values[i];
         *value = 0;
         if (record && names[i] == SK_CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
-            *value = SK_CU_MEMORYTYPE_DEVICE;
+            *value = record->kind == PINNED ? SK_CU_MEMORYTYPE_HOST : SK_CU_MEMORYTYPE_DEVICE;
+        if (record && names[i] == SK_CU_POINTER_ATTRIBUTE_IS_MANAGED)
+            *value = record->kind == MANAGED;
         if (record && names[i] == SK_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) *value = record->gpu;
     }
     pthread_mutex_unlock(&lock);
     return SK_CUDA_SUCCESS;
 }
 
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *state) { ANSWER(state, 0); }
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *state) {
+    ANSWER(state, capture);
+}
 
 CUresult cuStreamSynchronize(CUstream stream) {
     NEEDS_CONTEXT();

@@ -10,6 +10,12 @@
 // Returns whether the previous failure was still to come. Calls that only release never fail.
 bool skerry_sim_fail_call(long calls, unsigned result);
 
+// Makes cuStreamIsCapturing report a graph capture on every stream.
+void skerry_sim_set_capturing(bool capturing);
+
+// Managed memory, for tests alone: the library never allocates any. cuMemFree_v2 releases it.
+unsigned cuMemAllocManaged(unsigned long long *address, size_t size, unsigned flags);
+
 size_t skerry_sim_live_allocations(void);
 size_t skerry_sim_launches(void);
 size_t skerry_sim_waits(void);
