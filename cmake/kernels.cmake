@@ -32,7 +32,7 @@ if(SKERRY_KERNELS AND SKERRY_NVCC)
   # The driver can compile the oldest architecture's PTX for any later GPU.
   list(GET architectures 0 oldest)
   set(SKERRY_NVCC_FLAGS -gencode=arch=compute_${oldest},code=compute_${oldest}
-    -Wno-deprecated-gpu-targets -Xfatbin=-compress-all --threads=0)
+    --fmad=false -Wno-deprecated-gpu-targets -Xfatbin=-compress-all --threads=0)
   foreach(architecture ${architectures})
     list(APPEND SKERRY_NVCC_FLAGS -gencode=arch=compute_${architecture},code=sm_${architecture})
   endforeach()
@@ -53,7 +53,7 @@ function(skerry_add_kernels symbol source)
   target_sources(skerry_objects PRIVATE ${definition})
   if(SKERRY_HAS_KERNELS)
     add_custom_command(OUTPUT ${fatbin} DEPENDS ${source} DEPFILE ${fatbin}.d
-      COMMAND ${SKERRY_NVCC} -fatbin ${SKERRY_NVCC_FLAGS} -I${PROJECT_SOURCE_DIR}/src
+      COMMAND ${SKERRY_NVCC} -fatbin ${SKERRY_NVCC_FLAGS} -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
               -MD -MF ${fatbin}.d ${source} -o ${fatbin}
       COMMENT "Compiling the kernels of ${symbol}")
     set_source_files_properties(${definition} PROPERTIES OBJECT_DEPENDS ${fatbin})

@@ -87,7 +87,17 @@ typedef struct {
     const int64_t *shape;
     const int64_t *strides; /* in bytes, of any sign; NULL means C order with no gaps */
     skerry_location location;
+    bool indirect; /* `data` points to skerry_image_descriptors: see below */
 } skerry_array;
+
+/* A batch of 2D images on a GPU can be described by a list in that GPU's memory, as NPP does. Its
+ * skerry_array is `indirect`, has no strides, and has the shape {images, largest height, largest
+ * width}. Elements must be aligned. The host cannot check the list's content. */
+typedef struct {
+    void *data;
+    int32_t row_stride; /* in bytes */
+    int32_t width, height;
+} skerry_image_descriptor;
 
 /* A number to compare elements with, the way that NumPy does. */
 typedef struct {
@@ -150,6 +160,9 @@ typedef struct {
     skerry_scalar background; /* unset means 0 */
     bool no_background;       /* label every element, apart from NaN */
     bool invert;              /* swap foreground and background; implies binary */
+    uint32_t wrap;            /* bit n makes axis n of each image periodic */
+    int64_t min_size;         /* drop components of fewer pixels, then renumber */
+    int64_t largest;          /* keep this many of each value, the earlier on a tie; 0 keeps all */
     uint64_t reserved[16];    /* must be zero */
 } skerry_label_options;
 
@@ -166,10 +179,91 @@ SKERRY_API skerry_status skerry_label(skerry_context *context, const skerry_arra
                                       const skerry_array *labels, size_t count, int64_t *counts,
                                       const skerry_label_options *options);
 
-/* The workspace that skerry_label needs for these images on a GPU. Their data is not read. */
+/* The workspace that skerry_label and skerry_measure need on a GPU. No data is read. */
 SKERRY_API skerry_status skerry_label_workspace_size(const skerry_array *images, size_t count,
                                                      const skerry_label_options *options,
                                                      size_t *bytes);
+
+/* ---- Measuring ---- */
+
+/* One row for each component, in the order of images and labels. The columns are named and defined
+ * as in scikit-image's regionprops_table. They are arrays in the same location as the images; those
+ * left NULL are skipped. */
+typedef struct skerry_table {
+    int64_t capacity; /* rows that the columns have room for */
+    int64_t rows;     /* result: rows needed */
+    /* Optional. Called once, with `rows` set, to provide the columns and their `capacity`. */
+    void (*reserve)(struct skerry_table *table);
+    void *user;
+
+    int64_t *image; /* index in the batch */
+    int64_t *label;
+    void *value; /* of the images' type: the value of the first pixel */
+    int64_t *num_pixels;
+    double *area;     /* num_pixels times the spacing */
+    int64_t *bbox[6]; /* the first index along each axis of the image, then one past the last */
+    double *centroid[3];
+    bool *touches_border;
+    double *intensity_mean, *intensity_min, *intensity_max; /* with `intensities` */
+    double *axis_major_length, *axis_minor_length;          /* with `moments` */
+    double *orientation, *eccentricity;                     /* with `moments`, in 2D */
+    uint64_t reserved[16];                                  /* must be zero */
+} skerry_table;
+
+typedef struct {
+    skerry_label_options label;
+    const skerry_array *intensities; /* NULL, or an array like each image, all of one type */
+    double spacing[3];               /* pixel size along each axis of an image; 0 means 1 */
+    bool moments;
+    bool unconnected;     /* one row for each value, in rising order, as for an instance mask */
+    uint64_t reserved[8]; /* must be zero */
+} skerry_measure_options;
+
+/* Like skerry_label, and also fills `table`. `labels` may be NULL. If the table is too small, the
+ * status is SKERRY_ERROR_OVERFLOW and `rows` is set. On a GPU the call waits until the number of
+ * rows is known, and the columns are then filled in stream order. */
+SKERRY_API skerry_status skerry_measure(skerry_context *context, const skerry_array *images,
+                                        const skerry_array *labels, size_t count, int64_t *counts,
+                                        skerry_table *table, const skerry_measure_options *options);
+
+/* ---- Cleaning ---- */
+
+typedef struct {
+    skerry_label_options label; /* `min_size` and `largest` choose what is dropped */
+    /* The largest hole to fill, after dropping: 0 for none, INT64_MAX for all. A hole is a
+     * face-connected background region that reaches no border and touches only one value. */
+    int64_t fill_holes;
+    uint64_t reserved[8]; /* must be zero */
+} skerry_clean_options;
+
+/* Copies each image to its output, with dropped components set to the background and holes filled.
+ * Outputs have the images' type; in binary mode, or with a threshold or `invert`, they are
+ * SKERRY_BOOL masks. They do not overlap any image. On a GPU the call does not wait. */
+SKERRY_API skerry_status skerry_clean(skerry_context *context, const skerry_array *images,
+                                      const skerry_array *outputs, size_t count,
+                                      const skerry_clean_options *options);
+
+SKERRY_API skerry_status skerry_clean_workspace_size(const skerry_array *images, size_t count,
+                                                     const skerry_clean_options *options,
+                                                     size_t *bytes);
+
+/* ---- Compressing ---- */
+
+typedef struct {
+    skerry_execution execution;
+    int32_t ndim;         /* as in skerry_label_options */
+    uint64_t reserved[8]; /* must be zero */
+} skerry_compress_options;
+
+/* Renumbers the values of integer images to 1..N in order of first appearance; 0 stays 0. The
+ * arguments are as for skerry_label, except that labels[i] may be the very array images[i]. */
+SKERRY_API skerry_status skerry_compress(skerry_context *context, const skerry_array *images,
+                                         const skerry_array *labels, size_t count, int64_t *counts,
+                                         const skerry_compress_options *options);
+
+SKERRY_API skerry_status skerry_compress_workspace_size(const skerry_array *images, size_t count,
+                                                        const skerry_compress_options *options,
+                                                        size_t *bytes);
 
 #ifdef __cplusplus
 }

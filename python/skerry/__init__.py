@@ -1,6 +1,16 @@
 """Exact, fast connected-component labelling on CPUs and NVIDIA GPUs."""
 
+from ._label import Labelled, Options, clean, compress, label, measure
 from ._native import DeviceError
 from ._native import version as __version__
 
-__all__ = ["DeviceError", "__version__"]
+__all__ = [
+    "DeviceError",
+    "Labelled",
+    "Options",
+    "__version__",
+    "clean",
+    "compress",
+    "label",
+    "measure",
+]

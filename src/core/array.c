@@ -90,16 +90,22 @@ static bool elements_are_distinct(const skerry_array *array) {
     return true;
 }
 
-skerry_status sk_check_output(const skerry_array *output, const char *name,
-                              const skerry_array *input) {
-    SK_TRY(sk_check_array(output, name));
-    bool same_shape = output->ndim == input->ndim;
+skerry_status sk_check_alike(const skerry_array *array, const char *name,
+                             const skerry_array *input) {
+    SK_TRY(sk_check_array(array, name));
+    bool same_shape = array->ndim == input->ndim;
     for (int axis = 0; same_shape && axis < input->ndim; axis++)
-        same_shape = output->shape[axis] == input->shape[axis];
+        same_shape = array->shape[axis] == input->shape[axis];
     if (!same_shape)
         return sk_fail(SKERRY_ERROR_ARGUMENT, "%s does not have the shape of the input", name);
-    if (output->location != input->location)
+    if (array->location != input->location || array->indirect != input->indirect)
         return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is not on the same device as the input", name);
+    return SKERRY_OK;
+}
+
+skerry_status sk_check_output(const skerry_array *output, const char *name,
+                              const skerry_array *input) {
+    SK_TRY(sk_check_alike(output, name, input));
     if (output->strides && sk_element_count(output) && !elements_are_distinct(output))
         return sk_fail(SKERRY_ERROR_ARGUMENT, "the strides of %s make its elements overlap", name);
     return SKERRY_OK;

@@ -13,7 +13,11 @@ skerry_status sk_check_layout(const skerry_array *array, const char *name);
 // Also checks that an array with elements has data.
 skerry_status sk_check_array(const skerry_array *array, const char *name);
 
-// Checks an array that is written element for element from `input`.
+// Also checks that the array has the shape and location of `input`.
+skerry_status sk_check_alike(const skerry_array *array, const char *name,
+                             const skerry_array *input);
+
+// Also checks that no two elements share memory.
 skerry_status sk_check_output(const skerry_array *output, const char *name,
                               const skerry_array *input);
 
@@ -32,10 +36,6 @@ typedef struct {
 } sk_span;
 
 sk_span sk_array_span(const skerry_array *array);
-
-static inline bool sk_spans_overlap(sk_span a, sk_span b) {
-    return a.begin < a.end && b.begin < b.end && a.begin < b.end && b.begin < a.end;
-}
 
 // Copies between host arrays of one shape and element size.
 void sk_copy_array(const skerry_array *to, const skerry_array *from);

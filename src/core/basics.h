@@ -19,3 +19,18 @@
 #define SK_ROUND_UP(a, b) (SK_CEIL_DIV(a, b) * (b))
 
 #define SK_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+// Binary search: sets `index` to the last of 0..count-1 for which `condition`, an expression of
+// `index`, holds. It must hold for 0 and, once false, stay false.
+#define SK_LAST_WHERE(index, count, condition)                                                     \
+    do {                                                                                           \
+        size_t holds = 0;                                                                          \
+        for (size_t fails = (count); fails - holds > 1;) {                                         \
+            (index) = (holds + fails) / 2;                                                         \
+            if (condition)                                                                         \
+                holds = (index);                                                                   \
+            else                                                                                   \
+                fails = (index);                                                                   \
+        }                                                                                          \
+        (index) = holds;                                                                           \
+    } while (0)

@@ -17,5 +17,17 @@ typedef struct {
 skerry_status sk_scratch_reserve(sk_scratch *scratch, size_t size);
 void sk_scratch_release(sk_scratch *scratch);
 
+// Cuts one block of memory into aligned parts. With a `base` of 0 it only adds up their sizes.
+typedef struct {
+    uintptr_t base;
+    size_t used, alignment;
+} sk_carver;
+
+static inline void *sk_carve(sk_carver *space, size_t bytes) {
+    void *part = (void *)(space->base + space->used);
+    space->used += (bytes + space->alignment - 1) & ~(space->alignment - 1);
+    return part;
+}
+
 // Asks for huge pages behind a large buffer: faulting in 4 KiB pages costs more than labelling.
 void sk_prefer_huge_pages(void *data, size_t size);

@@ -6,6 +6,8 @@
 
 #include "core/basics.h"
 
+#define SK_KERNEL_CODE
+
 enum { WARP_LANES = 32 };
 
 #ifndef __CUDACC__
@@ -101,6 +103,19 @@ SK_INLINE uint32_t warp_sum(uint32_t value) {
 #define atomic_and(address, value) atomicAnd(address, value)
 #define atomic_or(address, value) atomicOr(address, value)
 #define atomic_swap_if(address, expected, value) atomicCAS(address, expected, value)
+
+SK_INLINE void atomic_add_real(double *address, double value) {
+#if __CUDA_ARCH__ >= 600
+    atomicAdd(address, value);
+#else
+    unsigned long long *bits = (unsigned long long *)address, seen = *bits, expected;
+    do {
+        expected = seen;
+        seen =
+            atomicCAS(bits, expected, __double_as_longlong(__longlong_as_double(expected) + value));
+    } while (seen != expected);
+#endif
+}
 
 // Marks a point at which other threads may change memory under the caller. The simulator
 // switches threads there.

@@ -76,6 +76,7 @@ SK_INLINE uint32_t warp_sum(uint32_t value) {
         old;                                                                                       \
     })
 #define atomic_add(address, value) SIM_ATOMIC(address, old + (value))
+#define atomic_add_real atomic_add
 #define atomic_min(address, value) SIM_ATOMIC(address, SK_MIN(old, value))
 #define atomic_max(address, value) SIM_ATOMIC(address, SK_MAX(old, value))
 #define atomic_and(address, value) SIM_ATOMIC(address, (value)&old)

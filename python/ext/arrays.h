@@ -1,0 +1,19 @@
+// Arrays as the package describes them: (buffer object, type) for host memory, or else
+// (address, type, shape, strides, bytes in a unit of stride, location).
+#pragma once
+
+#include "module.h"
+
+typedef struct {
+    skerry_array *arrays; // NULL if the list was None
+    size_t count;
+    struct array_storage {
+        Py_buffer buffer;
+        int64_t *numbers; // a raw array's shape and strides
+    } * storage;
+} array_list;
+
+// Reads a list of descriptions, or None. Raises and returns false on failure. Call release_arrays
+// either way, on a list that started zeroed.
+bool read_arrays(array_list *list, PyObject *descriptions, bool writable, const char *name);
+void release_arrays(array_list *list);

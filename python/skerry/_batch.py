@@ -1,0 +1,82 @@
+"""The arrays of one call: one image or a list, and the outputs that go with them."""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ._frameworks import NUMPY, Array, Description, Framework, framework_of
+
+
+def _as_array(image: Any, argument: str) -> Array:
+    """An array of some framework. Plain lists, and NumPy's other byte order, are copied."""
+    framework = framework_of(type(image))
+    if framework is None:
+        if hasattr(image, "__cuda_array_interface__"):
+            raise TypeError(f"{argument} must be a NumPy, PyTorch or CuPy array")
+        image = np.asarray(image)
+    elif framework is not NUMPY:
+        return image
+    if type(image) is not np.ndarray and np.ma.is_masked(image):
+        raise TypeError(f"{argument} is a masked array: say what is under the mask, with filled()")
+    return image if image.dtype.isnative else image.astype(image.dtype.newbyteorder("="))
+
+
+class Batch:
+    """What a caller passed as `image`."""
+
+    __slots__ = ("arrays", "described", "first", "framework", "gpu", "is_list")
+
+    def __init__(self, image: Any) -> None:
+        self.is_list = isinstance(image, list | tuple) and (
+            not image or getattr(image[0], "ndim", 0) > 0
+        )
+        self.arrays = self._as_arrays(image, "image")
+        self.first = self.arrays[0] if self.arrays else np.empty((0, 0), np.uint8)
+        self.framework: Framework = framework_of(type(self.first)) or NUMPY
+        self.described = self.describe(self.arrays, "image")
+        self.gpu = self.framework.gpu(self.first)
+
+    def _as_arrays(self, image: Any, argument: str) -> list[Array]:
+        if self.is_list:
+            return [_as_array(array, argument) for array in image]
+        return [_as_array(image, argument)]
+
+    def describe(self, arrays: list[Array], argument: str) -> list[Description]:
+        described = []
+        for array in arrays:
+            framework = framework_of(type(array))
+            if framework is None:
+                raise TypeError(f"{argument} must be a NumPy, PyTorch or CuPy array")
+            described.append(framework.describe(array, argument))
+        return described
+
+    def describe_input(self, image: Any, argument: str) -> tuple[list[Array], list[Description]]:
+        """Arrays that go with the images. The caller keeps them alive during the call."""
+        arrays = self._as_arrays(image, argument)
+        return arrays, self.describe(arrays, argument)
+
+    def outputs(self, out: Any, dtype: Any) -> list[Array]:
+        if out is not None:
+            return list(out) if self.is_list else [out]
+        if self.is_list:
+            return [self.framework.empty(array.shape, dtype, array) for array in self.arrays]
+        return [self.framework.empty(self.first.shape, dtype, self.first)]
+
+    def image_axes(self, ndim: Any) -> int:
+        """A wrong `ndim` is left for the library to refuse."""
+        return int(
+            ndim
+            if isinstance(ndim, int | np.integer) and 0 < ndim <= self.first.ndim
+            else self.first.ndim
+        )
+
+    def counts(self, ndim: Any) -> Array | None:
+        """Room for the counts, or None for one image on the host, whose count is an int."""
+        if ndim is None:
+            shape: tuple[int, ...] = (len(self.arrays),) if self.is_list else ()
+        elif self.is_list:
+            shape = (sum(prod(array.shape[: -self.image_axes(ndim)]) for array in self.arrays),)
+        else:
+            shape = self.first.shape[: -self.image_axes(ndim)]
+        return self.framework.empty(shape, "int64", self.first) if shape or self.gpu else None

@@ -1,0 +1,60 @@
+// The word-sized steps in AVX2. simd_portable.h says what each one does.
+#pragma once
+
+#include "label/runs.h"
+
+#include <immintrin.h>
+
+#define HAS_TRUE_BYTES
+#define HAS_PAINT_WORD
+
+SK_INLINE sk_mask true_bytes(const uint8_t bytes[64]) {
+    const __m256i *halves = (const __m256i *)bytes;
+    return (uint32_t)_mm256_movemask_epi8(_mm256_loadu_si256(halves)) |
+           (sk_mask)(uint32_t)_mm256_movemask_epi8(_mm256_loadu_si256(halves + 1)) << 32;
+}
+
+// Each lane's own bit of an 8-bit mask, as all ones or all zeros.
+SK_INLINE __m256i spread_bits(uint32_t mask) {
+    const __m256i own = _mm256_set_epi32(128, 64, 32, 16, 8, 4, 2, 1);
+    return _mm256_cmpeq_epi32(_mm256_and_si256(_mm256_set1_epi32((int)mask), own), own);
+}
+
+// Lane i holds the number of set bits among 1..i: one multiplication copies the mask to 8 bytes,
+// each then keeps its own bit, and another multiplication sums the bytes.
+SK_INLINE __m256i running_counts(uint32_t mask) {
+    const uint64_t each = 0x0101010101010101;
+    const uint64_t own_bits = ((mask * each & 0x8040201008040200) + 0x7f * each) >> 7 & each;
+    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)(own_bits * each)));
+}
+
+SK_INLINE void store_part(__m256i *to, __m256i labels, uint32_t wanted, bool streaming) {
+    if (wanted != 0xff)
+        _mm256_maskstore_epi32((int *)to, spread_bits(wanted), labels);
+    else if (streaming)
+        _mm256_stream_si256(to, labels);
+    else
+        _mm256_storeu_si256(to, labels);
+}
+
+SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_mask starts,
+                          sk_mask wanted, bool streaming) {
+    if (wanted == SK_FULL_MASK && !starts && (!foreground || foreground == SK_FULL_MASK)) {
+        const __m256i plain = _mm256_set1_epi32(foreground ? (int)*labels : 0);
+        for (int part = 0; part < 8; part++)
+            store_part((__m256i *)to + part, plain, 0xff, streaming);
+        return;
+    }
+    for (int part = 0; part < 8; part++) {
+        const uint32_t part_starts = (uint8_t)(starts >> 8 * part),
+                       part_wanted = (uint8_t)(wanted >> 8 * part);
+        const __m256i choices = _mm256_loadu_si256((const __m256i *)(labels + (part_starts & 1)));
+        const __m256i painted =
+            _mm256_and_si256(_mm256_permutevar8x32_epi32(choices, running_counts(part_starts)),
+                             spread_bits((uint8_t)(foreground >> 8 * part)));
+        if (part_wanted) store_part((__m256i *)to + part, painted, part_wanted, streaming);
+        labels += count_bits(part_starts);
+    }
+}
+
+SK_INLINE void finish_streaming(void) { _mm_sfence(); }

@@ -1,0 +1,107 @@
+// The word-sized steps in AVX-512. simd_portable.h says what each one does.
+#pragma once
+
+#include "label/runs.h"
+
+#include <immintrin.h>
+
+#define HAS_COMPARISONS
+#define HAS_HOOK_MANY
+#define HAS_PAINT_WORD
+
+SK_INLINE __m512i load_part(const char *elements, uint32_t part) {
+    return _mm512_loadu_si512(elements + 64 * part);
+}
+
+SK_INLINE sk_mask equal_bits(const char *a, const char *b, uint32_t size) {
+    sk_mask bits = 0;
+    for (uint32_t part = 0; part < size; part++) {
+        const __m512i left = load_part(a, part), right = load_part(b, part);
+        const sk_mask equal = size == 1   ? _mm512_cmpeq_epi8_mask(left, right)
+                              : size == 2 ? _mm512_cmpeq_epi16_mask(left, right)
+                              : size == 4 ? _mm512_cmpeq_epi32_mask(left, right)
+                                          : _mm512_cmpeq_epi64_mask(left, right);
+        bits |= equal << part * 64 / size;
+    }
+    return bits;
+}
+
+SK_INLINE sk_mask in_range_bits(const char *keys, uint64_t low, uint64_t span, uint32_t size) {
+    sk_mask bits = 0;
+    for (uint32_t part = 0; part < size; part++) {
+        const __m512i v = load_part(keys, part);
+        const sk_mask inside =
+            size == 1   ? _mm512_cmple_epu8_mask(_mm512_sub_epi8(v, _mm512_set1_epi8(low)),
+                                                 _mm512_set1_epi8(span))
+            : size == 2 ? _mm512_cmple_epu16_mask(_mm512_sub_epi16(v, _mm512_set1_epi16(low)),
+                                                  _mm512_set1_epi16(span))
+            : size == 4 ? _mm512_cmple_epu32_mask(_mm512_sub_epi32(v, _mm512_set1_epi32(low)),
+                                                  _mm512_set1_epi32(span))
+                        : _mm512_cmple_epu64_mask(_mm512_sub_epi64(v, _mm512_set1_epi64(low)),
+                                                  _mm512_set1_epi64(span));
+        bits |= inside << part * 64 / size;
+    }
+    return bits;
+}
+
+// Byte i holds the number of set bits among 0..i: those of its own byte of the mask, plus those of
+// the earlier bytes.
+SK_INLINE __m512i running_counts(sk_mask mask) {
+    const long long each = 0x0101010101010101;
+    const __m512i all = _mm512_set1_epi64((long long)mask);
+    const __m512i own_byte =
+        _mm512_set_epi64(7 * each, 6 * each, 5 * each, 4 * each, 3 * each, 2 * each, each, 0);
+    const __m512i first_byte = _mm512_set4_epi64(8 * each, 0, 8 * each, 0);
+    const __m512i earlier_bytes = _mm512_set_epi64(0xffffffffffffff, 0xffffffffffff, 0xffffffffff,
+                                                   0xffffffff, 0xffffff, 0xffff, 0xff, 0);
+    const __m512i through = _mm512_set1_epi64((long long)0xff7f3f1f0f070301);
+    const __m512i within =
+        _mm512_popcnt_epi8(_mm512_and_si512(_mm512_shuffle_epi8(all, own_byte), through));
+    const __m512i earlier = _mm512_popcnt_epi64(_mm512_and_si512(all, earlier_bytes));
+    return _mm512_add_epi8(within, _mm512_shuffle_epi8(earlier, first_byte));
+}
+
+SK_INLINE void hook_many(sk_id *parent, const sk_word *here, const sk_word *there, sk_mask stops,
+                         sk_mask hooks) {
+    const sk_id *above = parent + there->before + (there->starts & 1);
+    const sk_mask later_starts = there->starts & ~(sk_mask)1;
+    const bool in_reach = count_bits(later_starts) < 32;
+    const __m512i low = _mm512_loadu_si512(above), high = _mm512_loadu_si512(above + 16);
+    const __m512i ramp = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    __m512i offsets = _mm512_maskz_compress_epi8(stops, running_counts(later_starts));
+    sk_mask hooked = _pext_u64(hooks, stops);
+    const sk_id end = here->before + 1 + count_bits(stops);
+    sk_id run = here->before + 1;
+    do {
+        const __m512i index = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(offsets));
+        const __m512i own = _mm512_add_epi32(ramp, _mm512_set1_epi32((int)run));
+        const __m512i adopters = in_reach ? _mm512_permutex2var_epi32(low, index, high)
+                                          : _mm512_i32gather_epi32(index, above, 4);
+        _mm512_storeu_si512(parent + run, _mm512_mask_mov_epi32(own, (__mmask16)hooked, adopters));
+        offsets = _mm512_alignr_epi32(offsets, offsets, 4);
+        hooked >>= 16;
+    } while ((run += 16) < end);
+}
+
+SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_mask starts,
+                          sk_mask wanted, bool streaming) {
+    // Bit 0 is left out, and steps the pointer instead, so that 16 labels are always enough.
+    const __m512i through = _mm512_set_epi32(65534, 32766, 16382, 8190, 4094, 2046, 1022, 510, 254,
+                                             126, 62, 30, 14, 6, 2, 0);
+    for (int part = 0; part < 4; part++) {
+        const uint32_t part_starts = (uint16_t)(starts >> 16 * part);
+        const __m512i index =
+            _mm512_popcnt_epi32(_mm512_and_si512(_mm512_set1_epi32((int)part_starts), through));
+        const __m512i choices = _mm512_loadu_si512(labels + (part_starts & 1));
+        const __m512i painted =
+            _mm512_maskz_permutexvar_epi32((__mmask16)(foreground >> 16 * part), index, choices);
+        const __mmask16 part_wanted = (__mmask16)(wanted >> 16 * part);
+        if (streaming && part_wanted == 0xffff)
+            _mm512_stream_si512((__m512i *)to + part, painted);
+        else
+            _mm512_mask_storeu_epi32((__m512i *)to + part, part_wanted, painted);
+        labels += count_bits(part_starts);
+    }
+}
+
+SK_INLINE void finish_streaming(void) { _mm_sfence(); }

@@ -1,0 +1,100 @@
+// Finds the first pixel of each value. Here a run number stands for a pixel, as it can by value.
+//
+// A pixel is a candidate if it differs from its left and upper neighbours. Each image gets a hash
+// table of 1.5 slots for each candidate, which holds each value and the least pixel that has it.
+// Those pixels are then ranked like roots.
+#pragma once
+
+#include "label/cuda/pack.cuh"
+#include "label/cuda/rank.cuh"
+#include "label/hash.h"
+
+typedef struct {
+    uint64_t first_slot, slots;
+    sk_id roots_before;
+    uint64_t last_value, last_label;
+} dictionary;
+
+SK_INLINE uint64_t slots_for(uint64_t candidates) { return candidates + candidates / 2; }
+
+SK_INLINE dictionary dictionary_of(const tile *t, sk_id image) {
+    const uint64_t first = slots_for(rank_of_image(t, &t->job->candidates, image));
+    const dictionary values = {
+        first, slots_for(rank_of_image(t, &t->job->candidates, image + 1)) - first, 0, 0, 0};
+    return values;
+}
+
+SK_INLINE uint64_t used_slots(const sk_job *job) {
+    return slots_for(rank_of(&job->candidates, (sk_id)job->ids));
+}
+
+SK_INLINE void mark_candidates(const sk_job *job) {
+    const tile t = find_tile(job, block_index(), GENERAL);
+    const share own = begin_share(&t);
+    uint32_t *marks = shared_tile()->marks;
+    marks[thread_index()] = 0;
+    if (block_index() == 0 && thread_index() == 0) *job->ticket = 0;
+    const packed masks = pack_word(&t, own.r, own.r.y);
+    const uint32_t candidates =
+        masks.foreground & ~masks.equal_west & (own.r.y ? ~masks.equal_up : ~0u);
+    block_barrier();
+    const uint32_t mark = own_line(&t) * line_marks(&t) + 32 * own_place(&t);
+    const uint64_t shifted = (uint64_t)candidates << mark % 32;
+    if ((uint32_t)shifted) atomic_or(&marks[mark / 32], (uint32_t)shifted);
+    if (shifted >> 32) atomic_or(&marks[mark / 32 + 1], (uint32_t)(shifted >> 32));
+    store_marks(&t, &own, job->candidates.bits, NULL);
+}
+
+// The value 0 marks a free slot.
+SK_INLINE void clear_dictionaries(const sk_job *job) {
+    const uint64_t slots = used_slots(job);
+    FOR_GRID(slot, slots) {
+        job->values[slot] = 0;
+        ((sk_id *)job->firsts)[slot] = SK_NO_ID;
+    }
+    FOR_GRID(word, job->ids / 32) job->roots.bits[word] = 0;
+}
+
+// The slot of a value. With `insert`, a free one is claimed for it if need be.
+SK_INLINE uint64_t find_slot(const sk_job *job, const dictionary *values, sk_u64 value,
+                             bool insert) {
+    for (uint64_t at = sk_hash_slot(value, values->slots);;
+         at = at + 1 < values->slots ? at + 1 : 0) {
+        sk_u64 *slot = job->values + values->first_slot + at, held = *slot;
+        if (insert && !held) held = atomic_swap_if(slot, (sk_u64)0, value);
+        if (held == value || !held) return values->first_slot + at;
+    }
+}
+
+SK_INLINE void insert_candidates(const sk_job *job) {
+    FOR_GRID(word, job->ids / 32) {
+        FOR_BITS(pixel, word, job->candidates.bits[word]) {
+            const origin at = trace_in_job(job, pixel);
+            const dictionary values = dictionary_of(&at.t, at.r.image);
+            sk_id *first =
+                (sk_id *)job->firsts +
+                find_slot(job, &values, input_at(&at.t, at.r, segment_x(&at.t) + at.rank), true);
+            if (pixel < *(volatile sk_id *)first) atomic_min(first, pixel);
+        }
+    }
+}
+
+SK_INLINE void mark_firsts(const sk_job *job) {
+    const uint64_t slots = used_slots(job);
+    FOR_GRID(slot, slots) {
+        const sk_id first = ((const sk_id *)job->firsts)[slot];
+        if (first != SK_NO_ID) atomic_or(job->roots.bits + first / 32, 1u << first % 32);
+    }
+}
+
+SK_OUT_OF_LINE sk_id label_of_value(const sk_job *job, dictionary values, uint64_t value) {
+    const sk_id first = ((const sk_id *)job->firsts)[find_slot(job, &values, value, false)];
+    return rank_of(&job->roots, first) + 1 - values.roots_before;
+}
+
+SK_INLINE uint64_t look_up(const sk_job *job, dictionary *values, uint64_t value) {
+    if (value != values->last_value)
+        values->last_label = value ? label_of_value(job, *values, value) : 0;
+    values->last_value = value;
+    return values->last_label;
+}

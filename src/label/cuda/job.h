@@ -1,0 +1,101 @@
+// What the host tells the labelling kernels: the tiling of each stack, and where scratch lies.
+//
+// A stack is treated as one tall image, with the links between its planes and images left out. A
+// block takes a tile of it, and a thread one word of 32 pixels. Tiles are 8 words wide; a narrow
+// stack has one column of taller tiles, 1, 2 or 4 words wide.
+//
+// A row of a tile is a segment. Its runs are numbered from a base that is spaced for the worst
+// case, so run numbers follow C order, and no count has to be summed to know them.
+#pragma once
+
+#include "label/columns.h"
+#include "label/ranking.h"
+#include "label/stack.h"
+
+enum {
+    SK_FULL_LANE_SHIFT = 3,
+    SK_SEGMENT_PIXELS = 32 << SK_FULL_LANE_SHIFT,
+    SK_BYTE_MASK_WIDTH = 8, // rows this narrow store their masks in a byte
+    SK_RANK_GROUP = 128,    // bits that share an entry of sk_ranks.before
+    SK_PATCH_SLOTS = 96,    // components that a tile measures in shared memory
+    SK_STORED_STACKS = 12   // as many as fit in a kernel's argument
+};
+
+// 64-bit run numbers take twice the shared memory, so their tiles are half as tall.
+#define SK_BLOCK_THREADS(wide) ((wide) ? 128 : 256)
+
+// Bytes of shared memory: a word and a mark for each thread, sums for a scan, and an entry for each
+// run. One spare entry a word spreads the rows over the banks.
+#define SK_SCAN_BYTES 128
+#define SK_TILE_BYTES(wide, by_value)                                                              \
+    (SK_SCAN_BYTES + SK_BLOCK_THREADS(wide) * ((wide) ? 32 + 4 + 8 * ((by_value) ? 33 : 17)        \
+                                                      : 16 + 4 + 4 * ((by_value) ? 33 : 17)))
+#define SK_PAIR_BYTES 8192
+#define SK_PATCH_BYTES(shaded) (SK_PATCH_SLOTS * (48 + ((shaded) ? sizeof(sk_shades) : 0)))
+
+// For numbers below 2^32, dividing is multiplying by `magic` / 2^64. It is 0 for the value 1.
+typedef struct {
+    uint64_t value, magic;
+} sk_divisor;
+
+typedef struct {
+    sk_stack stack;
+    uint64_t rows;
+    uint64_t first_id, first_mask_byte, first_edge;
+    uint64_t row_bytes; // of a mask
+    sk_divisor row_ids, columns, height, depth;
+    uint32_t first_tile;
+    uint32_t lane_shift; // a tile is 1 << lane_shift words wide
+} sk_tiling;
+
+// A bit for each run number, and running counts that say how many bits are set before any one.
+typedef struct {
+    uint32_t *bits;
+    uint32_t *before; // for each group, within its chunk of one block's groups
+    void *chunks;     // for each chunk, as a run number
+} sk_ranks;
+
+typedef struct {
+    sk_tiling only;
+    const sk_tiling *list; // NULL if there is only one stack
+    uint32_t stack_count, tiles;
+    uint64_t ids, images; // `ids` is a multiple of 32
+    sk_settings settings;
+
+    uint8_t *foreground, *starts; // `starts` only by value
+    void *parent;                 // for each run
+    uint16_t *edges;              // for each segment: the roots at its two ends, within the tile
+    sk_ranks roots;
+    uint32_t *ticket; // counts the blocks that have finished ranking
+    int64_t *counts;
+
+    // For size filters and holes.
+    uint32_t *tile_roots; // the bits of `roots` before tiles are joined
+    void *areas;          // for each run that is a root in its tile
+    uint64_t *rims;       // for each root: the value that its hole touches
+
+    // For `largest`.
+    sk_contender *contenders;
+    uint64_t *contender_count;
+    void *orders[2];
+    uint32_t sort_pass;
+
+    // For compress: pixels that could be a value's first, and a hash table over them.
+    sk_ranks candidates;
+    sk_u64 *values;
+    void *firsts;
+
+    void *regions;
+} sk_job;
+
+typedef struct {
+    sk_job job;
+    sk_columns columns;
+    uint64_t rows;
+} sk_table_job;
+
+typedef struct {
+    sk_tiling *to;
+    uint32_t count;
+    sk_tiling tilings[SK_STORED_STACKS];
+} sk_store_job;

@@ -1,0 +1,46 @@
+// Every labelling kernel. The list defines their entry points, and the host's handles to them.
+//
+// X(name, argument, blocks, shared bytes, body), where `blocks` is how many should fit on a
+// multiprocessor. The shared bytes may use `wide`.
+#pragma once
+
+// clang-format off
+
+// These have the variants of tile.cuh, which the body names as `kind`. By value, and so in the
+// general variant too, shared memory limits a multiprocessor to 5 blocks.
+#define SK_VARIED_KERNELS(X, suffix, kind, by_value, blocks)                                       \
+    X(label_tiles##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), label_tile(job, block_index(), kind)) \
+    X(join_borders##suffix, sk_job, 8, 0, join_borders(job, kind))                                 \
+    X(join_planes##suffix, sk_job, blocks, SK_PAIR_BYTES, join_planes(job, kind))                  \
+    X(paint_labels##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_labels(job, &job->roots, kind)) \
+    X(paint_cleaned##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_cleaned(job, kind)) \
+    X(fill_holes##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), visit_holes(job, false, kind)) \
+    X(find_rims##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), visit_holes(job, true, kind)) \
+    X(measure_tiles##suffix, sk_job, blocks * 7 / 8, SK_TILE_BYTES(wide, by_value) + SK_PATCH_BYTES(false), measure_tile(job, false, kind)) \
+    X(label_at_once##suffix, sk_job, 4, SK_TILE_BYTES(wide, by_value), label_at_once(job, kind))
+
+#define SK_PLAIN_KERNELS(X)                                                                        \
+    SK_VARIED_KERNELS(X, _binary, PLAIN_BINARY, false, 8)                                          \
+    SK_VARIED_KERNELS(X, _by_value, PLAIN_BY_VALUE, true, 5)
+
+// Only these are also compiled for 64-bit run numbers.
+#define SK_GENERAL_KERNELS(X)                                                                      \
+    SK_VARIED_KERNELS(X, _general, GENERAL, true, 5)                                               \
+    X(store_tilings, sk_store_job, 1, 0, store_tilings(job))                                       \
+    X(rank_roots, sk_job, 8, SK_SCAN_BYTES, rank_roots(job))                                       \
+    X(write_counts, sk_job, 1, 0, write_counts(job, &job->roots, GENERAL))                         \
+    X(gather_areas, sk_job, 8, 0, gather_areas(job))                                               \
+    X(filter_roots, sk_job, 8, 0, filter_roots(job))                                               \
+    X(list_contenders, sk_job, 4, 0, list_contenders(job))                                         \
+    X(merge_contenders, sk_job, 4, 0, merge_contenders(job))                                       \
+    X(drop_contenders, sk_job, 4, 0, drop_contenders(job))                                         \
+    X(start_regions, sk_job, 4, 0, start_regions(job))                                             \
+    X(measure_extras, sk_job, 2, SK_TILE_BYTES(wide, true) + SK_PATCH_BYTES(true), measure_tile(job, true, GENERAL)) \
+    X(put_rows, sk_table_job, 1, 0, put_rows(job))                                                 \
+    X(mark_candidates, sk_job, 5, sizeof(uint32_t) * 9 * SK_BLOCK_THREADS(wide) + SK_SCAN_BYTES, mark_candidates(job)) \
+    X(clear_dictionaries, sk_job, 8, 0, clear_dictionaries(job))                                   \
+    X(insert_candidates, sk_job, 4, 0, insert_candidates(job))                                     \
+    X(mark_firsts, sk_job, 8, 0, mark_firsts(job))                                                 \
+    X(paint_compressed, sk_job, 4, 0, paint_compressed(job))
+
+// clang-format on

@@ -1,0 +1,41 @@
+// The entry points of the labelling kernels.
+#include "label/cuda/filter.cuh"
+#include "label/cuda/join.cuh"
+#include "label/cuda/kernel_list.h"
+#include "label/cuda/measure.cuh"
+#include "label/cuda/paint.cuh"
+
+// All four steps in one launch, for inputs whose tiles are all resident at once. Each block sums
+// the few chunks for itself, which saves a round trip.
+SK_INLINE void label_at_once(const sk_job *job, variant kind) {
+    if (WIDE_IDS) return; // never launched: such inputs are far too large
+    label_tile(job, block_index(), kind);
+    grid_barrier();
+    if (thread_index() < 2 * WARP_LANES) join_border(job, block_index(), kind);
+    grid_barrier();
+    if (block_index() < chunk_count(job)) count_chunk(job, block_index());
+    grid_barrier();
+    sk_ranks ranks = job->roots;
+    ranks.chunks = shared_tile()->marks;
+    sum_chunks(job, (sk_id *)ranks.chunks);
+    block_barrier();
+    paint_labels(job, &ranks, kind);
+}
+
+// Writes part of the list of stacks from the kernel's argument, which a graph can replay.
+SK_INLINE void store_tilings(const sk_store_job *job) {
+    for (uint32_t i = thread_index(); i < job->count * sizeof(sk_tiling) / sizeof(uint64_t);
+         i += THREADS)
+        ((uint64_t *)job->to)[i] = ((const uint64_t *)job->tilings)[i];
+}
+
+#define ENTRY_NAMED(name, argument, blocks, body)                                                  \
+    SK_KERNEL(name, argument, THREADS, blocks, let_next_kernel_start();                            \
+              wait_for_previous_kernel(); body)
+#define ENTRY(name, argument, blocks, shared_bytes, body)                                          \
+    ENTRY_NAMED(SK_SIZED(skerry_##name), argument, blocks, body)
+
+SK_GENERAL_KERNELS(ENTRY)
+#ifndef SK_WIDE_IDS
+SK_PLAIN_KERNELS(ENTRY)
+#endif

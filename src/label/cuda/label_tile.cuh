@@ -1,0 +1,133 @@
+// The first step: packs a tile, and joins its runs in shared memory.
+#pragma once
+
+#include "label/cuda/pack.cuh"
+
+// Once a tile is joined, a root's entry also sums its area, above its own place.
+enum { PLACE_BITS = 0x7fff, BORDER_BIT = 0x8000, AREA_SHIFT = 16 };
+
+// Added to the area of a background region on the border, this makes it too large for a hole.
+#define ON_BORDER ((sk_id)1 << (8 * sizeof(sk_id) - 1))
+
+// Points a run at its root. While many threads do this, each step doubles the distance covered, so
+// even a chain through every tile takes few. The stores race, but each names an ancestor.
+SK_INLINE sk_id jump_to_root(sk_id *parent, sk_id run, sk_id up) {
+    for (sk_id above; (above = sk_parent_of(parent, up)) != up; up = above)
+        ((volatile sk_id *)parent)[run] = above;
+    return up;
+}
+
+SK_INLINE sk_links find_links(const tile *t, const share *own, const sk_word *up,
+                              uint32_t equal_up) {
+    sk_contacts contacts = sk_find_contacts(&own->word, up, t->job->settings.reach > 1);
+    if (t->by_value) {
+        row above = own->r;
+        above.y--;
+        contacts.straight &= equal_up;
+        contacts = keep_equal_contacts(t, contacts, own->r, above, false);
+    }
+    return sk_sort_contacts(contacts, &own->word, up, t->by_value);
+}
+
+// Hooks each run to one run above it, which needs no search, and flattens those trees. Only the few
+// links that are left then take a true union.
+SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t equal_up) {
+    sk_id *parent = shared_runs();
+    shared_tile()->words[thread_index()] = own->word;
+    FOR_OWN_RUNS(rank, t, own) parent[own->first + rank] = own->first + rank;
+    block_barrier();
+
+    sk_word up = {0, 0, 0, 0};
+    if (has_up) up = shared_tile()->words[thread_index() - row_lanes(t)];
+    sk_links links = find_links(t, own, &up, equal_up);
+    for (uint32_t rest = links.plain; rest; rest &= rest - 1)
+        if (sk_adopt(parent, sk_run_at(&own->word, rest), sk_run_at(&up, rest)))
+            links.plain ^= rest & -rest;
+    const bool any_left = block_barrier_any(links.plain | links.there_before | links.here_before);
+    if (!any_left) return;
+
+    FOR_OWN_RUNS(rank, t, own) jump_to_root(parent, own->first + rank, parent[own->first + rank]);
+    block_barrier();
+    for (sk_id a, b; sk_take_link(&links, &own->word, &up, &a, &b);) {
+        a = parent[a];
+        b = parent[b];
+        if (a != b) sk_unite(parent, a, b);
+    }
+    block_barrier();
+}
+
+SK_INLINE uint16_t *edge_address(const tile *t, sk_id index, uint32_t column) {
+    return t->job->edges + 2 * (t->tiling->first_edge + column * t->tiling->rows + index);
+}
+
+SK_INLINE bool has_edges(const tile *t) {
+    return t->tiling->columns.magic || sk_wraps(t->stack, SK_X);
+}
+
+// Notes the roots of the runs that touch the segment's two ends.
+SK_INLINE void store_edges(const tile *t, const share *own) {
+    const sk_id *parent = shared_runs();
+    const uint32_t last = (uint32_t)SK_MIN(t->stack->width - segment_x(t), SK_SEGMENT_PIXELS) - 1;
+    uint16_t *edges = edge_address(t, own->r.index, t->column);
+    if (own_place(t) == 0)
+        edges[0] = own->word.foreground & 1 ? (uint16_t)parent[own->first] : NO_EDGE;
+    if (own_place(t) == last / 32)
+        edges[1] = own->word.foreground >> last % 32 & 1
+                       ? (uint16_t)parent[own->first + own->runs - 1]
+                       : NO_EDGE;
+}
+
+SK_INLINE void sum_areas(const tile *t, const share *own) {
+    sk_id *parent = shared_runs(), *areas = (sk_id *)t->job->areas;
+    const sk_stack *stack = t->stack;
+    const bool holes = t->job->settings.action == SK_WRITE_HOLES,
+               has_ends = stack->borders >> SK_X & 1;
+    const bool border_row = holes && sk_is_border_row(stack, own->r.z, own->r.y);
+    const uint32_t beyond = overhang(t, &own->word);
+    block_barrier();
+    sk_id run = own->word.before + 1;
+    for (uint32_t rest = own->word.starts; rest; rest &= rest - 1, run++) {
+        sk_id *root = parent + (parent[run] & PLACE_BITS);
+        const uint32_t length = run_length(&own->word, rest, beyond);
+        const int64_t x = segment_x(t) + 32 * own_place(t) + lowest_bit_index(rest);
+        atomic_add(root, (sk_id)length << AREA_SHIFT);
+        if (border_row || (holes && has_ends && (x == 0 || x + length == stack->width)))
+            atomic_or(root, (sk_id)BORDER_BIT);
+    }
+    block_barrier();
+    FOR_OWN_RUNS(rank, t, own) {
+        const sk_id entry = parent[own->first + rank];
+        if (entry >> AREA_SHIFT)
+            areas[own->id + rank] = entry >> AREA_SHIFT | (entry & BORDER_BIT ? ON_BORDER : 0);
+    }
+}
+
+SK_INLINE void label_tile(const sk_job *job, uint32_t index, variant kind) {
+    const tile t = find_tile(job, index, kind);
+    share own = begin_share(&t);
+    const bool has_up = own_line(&t) && own.r.y;
+    const packed masks = pack_word(&t, own.r, has_up);
+    take_word(&t, &own,
+              make_word(&t, masks.foreground, masks.foreground & ~masks.equal_west, own.first));
+    store_mask(&t, job->foreground, own.r, own.word.foreground);
+    if (t.by_value) store_mask(&t, job->starts, own.r, own.word.starts);
+    shared_tile()->marks[thread_index()] = 0;
+    if (index == 0 && thread_index() == 0) *job->ticket = 0;
+
+    join_runs(&t, &own, has_up, masks.equal_up);
+
+    // A full-width segment is written in whole sectors of 8 entries, at least one, so that the
+    // cache never has to fetch the rest of a sector, and readers can load the first one early.
+    sk_id *parent = shared_runs(), *entries = (sk_id *)job->parent + own.id;
+    const uint32_t padded =
+        is_full_width(&t) && own.r.exists ? SK_MAX(SK_ROUND_UP(own.runs, 8u), 8u) : own.runs;
+    for (uint32_t rank = own_place(&t); rank < padded; rank += row_lanes(&t)) {
+        const uint32_t run = own.first + rank, mark = own_line(&t) * line_marks(&t) + rank;
+        const sk_id root = rank < own.runs ? jump_to_root(parent, run, parent[run]) : 0xffff;
+        entries[rank] = root == run ? own.id + rank : IN_TILE + root;
+        if (root == run) atomic_or(&shared_tile()->marks[mark / 32], 1u << mark % 32);
+    }
+    store_marks(&t, &own, job->roots.bits, job->tile_roots);
+    if (has_edges(&t) && own.r.exists) store_edges(&t, &own);
+    if (job->areas) sum_areas(&t, &own);
+}

@@ -1,0 +1,177 @@
+// The last step: writes a tile's output, 16 bytes at a time wherever the layout allows.
+#pragma once
+
+#include "label/cuda/compress.cuh"
+#include "label/cuda/resolve.cuh"
+
+// What is painted on a segment.
+typedef struct {
+    const tile *t;
+    sk_action action; // SK_WRITE_LABELS for any meaning of the runs
+    const sk_word *words;
+    const char *input; // for SK_WRITE_VALUES and SK_WRITE_COMPRESSED
+    dictionary values; // for SK_WRITE_COMPRESSED
+} brush;
+
+// The word that begins at any pixel x of the segment. It is right for `count` pixels.
+SK_INLINE sk_word word_from(const sk_word *words, uint32_t x, uint32_t count, bool may_straddle) {
+    sk_word word = words[x / 32];
+    const sk_word next = may_straddle ? words[(x + count - 1) / 32] : word;
+    word.before += count_bits(word.starts & ((1u << x % 32) - 1));
+    word.foreground = funnel_right(word.foreground, next.foreground, x % 32);
+    word.starts = funnel_right(word.starts, next.starts, x % 32);
+    return word;
+}
+
+// For a mask, the words' foreground is what is kept. For values, it is what is dropped.
+SK_INLINE uint64_t element_at(brush *b, uint32_t x) {
+    const sk_settings *settings = &b->t->job->settings;
+    if (b->action == SK_WRITE_COMPRESSED)
+        return look_up(
+            b->t->job, &b->values,
+            sk_load_bits(b->input + x * b->t->stack->input.strides[SK_X], settings->input_size));
+    const sk_word word = word_from(b->words, x, 1, false);
+    const bool set = word.foreground & 1;
+    if (b->action == SK_WRITE_MASK) return set;
+    if (b->action == SK_WRITE_LABELS)
+        return set ? shared_runs()[word.before + (word.starts & 1)] : 0;
+    return set ? settings->background
+               : sk_load_bits(b->input + x * b->t->stack->input.strides[SK_X],
+                              settings->input_size);
+}
+
+// Part `part` of 16 bytes, with all ones in each element whose bit is set.
+SK_INLINE uint32_t spread_bits(uint32_t bits, uint32_t part, uint32_t size) {
+    if (size == 1) return ((bits >> 4 * part & 15) * 0x00204081u & EACH_BYTE) * 0xffu;
+    if (size == 2) return ((bits >> 2 * part & 3) * 0x8001u & 0x00010001u) * 0xffffu;
+    return 0 - (bits >> 4 * part / size & 1);
+}
+
+SK_INLINE uint4 block_at(brush *b, uint32_t x, uint32_t size, bool may_straddle) {
+    const uint32_t count = 16 / size;
+    uint32_t parts[4] = {0, 0, 0, 0};
+    sk_word word = {0, 0, 0, 0};
+    if (b->action != SK_WRITE_COMPRESSED) word = word_from(b->words, x, count, may_straddle);
+    if (b->action == SK_WRITE_LABELS || b->action == SK_WRITE_COMPRESSED) {
+        UNROLL
+        for (uint32_t i = 0; i < count; i++) {
+            word.before += word.starts >> i & 1;
+            const uint64_t label = b->action == SK_WRITE_COMPRESSED ? element_at(b, x + i)
+                                   : word.foreground >> i & 1       ? shared_runs()[word.before]
+                                                                    : 0;
+            parts[i * size / 4] |= (uint32_t)label << 8 * (i * size % 4);
+            if (size == 8) parts[2 * i + 1] = (uint32_t)(label >> 32);
+        }
+    } else {
+        const bool mask = b->action == SK_WRITE_MASK;
+        const uint64_t fill =
+            (mask ? 1 : b->t->job->settings.background) * (~(uint64_t)0 / sk_all_bits(size));
+        uint4 old = {0, 0, 0, 0};
+        if (!mask) old = load_once((const uint4 *)(b->input + x * size));
+        parts[0] = old.x, parts[1] = old.y, parts[2] = old.z, parts[3] = old.w;
+        UNROLL
+        for (uint32_t part = 0; part < 4; part++)
+            parts[part] ^= (parts[part] ^ (uint32_t)(fill >> 32 * (part % 2))) &
+                           spread_bits(word.foreground, part, size);
+    }
+    const uint4 block = {parts[0], parts[1], parts[2], parts[3]};
+    return block;
+}
+
+SK_INLINE void paint_elements(brush *b, char *output, int32_t first, int32_t end, int32_t step) {
+    const int64_t stride = b->t->stack->output.strides[SK_X];
+    NO_UNROLL
+    for (int32_t x = first; x < end; x += step)
+        sk_store_bits(output + x * stride, b->t->job->settings.output_size, element_at(b, x));
+}
+
+// The segment's lanes write neighbouring blocks. They start at an aligned address, which may lie
+// before the segment, so that each round fills one cache line.
+SK_INLINE void paint_blocks(brush *b, char *output, int32_t width, uint32_t size) {
+    const int32_t count = 16 / size, round = count * row_lanes(b->t);
+    const int32_t lead = (int32_t)((uintptr_t)output / size) & (round - 1),
+                  first = own_place(b->t) * count - lead;
+    if (!lead && width == SK_SEGMENT_PIXELS) {
+        UNROLL
+        for (int32_t x = 0; x < SK_SEGMENT_PIXELS; x += count << SK_FULL_LANE_SHIFT)
+            store_once((uint4 *)(output + (first + x) * size), block_at(b, first + x, size, false));
+        return;
+    }
+    NO_UNROLL
+    for (int32_t x = first; x + count <= width; x += round)
+        if (x >= 0) store_once((uint4 *)(output + x * size), block_at(b, x, size, true));
+    const int32_t head = SK_MIN(-lead & (count - 1), width),
+                  tail = width - ((width - head) & (count - 1));
+    paint_elements(b, output, own_place(b->t), head, row_lanes(b->t));
+    paint_elements(b, output, tail + own_place(b->t), width, row_lanes(b->t));
+}
+
+// `size` is the output's element size if that is a constant, and otherwise 0.
+SK_INLINE void paint_segment(brush *b, row r, uint32_t size) {
+    const tile *t = b->t;
+    const int32_t width = segment_width(t, r);
+    if (!width) return;
+    char *output = pixel_address(t, &t->stack->output, r, segment_x(t));
+    b->words = shared_tile()->words + (thread_index() - own_place(t));
+    b->input = pixel_address(t, &t->stack->input, r, segment_x(t));
+    const bool copies = b->action == SK_WRITE_VALUES;
+    if (!size) size = t->job->settings.output_size;
+    if (t->stack->output.strides[SK_X] != size || (uintptr_t)output & (size - 1) ||
+        (copies &&
+         (t->stack->input.strides[SK_X] != size || ((uintptr_t)output ^ (uintptr_t)b->input) & 15)))
+        paint_elements(b, output, own_place(t), width, row_lanes(t));
+    else if (b->action == SK_WRITE_MASK || (copies && size == 1))
+        paint_blocks(b, output, width, 1);
+    else if (size == 4)
+        paint_blocks(b, output, width, 4);
+    else if (size == 2)
+        paint_blocks(b, output, width, 2);
+    else
+        paint_blocks(b, output, width, 8);
+}
+
+SK_INLINE brush make_brush(const tile *t, sk_action action) {
+    const brush b = {t, action, NULL, NULL, {0, 0, 0, 0, 0}};
+    return b;
+}
+
+// The plain variants write 32-bit labels only.
+SK_INLINE void paint_labels(const sk_job *job, const sk_ranks *ranks, variant kind) {
+    const tile t = find_tile(job, block_index(), kind);
+    const bool first_pixels = kind == GENERAL && job->settings.action == SK_WRITE_FIRST_PIXELS;
+    const share own = resolve_tile(&t, ranks, first_pixels ? AS_FIRST_PIXEL : AS_LABEL);
+    brush b = make_brush(&t, SK_WRITE_LABELS);
+    paint_segment(&b, own.r, kind == GENERAL ? 0 : 4);
+    write_counts(job, ranks, kind);
+}
+
+SK_INLINE void paint_cleaned(const sk_job *job, variant kind) {
+    const tile t = find_tile(job, block_index(), kind);
+    const share own = resolve_tile(&t, &job->roots, AS_ROOT);
+    uint32_t dropped = 0;
+    for (uint32_t rest = word_pieces(&own.word); rest; rest &= rest - 1)
+        if (!shared_runs()[sk_run_at(&own.word, rest)]) dropped |= piece_pixels(&own.word, rest);
+    const bool mask = !t.by_value && job->settings.action == SK_WRITE_MASK;
+    shared_tile()->words[thread_index()].foreground =
+        mask ? own.word.foreground ^ dropped : dropped;
+    warp_barrier();
+    brush b = make_brush(&t, SK_WRITE_MASK);
+    if (mask) {
+        paint_segment(&b, own.r, 1);
+    } else {
+        b.action = SK_WRITE_VALUES;
+        paint_segment(&b, own.r, 0);
+    }
+}
+
+SK_INLINE void paint_compressed(const sk_job *job) {
+    const tile t = find_tile(job, block_index(), GENERAL);
+    const row r = own_row(&t);
+    brush b = make_brush(&t, SK_WRITE_COMPRESSED);
+    if (r.exists) {
+        b.values = dictionary_of(&t, r.image);
+        b.values.roots_before = rank_of_image(&t, &job->roots, r.image);
+    }
+    paint_segment(&b, r, 0);
+    write_counts(job, &job->roots, GENERAL);
+}

@@ -1,0 +1,145 @@
+// The sums that describe a component. Geometry is summed in integers that cannot overflow, so every
+// back end and every order of summing agrees exactly.
+#pragma once
+
+#include "label/number.h"
+#include "label/stack.h"
+
+typedef unsigned long long sk_u64; // the type that CUDA's atomics take
+typedef unsigned __int128 sk_u128;
+
+// With at most this many pixels, the sum of x * x fits in 128 bits.
+#define SK_MAX_PIXELS ((int64_t)1 << 42)
+
+typedef struct {
+    sk_u64 low, high;
+} sk_sum;
+
+// All zero is the empty region. Index 0, 1, 2 is z, y, x.
+typedef struct {
+    sk_u64 pixels;
+    sk_u64 image, label, value; // set by the component's first run
+    sk_u64 not_first[3]; // the complement of the least coordinate, so that it too is a maximum
+    sk_u64 end[3];
+    sk_sum sums[3];
+} sk_region;
+
+// The intensities of some pixels.
+typedef struct {
+    sk_sum total; // of integers: the sum of their sk_order
+    double real_total;
+    sk_u64 not_least, greatest; // as sk_order
+    sk_u64 has_nan;
+} sk_shades;
+
+// Follows each region if the call has moments or intensities.
+typedef struct {
+    sk_sum products[6]; // zz, yy, xx, zy, zx, yx
+    sk_shades shades;
+} sk_extras;
+
+SK_INLINE bool sk_has_extras(const sk_settings *settings) {
+    return settings->moments || settings->intensity_size;
+}
+
+SK_INLINE size_t sk_region_size(const sk_settings *settings) {
+    return sizeof(sk_region) + (sk_has_extras(settings) ? sizeof(sk_extras) : 0);
+}
+
+SK_INLINE sk_region *sk_region_at(void *regions, const sk_settings *settings, uint64_t index) {
+    return (sk_region *)((char *)regions + index * sk_region_size(settings));
+}
+
+SK_INLINE sk_extras *sk_extras_of(const sk_region *region) { return (sk_extras *)(region + 1); }
+
+SK_INLINE sk_u128 sk_sum_value(sk_sum sum) { return (sk_u128)sum.high << 64 | sum.low; }
+
+// Kernels add to a region from many threads.
+#ifdef SK_KERNEL_CODE
+SK_INLINE void sk_add(sk_u64 *total, sk_u64 value) { atomic_add(total, value); }
+SK_INLINE void sk_add_real(double *total, double value) { atomic_add_real(total, value); }
+
+// Most values raise nothing. The load may be stale, but only ever too low.
+SK_INLINE void sk_raise(sk_u64 *greatest, sk_u64 value) {
+    if (value > *greatest) atomic_max(greatest, value);
+}
+
+SK_INLINE void sk_add_wide(sk_sum *total, sk_u128 value) {
+    const sk_u64 low = (sk_u64)value;
+    const sk_u64 high = (sk_u64)(value >> 64) + (low && atomic_add(&total->low, low) > ~low);
+    if (high) atomic_add(&total->high, high);
+}
+#else
+SK_INLINE void sk_add(sk_u64 *total, sk_u64 value) { *total += value; }
+SK_INLINE void sk_add_real(double *total, double value) { *total += value; }
+SK_INLINE void sk_raise(sk_u64 *greatest, sk_u64 value) { *greatest = SK_MAX(*greatest, value); }
+
+SK_INLINE void sk_add_wide(sk_sum *total, sk_u128 value) {
+    value += sk_sum_value(*total);
+    total->low = (sk_u64)value;
+    total->high = (sk_u64)(value >> 64);
+}
+#endif
+
+// Part of a component within one plane: a run, or what a tile holds of it. The box and the sums
+// are relative to the origin (z, y, x), and the box starts at row y.
+typedef struct {
+    uint64_t z, y, x;
+    uint64_t pixels, first_x, end_x, end_y;
+    uint64_t sum_y, sum_yy, sum_yx;
+    sk_u128 sum_x, sum_xx;
+} sk_patch;
+
+// 0 + 1 + 4 + ... + (count - 1)^2, in the type of `count`.
+#define SK_SUM_OF_SQUARES(count) (((count)-1) * (count) * (2 * (count)-1) / 6)
+
+SK_INLINE void sk_add_patch(sk_region *region, const sk_patch *patch, bool moments) {
+    const sk_u128 z = patch->z, y = patch->y, x = patch->x;
+    const sk_u128 sum_y = y * patch->pixels + patch->sum_y,
+                  sum_x = x * patch->pixels + patch->sum_x;
+    sk_add(&region->pixels, patch->pixels);
+    sk_raise(&region->not_first[0], ~patch->z);
+    sk_raise(&region->not_first[1], ~patch->y);
+    sk_raise(&region->not_first[2], ~(patch->x + patch->first_x));
+    sk_raise(&region->end[0], patch->z + 1);
+    sk_raise(&region->end[1], patch->y + patch->end_y);
+    sk_raise(&region->end[2], patch->x + patch->end_x);
+    sk_add_wide(&region->sums[0], z * patch->pixels);
+    sk_add_wide(&region->sums[1], sum_y);
+    sk_add_wide(&region->sums[2], sum_x);
+    if (!moments) return;
+    sk_sum *products = sk_extras_of(region)->products;
+    sk_add_wide(&products[0], z * z * patch->pixels);
+    sk_add_wide(&products[1], y * (sum_y + patch->sum_y) + patch->sum_yy);
+    sk_add_wide(&products[2], x * (sum_x + patch->sum_x) + patch->sum_xx);
+    sk_add_wide(&products[3], z * sum_y);
+    sk_add_wide(&products[4], z * sum_x);
+    sk_add_wide(&products[5], y * sum_x + x * patch->sum_y + patch->sum_yx);
+}
+
+SK_INLINE sk_shades sk_read_shades(const char *pixel, int64_t stride, uint64_t count,
+                                   const sk_rule *type, uint32_t size) {
+    sk_shades shades = {{0, 0}, 0, 0, 0, 0};
+    sk_u128 total = 0;
+    for (uint64_t i = 0; i < count; i++, pixel += stride) {
+        const uint64_t bits = sk_load_bits(pixel, size), order = sk_order(type, bits, size);
+        if (type->infinity)
+            shades.real_total += sk_to_double(type, bits, size);
+        else
+            total += order;
+        shades.not_least = SK_MAX(shades.not_least, ~order);
+        shades.greatest = SK_MAX(shades.greatest, order);
+        shades.has_nan |= sk_is_nan(type, bits);
+    }
+    shades.total.low = (sk_u64)total;
+    shades.total.high = (sk_u64)(total >> 64);
+    return shades;
+}
+
+SK_INLINE void sk_add_shades(sk_shades *total, const sk_shades *part) {
+    sk_add_wide(&total->total, sk_sum_value(part->total));
+    if (part->real_total != 0) sk_add_real(&total->real_total, part->real_total);
+    sk_raise(&total->not_least, part->not_least);
+    sk_raise(&total->greatest, part->greatest);
+    if (part->has_nan) sk_raise(&total->has_nan, 1);
+}

@@ -1,0 +1,164 @@
+// Brings a request's arrays to the device that runs it, and its results back.
+#include "label/run.h"
+
+#include "core/array.h"
+#include "core/context.h"
+#include "core/status.h"
+#include "label/backends.h"
+#include "schedule/placement.h"
+#include "schedule/staging.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    skerry_context *context;
+    const sk_request *request;
+    skerry_location place;
+    const sk_queue *queue; // NULL if no GPU is involved
+} venue;
+
+static skerry_status run_back_end(const venue *at, const sk_plan *plan, int64_t *counts,
+                                  sk_regions *regions) {
+    const sk_request *request = at->request;
+    const skerry_execution *execution = &request->options->execution;
+    if (at->place != SKERRY_HOST)
+        return sk_label_on_gpu(at->queue, plan,
+                               at->place == request->location ? execution->workspace : NULL,
+                               execution->workspace_size, counts, regions);
+    if (request->action == SK_WRITE_COMPRESSED)
+        return sk_compress_on_cpu(at->context, plan, counts);
+    return sk_label_on_cpu(at->context, plan, counts, regions);
+}
+
+// Whether the table passes through host memory, rather than being filled by a kernel.
+static bool table_needs_host(const venue *at) {
+    const sk_request *request = at->request;
+    return request->table && (at->place == SKERRY_HOST || at->place != request->location ||
+                              request->measuring->unconnected);
+}
+
+// The arrays are in the place where the work runs.
+static skerry_status run_in_place(const venue *at, const skerry_array *images,
+                                  const skerry_array *outputs, const skerry_array *intensities,
+                                  int64_t *counts) {
+    sk_plan plan;
+    SK_TRY(sk_plan_create(&plan, at->request, images, outputs, intensities));
+    sk_regions regions = {0};
+    skerry_status status = run_back_end(at, &plan, counts, table_needs_host(at) ? &regions : NULL);
+    if (!status && table_needs_host(at)) status = sk_fill_table(&plan, &regions, counts, at->queue);
+    if (!status && at->request->fill_holes) {
+        sk_plan_holes(&plan);
+        status = run_back_end(at, &plan, NULL, NULL);
+    }
+    free(regions.data);
+    sk_plan_destroy(&plan);
+    return status;
+}
+
+static skerry_status run_staged(const venue *at, int64_t *counts) {
+    const sk_request *request = at->request;
+    enum { IMAGES, OUTPUTS, INTENSITIES, KINDS };
+    const skerry_array *originals[KINDS] = {request->images, request->outputs,
+                                            request->intensities};
+    sk_staging copies[KINDS] = {0};
+    skerry_status status = SKERRY_OK;
+    for (int kind = 0; kind < KINDS && !status; kind++)
+        status = sk_staging_create(&copies[kind], at->queue, originals[kind], request->count,
+                                   at->place, kind != OUTPUTS);
+    if (!status)
+        status = run_in_place(at, copies[IMAGES].arrays, copies[OUTPUTS].arrays,
+                              copies[INTENSITIES].arrays, counts);
+    if (!status) status = sk_staging_return(&copies[OUTPUTS], at->queue);
+    // Copies to or from pinned arrays may still be under way after a failure.
+    if (status) (void)SK_DRIVER_RESULT(cuStreamSynchronize, at->queue->stream);
+    for (int kind = 0; kind < KINDS; kind++)
+        status = sk_staging_release(&copies[kind], at->queue, status);
+    return status;
+}
+
+// A wrong pointer would fault in a kernel, and take the process's whole CUDA context with it.
+static skerry_status check_reachable(const sk_queue *queue, const skerry_array *arrays,
+                                     size_t count, const char *name) {
+    for (size_t i = 0; arrays && i < count; i++) {
+        bool reachable = true;
+        if (sk_element_count(&arrays[i]))
+            SK_TRY(sk_queue_can_reach(queue, arrays[i].data, &reachable));
+        if (!reachable)
+            return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is not in the memory of cuda:%d", name,
+                           queue->gpu);
+    }
+    return SKERRY_OK;
+}
+
+static skerry_status run_with_host_counts(const venue *at, int64_t *counts);
+
+// `at->queue` is the caller's stream, on the GPU that holds the data.
+static skerry_status run_gpu_data(const venue *at, int64_t *counts) {
+    const sk_request *request = at->request;
+    SK_TRY(check_reachable(at->queue, request->images, request->count, "image"));
+    SK_TRY(check_reachable(at->queue, request->outputs, request->count, "out"));
+    SK_TRY(check_reachable(at->queue, request->intensities, request->count, "intensity"));
+    if (at->place == request->location && !table_needs_host(at))
+        return run_in_place(at, request->images, request->outputs, request->intensities, counts);
+
+    SK_TRY(sk_refuse_capture(at->queue, "works through the host"));
+    int64_t *host_counts = sk_allocate(request->image_count, sizeof *host_counts);
+    if (!host_counts) return SKERRY_ERROR_MEMORY;
+    skerry_status status = run_with_host_counts(at, host_counts);
+    if (!status && counts)
+        status =
+            sk_queue_copy(at->queue, counts, host_counts, request->image_count * sizeof *counts);
+    if (!status) status = sk_queue_wait(at->queue);
+    free(host_counts);
+    return status;
+}
+
+static skerry_status run_on_other_gpu(const venue *at, int64_t *counts) {
+    sk_queue queue;
+    SK_TRY(sk_queue_open(&queue, at->context, at->place - SKERRY_CUDA(0), NULL));
+    const venue there = {at->context, at->request, at->place, &queue};
+    skerry_status status = run_staged(&there, counts);
+    if (!status) status = sk_queue_wait(&queue); // for the columns of a table
+    return sk_queue_close(&queue, status);
+}
+
+static skerry_status run_with_host_counts(const venue *at, int64_t *counts) {
+    const sk_request *request = at->request;
+    if (at->place == request->location)
+        return run_in_place(at, request->images, request->outputs, request->intensities, counts);
+    if (at->place == SKERRY_HOST) return run_staged(at, counts);
+    if (at->queue) SK_TRY(sk_queue_wait(at->queue));
+    return run_on_other_gpu(at, counts);
+}
+
+skerry_status sk_run_request(skerry_context *context, sk_request *request, int64_t *counts) {
+    const skerry_execution *execution = &request->options->execution;
+    SK_TRY(sk_check_call(context, execution));
+    SK_TRY(sk_check_request(request));
+    venue at = {context, request};
+    SK_TRY(sk_place(execution->device, request->location, &at.place));
+    if (request->location == SKERRY_HOST) return run_with_host_counts(&at, counts);
+
+    sk_queue queue;
+    SK_TRY(sk_queue_open(&queue, context, request->location - SKERRY_CUDA(0), execution->stream));
+    at.queue = &queue;
+    return sk_queue_close(&queue, run_gpu_data(&at, counts));
+}
+
+skerry_status sk_request_workspace_size(sk_request *request, size_t *bytes) {
+    if (!bytes) return sk_fail(SKERRY_ERROR_ARGUMENT, "bytes is a null pointer");
+    request->sizing = true;
+    SK_TRY(sk_check_request(request));
+    sk_plan plan;
+    SK_TRY(sk_plan_create(&plan, request, request->images, NULL, NULL));
+    size_t for_holes = 0;
+    skerry_status status = sk_gpu_workspace_size(&plan, bytes);
+    if (!status && request->fill_holes) {
+        sk_plan_holes(&plan);
+        status = sk_gpu_workspace_size(&plan, &for_holes);
+    }
+    if (!status) *bytes = SK_MAX(*bytes, for_holes);
+    sk_plan_destroy(&plan);
+    return status;
+}

@@ -1,0 +1,170 @@
+// Runs as bit masks, the contacts between the runs of two rows, and the forest that joins them.
+// Both back ends include this, for tiles, strips, planes and periodic borders alike.
+//
+// Runs are numbered in C order, and a tree's root is its earliest run. Counting the roots therefore
+// numbers the components in the order of their first pixels.
+#pragma once
+
+#include "core/basics.h"
+
+// Files that handle run numbers are compiled twice; the wide form serves the largest inputs.
+#ifdef SK_WIDE_IDS
+typedef unsigned long long sk_id;
+#define SK_SIZED(name) name##_wide
+#else
+typedef uint32_t sk_id;
+#define SK_SIZED(name) name
+#endif
+#define SK_NO_ID (~(sk_id)0)
+
+// One bit for each of a word's pixels, with the leftmost in bit 0.
+#ifdef SK_KERNEL_CODE
+typedef uint32_t sk_mask;
+#else
+typedef uint64_t sk_mask;
+SK_INLINE uint32_t count_bits(sk_mask mask) { return __builtin_popcountll(mask); }
+SK_INLINE uint32_t lowest_bit_index(sk_mask mask) { return __builtin_ctzll(mask); }
+#endif
+
+enum { SK_WORD_PIXELS = 8 * sizeof(sk_mask) };
+#define SK_FULL_MASK (~(sk_mask)0)
+#define SK_LAST_PIXEL ((sk_mask)1 << (SK_WORD_PIXELS - 1))
+
+SK_INLINE sk_mask sk_first_pixels(int64_t count) {
+    return count >= SK_WORD_PIXELS ? SK_FULL_MASK : count > 0 ? ((sk_mask)1 << count) - 1 : 0;
+}
+
+SK_INLINE sk_mask sk_through_lowest(sk_mask mask) { return mask ^ (mask - 1); }
+
+// The bits of each pixel's left neighbour, given the word to the left.
+SK_INLINE sk_mask sk_west_of(sk_mask word, sk_mask previous) {
+    return word << 1 | previous >> (SK_WORD_PIXELS - 1);
+}
+
+// For each bit of `from`, the first bit of `stops` at or after it. There must be one before the
+// next bit of `from`. The addition's carry runs through the pixels that are not stops.
+SK_INLINE sk_mask sk_next_stop(sk_mask from, sk_mask stops) { return (~stops + from) & stops; }
+
+// The alignment lets a kernel load it in one instruction.
+typedef struct __attribute__((aligned(16))) {
+    sk_mask foreground;
+    sk_mask west;   // pixels whose left neighbour is foreground
+    sk_mask starts; // first pixels of runs
+    sk_id before;   // the number of the last run that starts left of this word
+} sk_word;
+
+// Pixels that do not continue a run from the left.
+SK_INLINE sk_mask sk_breaks(const sk_word *word) { return word->starts | ~word->foreground; }
+
+// The last run that starts at or before the lowest bit of `pixels`.
+SK_INLINE sk_id sk_run_at(const sk_word *word, sk_mask pixels) {
+    return word->before + count_bits(word->starts & sk_through_lowest(pixels));
+}
+
+// One bit for each pair of touching runs, at the pixel x where the later of the two starts:
+//
+//               x                  x                 x
+//     there   ###..   or  ..##    ##...            ...##
+//     here    ..###       ####    ..###            ###..
+//                 straight        behind           ahead
+//
+// Labelling by value then keeps the bits at which the two touching pixels are equal.
+typedef struct {
+    sk_mask straight, behind, ahead;
+} sk_contacts;
+
+SK_INLINE sk_contacts sk_find_contacts(const sk_word *here, const sk_word *there, bool diagonal) {
+    sk_contacts found = {(here->starts | there->starts) & here->foreground & there->foreground, 0,
+                         0};
+    if (diagonal) {
+        found.behind = here->starts & there->west & sk_breaks(there);
+        found.ahead = there->starts & here->west & sk_breaks(here);
+    }
+    return found;
+}
+
+// Contacts, sorted by which runs they join. sk_run_at names both runs of a `plain` one. The other
+// two kinds arise only by value, where one run can end right where the next starts: there the
+// contact is with the run before.
+typedef struct {
+    sk_mask plain, there_before, here_before;
+} sk_links;
+
+SK_INLINE sk_links sk_sort_contacts(sk_contacts contacts, const sk_word *here, const sk_word *there,
+                                    bool by_value) {
+    const sk_mask both = by_value ? here->starts & there->starts : 0;
+    const sk_links links = {contacts.straight | ((contacts.behind | contacts.ahead) & ~both),
+                            contacts.behind & both, contacts.ahead & both};
+    return links;
+}
+
+// Removes the next link, and gives the runs that it joins and its pixel's bit. False at the end.
+SK_INLINE bool sk_take_link(sk_links *links, const sk_word *here, const sk_word *there, sk_id *a,
+                            sk_id *b) {
+    const bool plain = links->plain, behind = !plain && links->there_before;
+    const sk_mask rest = plain ? links->plain : behind ? links->there_before : links->here_before;
+    if (!rest) return false;
+    *a = sk_run_at(here, rest) - (!plain && !behind);
+    *b = sk_run_at(there, rest) - behind;
+    if (plain)
+        links->plain = rest & (rest - 1);
+    else if (behind)
+        links->there_before = rest & (rest - 1);
+    else
+        links->here_before = rest & (rest - 1);
+    return true;
+}
+
+// In a volume, most contacts with the rows diagonally behind are implied: where a pixel is
+// `covered`, that is, joined to the pixel straight behind it, the plane behind has made the link.
+// `overlap` marks the pixels that equal their neighbour in `there`. A straight contact that stays
+// moves to the last pixel of its overlap, which names the same two runs.
+SK_INLINE sk_contacts sk_drop_implied(sk_contacts contacts, const sk_word *here,
+                                      const sk_word *there, sk_mask overlap, sk_mask covered) {
+    const sk_mask ends = (~overlap | here->starts | there->starts) >> 1 | SK_LAST_PIXEL;
+    contacts.straight = sk_next_stop(contacts.straight, ends | covered) & ~covered;
+    contacts.behind &= ~covered;
+    contacts.ahead &= ~(covered << 1);
+    return contacts;
+}
+
+// On a GPU, many threads work on one forest. The races are intended: only an atomic swap turns a
+// root into a child, and any other store replaces a parent by one of its ancestors.
+#ifdef SK_KERNEL_CODE
+SK_INLINE sk_id sk_parent_of(const sk_id *parent, sk_id run) {
+    race_point();
+    return ((const volatile sk_id *)parent)[run];
+}
+
+SK_INLINE bool sk_adopt(sk_id *parent, sk_id root, sk_id adopter) {
+    return atomic_swap_if(parent + root, root, adopter) == root;
+}
+#else
+SK_INLINE sk_id sk_parent_of(const sk_id *parent, sk_id run) { return parent[run]; }
+
+SK_INLINE bool sk_adopt(sk_id *parent, sk_id root, sk_id adopter) {
+    parent[root] = adopter;
+    return true;
+}
+#endif
+
+// Halves the path as it goes.
+SK_INLINE sk_id sk_find_root(sk_id *parent, sk_id run) {
+    for (sk_id up; (up = sk_parent_of(parent, run)) != run;) {
+        const sk_id above = sk_parent_of(parent, up);
+        if (above == up) return up;
+        parent[run] = above;
+        run = above;
+    }
+    return run;
+}
+
+// Joins two trees. Returns the run that stopped being a root, or SK_NO_ID if they were one.
+SK_INLINE sk_id sk_unite(sk_id *parent, sk_id a, sk_id b) {
+    for (;;) {
+        a = sk_find_root(parent, a);
+        b = sk_find_root(parent, b);
+        if (a == b) return SK_NO_ID;
+        if (sk_adopt(parent, SK_MAX(a, b), SK_MIN(a, b))) return SK_MAX(a, b);
+    }
+}

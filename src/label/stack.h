@@ -1,0 +1,106 @@
+// The shape of the work, as both back ends see it.
+//
+// Every image is a volume of depth x height x width. Its axes of length 1 are moved to the front,
+// which changes neither neighbours nor C order. Rows are numbered through all planes.
+#pragma once
+
+#include "label/rule.h"
+
+enum { SK_IMAGE, SK_Z, SK_Y, SK_X };
+
+typedef struct {
+    char *data;
+    int64_t strides[4]; // in bytes, indexed by SK_IMAGE to SK_X
+} sk_view;
+
+// Images of one shape that are evenly spaced in memory.
+typedef struct {
+    int64_t count, depth, height, width;
+    int64_t first_image; // how many images the earlier stacks hold
+    sk_view input, output, intensity;
+    uintptr_t readable_begin, readable_end; // the span of the input's array, for wide loads
+    uint8_t wraps, borders; // bit SK_Z, SK_Y or SK_X is set if that axis is periodic, or has ends
+    bool all_border;        // an image that is one pixel thin
+    uint8_t axes[3];        // which of SK_Z, SK_Y and SK_X each of the caller's axes became
+} sk_stack;
+
+typedef enum {
+    SK_WRITE_NOTHING,
+    SK_WRITE_LABELS,
+    SK_WRITE_FIRST_PIXELS,
+    SK_WRITE_MASK,   // 1 in the components that are kept, and 0 elsewhere
+    SK_WRITE_VALUES, // the input, with the dropped components set to the background
+    SK_WRITE_HOLES,  // the components are of the background, and the holes among them are filled
+    SK_WRITE_COMPRESSED
+} sk_action;
+
+// What holds for every stack of a call.
+typedef struct {
+    sk_rule rule, intensity_type;
+    uint64_t background;        // its bits, for SK_WRITE_VALUES and SK_WRITE_HOLES
+    uint64_t min_size, largest; // 0 keeps all
+    uint64_t max_hole;
+    sk_action action;
+    uint32_t input_size, output_size, intensity_size; // of an element; 0 if there is no such array
+    uint32_t reach; // along how many axes neighbours may differ: 1, 2 or 3
+    bool by_value;
+    bool one_value; // for SK_WRITE_HOLES: the foreground is a mask
+    bool indirect;  // views point to skerry_image_descriptors
+    bool moments;
+} sk_settings;
+
+SK_INLINE char *sk_row_address(const sk_view *view, int64_t image, int64_t z, int64_t y) {
+    return view->data + image * view->strides[SK_IMAGE] + z * view->strides[SK_Z] +
+           y * view->strides[SK_Y];
+}
+
+SK_INLINE bool sk_wraps(const sk_stack *stack, int axis) { return stack->wraps >> axis & 1; }
+
+// Whether the row at (z, y) lies wholly on the image's border.
+SK_INLINE bool sk_is_border_row(const sk_stack *stack, int64_t z, int64_t y) {
+    return stack->all_border || (stack->borders >> SK_Z & 1 && (z == 0 || z == stack->depth - 1)) ||
+           (stack->borders >> SK_Y & 1 && (y == 0 || y == stack->height - 1));
+}
+
+SK_INLINE bool sk_needs_areas(const sk_settings *settings) {
+    return settings->min_size || settings->largest || settings->action == SK_WRITE_HOLES;
+}
+
+// The most runs that a row can hold.
+SK_INLINE int64_t sk_row_runs(int64_t width, bool by_value) {
+    return by_value ? width : (width + 1) / 2;
+}
+
+// A row touches up to four earlier rows, which makes every pair of touching rows once:
+//
+//     plane z - 1:   y - 1  SK_BEHIND_UP       plane z:   y - 1  SK_UP
+//                    y      SK_BEHIND                     y      the row itself
+//                    y + 1  SK_BEHIND_DOWN
+enum { SK_UP, SK_BEHIND, SK_BEHIND_UP, SK_BEHIND_DOWN, SK_NEIGHBOURS };
+
+typedef struct {
+    int64_t z, y;
+    bool exists;
+    bool wrapped;  // reached across a periodic border
+    bool diagonal; // whether x may differ too
+} sk_neighbour;
+
+// Moves a coordinate that is off by one into 0..length-1, if the axis is periodic.
+SK_INLINE bool sk_wrap_into(int64_t *coordinate, int64_t length, bool periodic, bool *wrapped) {
+    if (*coordinate >= 0 && *coordinate < length) return true;
+    *coordinate = *coordinate < 0 ? length - 1 : 0;
+    *wrapped = true;
+    return periodic;
+}
+
+SK_INLINE sk_neighbour sk_find_neighbour(const sk_stack *stack, uint32_t reach, int64_t z,
+                                         int64_t y, int which) {
+    const uint32_t axes_moved = which >= SK_BEHIND_UP ? 2 : 1;
+    sk_neighbour other = {z - (which != SK_UP),
+                          y + (which == SK_BEHIND_DOWN) - (which == SK_UP || which == SK_BEHIND_UP),
+                          false, false, axes_moved < reach};
+    other.exists = axes_moved <= reach &&
+                   sk_wrap_into(&other.y, stack->height, sk_wraps(stack, SK_Y), &other.wrapped) &&
+                   sk_wrap_into(&other.z, stack->depth, sk_wraps(stack, SK_Z), &other.wrapped);
+    return other;
+}
