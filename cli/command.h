@@ -2,6 +2,7 @@
 #pragma once
 
 #include <getopt.h>
+#include <stdio.h>
 
 enum { EXIT_WORK_FAILED = 1, EXIT_USAGE = 2 };
 
@@ -18,6 +19,9 @@ typedef struct {
 extern const command *const image_commands[];
 extern const command *const device_commands[];
 
+// Spells control characters, which a file's name may hold, as \n or \xNN.
+void print_on_one_line(FILE *stream, const char *text);
+
 // Prints "skerry: " and the message as one line on standard error.
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -27,3 +31,12 @@ int usage_error(const command *self, const char *format, ...) __attribute__((for
 // getopt_long over the command's options. It answers --help and -h itself, and exits with
 // EXIT_USAGE on an unknown option or a missing value. Returns -1 at the end.
 int next_option(const command *self, int argc, char **argv, const char *short_options);
+
+// Finds the word that the user most likely meant. Start with {typed}, and offer each known word.
+typedef struct {
+    const char *typed;
+    const char *best; // NULL while no word is near
+    int distance;
+} suggestion;
+
+void offer_word(suggestion *search, const char *word);

@@ -1,33 +1,35 @@
 // The skerry program: finds the command and runs it.
-#include "command.h"
+#include "manual.h"
 #include "skerry.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *title;
-    const command *const *commands;
-} groups[] = {{"Images", image_commands}, {"Devices", device_commands}};
-
-enum { GROUPS = sizeof groups / sizeof *groups };
-
 static const command *find_command(const char *name) {
-    for (int group = 0; group < GROUPS; group++)
-        for (const command *const *entry = groups[group].commands; *entry; entry++)
-            if (!strcmp((*entry)->name, name)) return *entry;
-    return NULL;
+    const command *entry;
+    for (int i = 0; (entry = command_at(i)); i++)
+        if (!strcmp(entry->name, name)) break;
+    return entry;
 }
 
-static void print_overview(FILE *stream) {
-    fputs("Usage: skerry COMMAND [OPTIONS]\n", stream);
-    for (int group = 0; group < GROUPS; group++) {
-        if (*groups[group].commands) fprintf(stream, "\n%s:\n", groups[group].title);
-        for (const command *const *entry = groups[group].commands; *entry; entry++)
-            fprintf(stream, "  %-15s%s\n", (*entry)->name, (*entry)->summary);
-    }
-    fputs("\nRun 'skerry COMMAND --help' for a command's options and examples.\n", stream);
+static int refuse_command(const char *name) {
+    suggestion search = {name};
+    for (int i = 0; command_at(i); i++) offer_word(&search, command_at(i)->name);
+    if (search.best)
+        report("unknown command '%s'; did you mean '%s'?", name, search.best);
+    else
+        report("unknown command '%s'; 'skerry --help' lists them", name);
+    return EXIT_USAGE;
+}
+
+static int print_help(const char *topic) {
+    const command *named = topic ? find_command(topic) : NULL;
+    if (topic && !named) return refuse_command(topic);
+    if (named)
+        fputs(named->help, stdout);
+    else
+        print_overview(stdout);
+    return EXIT_SUCCESS;
 }
 
 static int dispatch(int argc, char **argv) {
@@ -37,16 +39,19 @@ static int dispatch(int argc, char **argv) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
-    const command *named = find_command(argv[1]);
+    const char *word = argv[1];
+    const command *named = find_command(word);
     if (named) return named->run(argc - 1, argv + 1);
-    if (!strcmp(argv[1], "--version")) {
+    if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"))
+        return print_help(argv[2]);
+    if (!strcmp(word, "--version"))
         printf("skerry %s\n", skerry_version());
-    } else if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) {
-        print_overview(stdout);
-    } else {
-        report("unknown command '%s'; 'skerry --help' lists them", argv[1]);
-        return EXIT_USAGE;
-    }
+    else if (!strcmp(word, "--man-page"))
+        print_man_page();
+    else if (!strcmp(word, "--bash-completion"))
+        print_bash_completion();
+    else
+        return refuse_command(word);
     return EXIT_SUCCESS;
 }
 

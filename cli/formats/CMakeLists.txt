@@ -1,0 +1,17 @@
+# The file formats, as a library that the fuzz targets can use too.
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+find_package(TIFF REQUIRED)
+find_package(ZLIB REQUIRED)
+# Debian's CMake package for libnifti names files that it does not ship.
+find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+find_library(NIFTI_LIBRARY nifti2 REQUIRED)
+
+add_library(skerry_formats STATIC
+  elements.c failure.c formats.c picture.c reading.c
+  jpeg.c nifti.c npy.c png.c pnm.c raw.c
+  tiff_errors.c tiff_layout.c tiff_page.c tiff_read.c tiff_write.c)
+target_include_directories(skerry_formats PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(skerry_formats SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
+target_link_libraries(skerry_formats PRIVATE
+  JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB ${NIFTI_LIBRARY} PkgConfig::JANSSON Threads::Threads m)

@@ -1,0 +1,118 @@
+// The table of file formats, and the choice between them.
+#include "formats/formats.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct {
+    const char *extensions[24]; // outputs get the first
+    bool (*matches)(const uint8_t *bytes, size_t size);
+    bool (*read)(file_reading *in);
+    bool (*write)(FILE *file, const picture *content);
+} formats[] = {
+    [FORMAT_PNG] = {{".png"}, is_png, read_png, write_png},
+    [FORMAT_TIFF] = {{".tif", ".tiff", ".btf"}, is_tiff, read_tiff, write_tiff},
+    [FORMAT_JPEG] = {{".jpg", ".jpeg"}, is_jpeg, read_jpeg},
+    [FORMAT_PNM] = {{".pbm", ".pgm", ".ppm", ".pnm"}, is_pnm, read_pnm},
+    [FORMAT_NIFTI] = {{".nii"}, is_nifti, read_nifti, write_nifti},
+    [FORMAT_NIFTI_GZ] = {{".nii.gz"}, is_nifti_gz, read_nifti, write_nifti_gz},
+    [FORMAT_NPY] = {{".npy"}, is_npy, read_npy, write_npy},
+    [FORMAT_RAW] = {{".raw"}, NULL, read_raw, write_raw},
+    // In a folder these are errors, because skipping them as clutter would lose images unnoticed.
+    [FORMAT_UNSUPPORTED] = {{".avif", ".bmp", ".czi", ".dcm", ".exr", ".gif", ".heic", ".jp2",
+                             ".jxl", ".lif", ".mha", ".mrc", ".nd2", ".npz", ".nrrd", ".pam",
+                             ".pfm", ".webp"}},
+};
+
+file_format format_of_name(const char *name, size_t *stem_length) {
+    const size_t length = strlen(name);
+    for (file_format format = 0; format < COUNT_OF(formats); format++) {
+        for (const char *const *extension = formats[format].extensions; *extension; extension++) {
+            const size_t tail = strlen(*extension);
+            if (tail > length || strcasecmp(name + length - tail, *extension) != 0) continue;
+            if (stem_length) *stem_length = length - tail;
+            return format;
+        }
+    }
+    if (stem_length) *stem_length = length;
+    return FORMAT_UNKNOWN;
+}
+
+const char *output_extension(file_format format) {
+    return formats[format].write ? formats[format].extensions[0] : NULL;
+}
+
+static bool map_file(const char *path, picture *result) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a pipe must not block
+    if (file < 0) return FAIL("%s", strerror(errno));
+    struct stat status;
+    void *bytes = MAP_FAILED;
+    if (fstat(file, &status) || !S_ISREG(status.st_mode)) {
+        set_failure("not a regular file");
+    } else if (!status.st_size) {
+        set_failure("the file is empty");
+    } else {
+        bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+        if (bytes == MAP_FAILED) set_failure("could not read it: %s", strerror(errno));
+    }
+    close(file);
+    if (bytes == MAP_FAILED) return false;
+    result->mapping = bytes;
+    result->mapping_size = status.st_size;
+    return true;
+}
+
+static file_format format_of_content(const char *path, const picture *mapped,
+                                     const raw_layout *given) {
+    const file_format named = format_of_name(path, NULL);
+    const raw_layout raw = raw_layout_of(path, given);
+    // The first pixels of a headerless file can spell a signature by chance.
+    if (raw_size(&raw) == (double)mapped->mapping_size) return FORMAT_RAW;
+    for (file_format format = 0; format < COUNT_OF(formats); format++)
+        if (formats[format].matches &&
+            formats[format].matches(mapped->mapping, mapped->mapping_size))
+            return format;
+    return named == FORMAT_RAW || (named == FORMAT_UNKNOWN && raw.ndim) ? FORMAT_RAW
+                                                                        : FORMAT_UNKNOWN;
+}
+
+file_format format_of_file(const char *path, const raw_layout *raw) {
+    picture mapped = {0};
+    if (!map_file(path, &mapped)) return FORMAT_UNKNOWN;
+    const file_format format = format_of_content(path, &mapped, raw);
+    free_picture(&mapped);
+    return format;
+}
+
+bool read_picture(const char *path, const read_options *options, picture *result) {
+    if (!map_file(path, result)) return false;
+    const file_format format = format_of_content(path, result, &options->raw);
+    file_reading in = {path, result->mapping, result->mapping_size, options, result};
+    if (format != FORMAT_UNKNOWN) return formats[format].read(&in);
+
+    if (in.size >= 2 && (!memcmp(in.bytes, "\xff\xfe", 2) || !memcmp(in.bytes, "\xfe\xff", 2)))
+        return FAIL("it is UTF-16 text; a plain PNM file must be saved as ASCII or UTF-8");
+    const file_format named = format_of_name(path, NULL);
+    return FAIL("%s: not PNG, TIFF, JPEG, PNM, NIfTI or NPY%s",
+                formats[named].read ? "damaged, or not what its name says" : "unsupported format",
+                named == FORMAT_UNKNOWN ? "; a headerless file needs --shape and --dtype" : "");
+}
+
+bool write_picture(FILE *file, file_format format, const picture *content) {
+    if (content->count > 1 && format != FORMAT_TIFF)
+        return FAIL("its pages differ in size or kind, which %s cannot hold; .tif can",
+                    output_extension(format));
+    if (!raster_pixels(content->rasters) && format != FORMAT_NPY && format != FORMAT_RAW)
+        return FAIL("it has no pixels, which %s cannot hold; .npy can", output_extension(format));
+    return formats[format].write(file, content);
+}
+
+bool write_failed(void) { return FAIL("%s", strerror(errno)); }
+
+bool write_bytes(FILE *file, const void *data, size_t size) {
+    return fwrite(data, 1, size, file) == size || write_failed();
+}

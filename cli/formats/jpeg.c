@@ -1,0 +1,84 @@
+// JPEG, through libjpeg.
+#include "formats/formats.h"
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+#include <setjmp.h>
+#include <string.h>
+
+bool is_jpeg(const uint8_t *bytes, size_t size) {
+    return size >= 3 && !memcmp(bytes, "\xff\xd8\xff", 3);
+}
+
+static void on_error(j_common_ptr decoder) {
+    char message[JMSG_LENGTH_MAX];
+    decoder->err->format_message(decoder, message);
+    set_failure("%s JPEG: %s",
+                decoder->err->msg_code == JWRN_JPEG_EOF ? "truncated" : "damaged or unsupported",
+                message);
+    longjmp(*(jmp_buf *)decoder->client_data, 1);
+}
+
+// libjpeg only warns about missing or corrupt data, and paints that part grey.
+static void on_message(j_common_ptr decoder, int level) {
+    const int code = decoder->err->msg_code;
+    const bool harmless = code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
+                          code == JWRN_EXTRANEOUS_DATA || code == JWRN_NOT_SEQUENTIAL;
+    if (level < 0 && !harmless) on_error(decoder);
+}
+
+// These files store the light that each ink leaves, as Photoshop does.
+static void cmyk_to_rgb(raster *target) {
+    uint8_t *samples = target->data;
+    const int64_t pixels = raster_pixels(target);
+    for (int64_t i = 0; i < pixels; i++) {
+        const int light = samples[4 * i + 3];
+        for (int c = 0; c < 3; c++) samples[3 * i + c] = (samples[4 * i + c] * light + 127) / 255;
+    }
+    target->samples = 3;
+}
+
+static bool decode(file_reading *in, j_decompress_ptr decoder) {
+    jpeg_create_decompress(decoder);
+    jpeg_mem_src(decoder, in->bytes, in->size);
+    jpeg_read_header(decoder, TRUE);
+    jpeg_calc_output_dimensions(decoder);
+    const int64_t shape[] = {decoder->output_height, decoder->output_width};
+    raster *target = add_raster(in->picture, SKERRY_UINT8, 2, shape);
+    if (!target) return false;
+    target->samples = decoder->output_components;
+    target->model = target->samples >= 3 ? MODEL_RGB : MODEL_GREY;
+    target->lossy = true;
+    if (!allocate_raster(in, target)) return false;
+
+    jpeg_start_decompress(decoder);
+    while (decoder->output_scanline < decoder->output_height) {
+        JSAMPROW row =
+            (JSAMPROW)target->data + decoder->output_scanline * shape[1] * target->samples;
+        jpeg_read_scanlines(decoder, &row, 1);
+    }
+    if (decoder->out_color_space == JCS_CMYK) cmyk_to_rgb(target);
+    if (decoder->density_unit == 1 || decoder->density_unit == 2)
+        in->picture->geometry =
+            (geometry){decoder->X_density, decoder->Y_density, decoder->density_unit + 1};
+    jpeg_finish_decompress(decoder);
+    return true;
+}
+
+static bool try_decode(file_reading *in, j_decompress_ptr decoder) {
+    if (setjmp(*(jmp_buf *)decoder->client_data)) return false;
+    return decode(in, decoder);
+}
+
+bool read_jpeg(file_reading *in) {
+    jmp_buf escape;
+    struct jpeg_error_mgr errors;
+    struct jpeg_decompress_struct decoder = {.err = jpeg_std_error(&errors),
+                                             .client_data = &escape};
+    errors.error_exit = on_error;
+    errors.emit_message = on_message;
+    const bool done = try_decode(in, &decoder);
+    jpeg_destroy_decompress(&decoder);
+    return done;
+}

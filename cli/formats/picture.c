@@ -1,0 +1,60 @@
+// The content of an image file in memory.
+#include "formats/picture.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+raster *add_raster(picture *self, skerry_type type, int ndim, const int64_t *shape) {
+    if (!grow(&self->rasters, self->count, sizeof(raster))) return NULL;
+    raster *added = &self->rasters[self->count++];
+    *added = (raster){.type = type, .ndim = ndim, .samples = 1};
+    added->image_axes = ndim <= 3 ? ndim : 0;
+    memcpy(added->shape, shape, ndim * sizeof *shape);
+    return added;
+}
+
+int64_t raster_pixels(const raster *self) {
+    int64_t pixels = 1;
+    for (int axis = 0; axis < self->ndim; axis++) pixels *= self->shape[axis];
+    return pixels;
+}
+
+size_t raster_bytes(const raster *self) {
+    return raster_pixels(self) * self->samples * skerry_type_size(self->type);
+}
+
+int64_t raster_length(const raster *self, int from_last) {
+    return from_last < self->ndim ? self->shape[self->ndim - 1 - from_last] : 1;
+}
+
+void replace_data(raster *self, void *data, skerry_type type) {
+    if (!self->borrowed) free(self->data);
+    self->data = data;
+    self->borrowed = false;
+    self->type = type;
+    self->samples = 1;
+    self->alpha_sample = 0;
+}
+
+void add_note(picture *self, note_kind kind, const char *format, ...) {
+    if (self->notes[kind]) return;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&self->notes[kind], format, arguments) < 0) self->notes[kind] = NULL;
+    va_end(arguments);
+}
+
+void free_picture(picture *self) {
+    for (size_t i = 0; i < self->count; i++) {
+        if (!self->rasters[i].borrowed) free(self->rasters[i].data);
+        free(self->rasters[i].palette);
+    }
+    free(self->rasters);
+    free(self->geometry.nifti_header);
+    for (int kind = 0; kind < NOTE_KINDS; kind++) free(self->notes[kind]);
+    if (self->mapping) munmap(self->mapping, self->mapping_size);
+    *self = (picture){0};
+}
