@@ -1,1 +1,3 @@
-target_sources(skerry_cli PRIVATE commands.c)
+target_sources(skerry_cli PRIVATE
+  colours.c commands.c compute.c console.c decimal.c inputs.c interpret.c job.c otsu.c outputs.c
+  pipeline.c preview.c results.c run.c settings.c staging.c surprises.c table.c table_file.c)

@@ -1,0 +1,162 @@
+// The calls into the library, each with as many images as can share one.
+#include "images/job.h"
+
+#include <stdlib.h>
+
+// Images can share a call when this gives 0.
+static int compare_kinds(const job_image *a, const job_image *b) {
+    if (a->input.type != b->input.type) return (int)a->input.type - (int)b->input.type;
+    if (a->output.type != b->output.type) return (int)a->output.type - (int)b->output.type;
+    if (a->intensity.type != b->intensity.type)
+        return (int)a->intensity.type - (int)b->intensity.type;
+    if (a->input.ndim != b->input.ndim) return a->input.ndim - b->input.ndim;
+    const double first = scalar_value(a->threshold), second = scalar_value(b->threshold);
+    return (first > second) - (first < second);
+}
+
+static int compare_images(const void *left, const void *right) {
+    const job_image *a = *(job_image *const *)left, *b = *(job_image *const *)right;
+    const int order = compare_kinds(a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+static skerry_label_options options_for(const settings *asked, const job_image *image,
+                                        int threads) {
+    skerry_label_options options = asked->labelling;
+    options.execution.threads = threads;
+    options.threshold = image->threshold;
+    if (is_by_value(asked)) options.mode = SKERRY_MODE_BY_VALUE; // floats were checked on reading
+    return options;
+}
+
+static bool explain(skerry_status status, const settings *asked, const job_image *image) {
+    if (status != SKERRY_ERROR_OVERFLOW) return !status || FAIL("%s", skerry_error_message());
+    if (image->output.type == SKERRY_UINT16 && !asked->label_type)
+        return FAIL("it has more than 65535 components, which .png cannot hold; .tif and .npy can");
+    return FAIL("it has more components than %s can number; --label-type int64 in .npy holds any",
+                skerry_type_name(image->output.type));
+}
+
+// The arguments of one call.
+typedef struct {
+    skerry_context *context;
+    const settings *asked;
+    job_image *const *images;
+    size_t count;
+    skerry_array *inputs, *outputs, *intensities;
+    int64_t *counts;
+    skerry_label_options options;
+} batch;
+
+static bool measure_batch(const batch *call) {
+    const settings *asked = call->asked;
+    const job_image *first = *call->images;
+    skerry_measure_options options = {
+        call->options, first->intensity.type ? call->intensities : NULL, .moments = asked->moments};
+    for (int axis = 0; axis < first->input.ndim; axis++)
+        options.spacing[axis] = asked->spacing[asked->spacing_count > 1 ? axis : 0];
+    measurements *measured =
+        create_measurements(columns_for(asked, first->input.ndim, false, false), first->input.type);
+    if (!measured) return false;
+    const skerry_status status =
+        skerry_measure(call->context, call->inputs, first->output.type ? call->outputs : NULL,
+                       call->count, call->counts, &measured->table, &options);
+    const bool done = !measured->out_of_memory && explain(status, asked, first);
+    int64_t row = 0;
+    for (size_t i = 0; done && i < call->count; row += call->counts[i++]) {
+        job_image *image = call->images[i];
+        release_measurements(image->measured); // from a try in a larger batch
+        image->measured = measured;
+        image->first_row = row;
+        measured->users++;
+    }
+    release_measurements(measured);
+    return done;
+}
+
+static bool run_batch(const batch *call) {
+    const settings *asked = call->asked;
+    if (asked->stats) return measure_batch(call);
+    const skerry_clean_options cleaning = {call->options, asked->fill_holes};
+    const skerry_status status =
+        asked->cleaning
+            ? skerry_clean(call->context, call->inputs, call->outputs, call->count, &cleaning)
+            : skerry_label(call->context, call->inputs, call->outputs, call->count, call->counts,
+                           &call->options);
+    return explain(status, asked, *call->images);
+}
+
+static bool compute_batch(skerry_context *context, const settings *asked, job_image *const *images,
+                          size_t count, int threads) {
+    skerry_array *views = allocate(3 * count, sizeof *views);
+    int64_t *counts = allocate(count, sizeof *counts);
+    bool done = views && counts;
+    if (done) {
+        const batch call = {context,
+                            asked,
+                            images,
+                            count,
+                            views,
+                            views + count,
+                            views + 2 * count,
+                            counts,
+                            options_for(asked, *images, threads)};
+        for (size_t i = 0; i < count; i++) {
+            call.inputs[i] = images[i]->input;
+            call.outputs[i] = images[i]->output;
+            call.intensities[i] = images[i]->intensity;
+            counts[i] = 0;
+        }
+        done = run_batch(&call);
+    }
+    for (size_t i = 0; done && i < count; i++) images[i]->count = counts[i];
+    free(views);
+    free(counts);
+    return done;
+}
+
+static bool compute_together(skerry_context *context, job *const *jobs, size_t count, int threads) {
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) total += jobs[i]->failed ? 0 : jobs[i]->image_count;
+    job_image **images = allocate(total, sizeof(job_image *));
+    if (!images) return false;
+    for (size_t i = 0, listed = 0; i < count; i++)
+        for (size_t k = 0; !jobs[i]->failed && k < jobs[i]->image_count; k++)
+            images[listed++] = &jobs[i]->images[k];
+    qsort(images, total, sizeof(job_image *), compare_images);
+
+    bool done = true;
+    for (size_t first = 0, end = 0; done && first < total; first = end) {
+        while (end < total && !compare_kinds(images[first], images[end])) end++;
+        done = compute_batch(context, (*jobs)->asked, images + first, end - first, threads);
+    }
+    free(images);
+    return done;
+}
+
+void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int threads) {
+    if (compute_together(context, jobs, count, threads)) return;
+    // One file must not fail the others, and halves may fit where the whole batch did not.
+    if (count == 1) return fail_job(*jobs);
+    compute_jobs(context, jobs, count / 2, threads);
+    compute_jobs(context, jobs + count / 2, count - count / 2, threads);
+}
+
+int try_settings(skerry_context *context, const settings *asked) {
+    uint8_t pixel = 0;
+    int32_t label;
+    const int64_t shape[] = {1, 1};
+    const job_image image = {{&pixel, SKERRY_UINT8, 2, shape},
+                             {&label, SKERRY_INT32, 2, shape},
+                             .threshold = asked->otsu ? (skerry_scalar){SKERRY_SCALAR_INT}
+                                                      : asked->labelling.threshold};
+    skerry_label_options options = options_for(asked, &image, 1);
+    options.connectivity = 0; // whether these fit depends on each file
+    options.wrap = 0;
+    const skerry_status status =
+        skerry_label(context, &image.input, &image.output, 1, NULL, &options);
+    if (status == SKERRY_ERROR_ARGUMENT)
+        return usage_error(asked->command, "%s", skerry_error_message());
+    if (status) report("%s", skerry_error_message());
+    return status ? EXIT_WORK_FAILED : EXIT_SUCCESS;
+}

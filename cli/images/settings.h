@@ -1,0 +1,38 @@
+// What the user asked of `skerry label` or `skerry clean`.
+#pragma once
+
+#include "command.h"
+#include "formats/formats.h"
+
+typedef struct {
+    const command *command;
+    bool cleaning;
+    char **arguments; // files and folders
+    int argument_count;
+    const char *file_list;
+    const char *output, *preview, *stats, *intensity;
+    file_format format;     // FORMAT_UNKNOWN unless --format names one
+    skerry_type label_type; // 0 unless --label-type names one
+    bool json, quiet, otsu, moments;
+    double spacing[3];
+    int spacing_count;
+    int64_t fill_holes;
+    channel_choice intensity_channel;
+    bool on_gpu;
+    read_options reading; // without its claim
+    skerry_label_options labelling;
+} settings;
+
+extern const struct option label_options[], clean_options[];
+
+// Exits on wrong usage.
+settings parse_settings(const command *self, int argc, char **argv);
+
+bool table_is_on_standard_output(const settings *asked);
+bool has_threshold(const settings *asked);
+
+// Whether touching pixels connect only when they are equal.
+bool is_by_value(const settings *asked);
+
+// 0 when the scalar is unset.
+double scalar_value(skerry_scalar scalar);

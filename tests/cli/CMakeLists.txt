@@ -1,0 +1,8 @@
+# The command's tests are in Python. This copy of the program also reports its calls to the library.
+if(NOT TARGET skerry_cli)
+  return()
+endif()
+add_executable(skerry_watched watch_batches.c $<TARGET_OBJECTS:skerry_cli>)
+get_target_property(libraries skerry_cli LINK_LIBRARIES)
+target_link_libraries(skerry_watched PRIVATE ${libraries})
+target_link_options(skerry_watched PRIVATE -Wl,--wrap=skerry_label)

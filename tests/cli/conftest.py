@@ -1,0 +1,50 @@
+"""Runs the skerry program in a scratch folder."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+
+
+class Program:
+    def __init__(self, path):
+        self.path = path
+
+    def __call__(self, *arguments, status=0, **options):
+        command = [self.path, *map(str, arguments)]
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="surrogateescape", timeout=60, **options
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        lines = self("label", "--json", *arguments, **options).stdout.split("\n")[:-1]
+        return [json.loads(line) for line in lines]
+
+    def counts(self, *arguments, **options):
+        return [line["count"] for line in self.json(*arguments, **options)]
+
+    def labels(self, *arguments, **options):
+        self("label", *arguments, "-o", "result.npy", **options)
+        return np.load("result.npy")
+
+    def error(self, *arguments, status=1, **options):
+        """The one line that a failed `skerry label` prints about the cause."""
+        lines = self("label", *arguments, status=status, **options).stderr.split("\n")[:-1]
+        assert len(lines) == status, lines  # wrong usage adds a pointer to the help
+        return lines[0]
+
+
+@pytest.fixture
+def skerry(build, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Program(build / "skerry")
+
+
+@pytest.fixture
+def mask():
+    """Blobs of many sizes, in a shape that no strip, tile or byte divides."""
+    coarse = np.random.default_rng(1).random((19, 26)) < 0.3
+    return np.kron(coarse, np.ones((2, 2), bool))[:37, :51]

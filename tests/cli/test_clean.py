@@ -1,0 +1,91 @@
+"""skerry clean."""
+
+import os
+
+import nibabel
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from scipy import ndimage
+
+
+@pytest.fixture
+def classes():
+    """Before and after dropping single pixels and filling holes."""
+    clean = np.zeros((12, 20), np.uint8)
+    clean[1:6, 1:6] = 1
+    clean[5:11, 8:16] = 2
+    dirty = clean.copy()
+    dirty[3, 3] = dirty[7:9, 10:12] = 0
+    dirty[0, 19] = 2
+    return dirty, clean
+
+
+def clean(skerry, source, target, *options):
+    done = skerry("clean", source, "-o", target, "--min-size", 2, "--fill-holes", *options)
+    assert done.stdout == ""
+
+
+@pytest.mark.parametrize("type_", ["int8", "uint16", "int64", "float32"])
+def test_values_and_type_are_kept(skerry, classes, type_):
+    dirty, expected = (image.astype(type_) * 50 for image in classes)
+    tifffile.imwrite("in.tif", dirty)
+    clean(skerry, "in.tif", "out.tif")
+    assert tifffile.imread("out.tif").dtype == type_
+    assert np.array_equal(tifffile.imread("out.tif"), expected)
+    clean(skerry, "in.tif", "out.png", "--fill-holes=3")
+    expected[7:9, 10:12] = 0
+    assert np.array_equal(Image.open("out.png"), expected)
+
+
+def test_masks_are_white_in_images_and_one_in_arrays(skerry, mask):
+    Image.fromarray(mask).convert("L").save("in.png")
+    for name in ("out.png", "out.tif", "out.nii", "out.npy"):
+        skerry("clean", "in.png", "-o", name, "--threshold", 9, "--invert", "--fill-holes")
+    expected = ndimage.binary_fill_holes(~mask)
+    assert np.array_equal(Image.open("out.png"), expected * 255)
+    assert np.array_equal(tifffile.imread("out.tif"), expected * 255)
+    assert np.array_equal(nibabel.load("out.nii").get_fdata().T, expected)
+    assert np.load("out.npy").dtype == bool
+    assert np.array_equal(np.load("out.npy"), expected)
+
+
+@pytest.mark.parametrize("extension", ["png", "tif"])
+@pytest.mark.parametrize(
+    "palette", [[0, 0, 0, 200, 0, 9, 0, 9, 99], [0, 0, 0, 128, 128, 128, 9, 9, 9]]
+)
+def test_colours_are_kept(skerry, classes, extension, palette):
+    dirty, expected = (Image.fromarray(image) for image in classes)
+    dirty.putpalette(palette)
+    expected.putpalette(palette)
+    dirty.save(f"palette.{extension}")
+    dirty.convert("RGB").save(f"rgb.{extension}")
+    clean(skerry, ".", "out")
+    assert np.array_equal(Image.open(f"out/palette.{extension}"), classes[1])
+    for name in os.listdir("out"):
+        assert np.array_equal(Image.open(f"out/{name}").convert("RGB"), expected.convert("RGB"))
+
+
+def test_a_segmentation_keeps_its_geometry_and_class_names(skerry):
+    expected = np.zeros((9, 8, 7), np.int16)
+    expected[1:5, 1:5, 1:5] = 3
+    dirty = expected.copy()
+    dirty[2, 2, 2], dirty[7, 6, 5:] = 0, 3
+    header = nibabel.Nifti1Header(endianness=">")
+    image = nibabel.Nifti1Image(dirty, np.diag([-0.5, 0.5, 3, 1]), header, dtype=np.int16)
+    image.header.extensions.append(nibabel.nifti1.Nifti1Extension("comment", b"3: liver"))
+    image.to_filename("in.nii.gz")
+    skerry("clean", "in.nii.gz", "-o", "out/", "--largest", 1, "--fill-holes")
+    result = nibabel.load("out/in.nii.gz")
+    assert result.get_data_dtype() == np.int16
+    assert np.array_equal(result.dataobj, expected)
+    assert np.array_equal(result.affine, image.affine)
+    assert result.header.extensions[0].content == b"3: liver"
+
+
+def test_wrong_usage(skerry):
+    assert "needs -o" in skerry("clean", "in.png", status=2).stderr
+    assert "background" in skerry("clean", "a", "-o", "b/", "--background=none", status=2).stderr
+    np.save("in.npy", np.array([[-1, 0]]))
+    assert ".tif" in skerry("clean", "in.npy", "-o", "out.png", status=1).stderr
