@@ -36,7 +36,7 @@ SK_INLINE void mark_candidates(const sk_job *job) {
     if (block_index() == 0 && thread_index() == 0) *job->ticket = 0;
     const packed masks = pack_word(&t, own.r, own.r.y);
     const uint32_t candidates =
-        masks.foreground & ~masks.equal_west & (own.r.y ? ~masks.equal_up : ~0u);
+        value_starts(&t, &masks) & (own.r.y ? ~masks.equal_up : ~0u);
     block_barrier();
     const uint32_t mark = own_line(&t) * line_marks(&t) + 32 * own_place(&t);
     const uint64_t shifted = (uint64_t)candidates << mark % 32;

@@ -33,9 +33,10 @@ enum {
 #define SK_PAIR_BYTES 8192
 #define SK_PATCH_BYTES(shaded) (SK_PATCH_SLOTS * (48 + ((shaded) ? sizeof(sk_shades) : 0)))
 
-// For numbers below 2^32, dividing is multiplying by `magic` / 2^64. It is 0 for the value 1.
+// For numbers below 2^32, dividing is multiplying by (2^32 + magic) / 2^(32 + shift).
 typedef struct {
-    uint64_t value, magic;
+    uint64_t value;
+    uint32_t magic, shift;
 } sk_divisor;
 
 typedef struct {
@@ -61,6 +62,7 @@ typedef struct {
     uint32_t stack_count, tiles;
     uint64_t ids, images; // `ids` is a multiple of 32
     sk_settings settings;
+    bool aligned_bytes; // the input is one stack of bytes, in whole words at multiples of 16
 
     uint8_t *foreground, *starts; // `starts` only by value
     void *parent;                 // for each run

@@ -22,6 +22,7 @@ SK_INLINE sk_links find_links(const tile *t, const share *own, const sk_word *up
     sk_contacts contacts = sk_find_contacts(&own->word, up, t->job->settings.reach > 1);
     if (t->by_value) {
         row above = own->r;
+        above.index--;
         above.y--;
         contacts.straight &= equal_up;
         contacts = keep_equal_contacts(t, contacts, own->r, above, false);
@@ -34,6 +35,7 @@ SK_INLINE sk_links find_links(const tile *t, const share *own, const sk_word *up
 SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t equal_up) {
     sk_id *parent = shared_runs();
     shared_tile()->words[thread_index()] = own->word;
+    NO_UNROLL
     FOR_OWN_RUNS(rank, t, own) parent[own->first + rank] = own->first + rank;
     block_barrier();
 
@@ -57,17 +59,18 @@ SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t 
 }
 
 SK_INLINE uint16_t *edge_address(const tile *t, sk_id index, uint32_t column) {
+    if (t->plain) return t->job->edges + 2 * (column * (sk_id)t->tiling->rows + index);
     return t->job->edges + 2 * (t->tiling->first_edge + column * t->tiling->rows + index);
 }
 
 SK_INLINE bool has_edges(const tile *t) {
-    return t->tiling->columns.magic || sk_wraps(t->stack, SK_X);
+    return t->tiling->columns.shift || sk_wraps(t->stack, SK_X);
 }
 
 // Notes the roots of the runs that touch the segment's two ends.
 SK_INLINE void store_edges(const tile *t, const share *own) {
     const sk_id *parent = shared_runs();
-    const uint32_t last = (uint32_t)SK_MIN(t->stack->width - segment_x(t), SK_SEGMENT_PIXELS) - 1;
+    const uint32_t last = column_width(t) - 1;
     uint16_t *edges = edge_address(t, own->r.index, t->column);
     if (own_place(t) == 0)
         edges[0] = own->word.foreground & 1 ? (uint16_t)parent[own->first] : NO_EDGE;
@@ -108,7 +111,7 @@ SK_INLINE void label_tile(const sk_job *job, uint32_t index, variant kind) {
     const bool has_up = own_line(&t) && own.r.y;
     const packed masks = pack_word(&t, own.r, has_up);
     take_word(&t, &own,
-              make_word(&t, masks.foreground, masks.foreground & ~masks.equal_west, own.first));
+              make_word(&t, masks.foreground, value_starts(&t, &masks), own.first));
     store_mask(&t, job->foreground, own.r, own.word.foreground);
     if (t.by_value) store_mask(&t, job->starts, own.r, own.word.starts);
     shared_tile()->marks[thread_index()] = 0;

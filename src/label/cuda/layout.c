@@ -9,7 +9,28 @@
 #include <stdlib.h>
 
 static sk_divisor divisor_of(uint64_t value) {
-    return (sk_divisor){value, value > 1 ? UINT64_MAX / value + 1 : 0};
+    sk_divisor divisor = {value};
+    if (value < 2 || value > UINT32_MAX) return divisor;
+    divisor.shift = 64 - __builtin_clzll(value - 1);
+    divisor.magic = (uint32_t)(((((uint64_t)1 << divisor.shift) - value) << 32) / value + 1);
+    return divisor;
+}
+
+// Whether a row's address follows from its number alone, and its elements have no gaps.
+static bool is_plain_view(const sk_stack *stack, const sk_view *view, int64_t size) {
+    const int64_t plane = stack->height * view->strides[SK_Y];
+    return !view->data || (view->strides[SK_X] == size && (stack->depth == 1 || view->strides[SK_Z] == plane) &&
+           (stack->count == 1 || view->strides[SK_IMAGE] == stack->depth * plane));
+}
+
+static void choose_variant(sk_layout *layout) {
+    sk_job *job = &layout->job;
+    const sk_stack *stack = &job->only.stack;
+    layout->plain = !layout->wide && !layout->tilings && !job->settings.indirect && job->only.lane_shift == SK_FULL_LANE_SHIFT &&
+                    stack->width <= INT32_MAX / 8 && is_plain_view(stack, &stack->input, job->settings.input_size) &&
+                    is_plain_view(stack, &stack->output, job->settings.output_size);
+    job->aligned_bytes = layout->plain && job->settings.input_size == 1 && stack->width % 32 == 0 &&
+                         ((uintptr_t)stack->input.data | stack->input.strides[SK_Y]) % 16 == 0;
 }
 
 static sk_tiling tile_stack(const sk_stack *stack, bool by_value) {
@@ -60,8 +81,7 @@ skerry_status sk_layout_create(sk_layout *layout, const sk_plan *plan) {
             plan->settings.action == SK_WRITE_HOLES && sk_needs_rims(stack, &plan->settings);
     }
     layout->wide = needs_wide_ids(layout, plan);
-    layout->plain = !layout->wide && !layout->tilings && !plan->settings.indirect &&
-                    job->only.lane_shift == SK_FULL_LANE_SHIFT;
+    choose_variant(layout);
 
     uint64_t tiles = 0;
     for (size_t i = 0; i < plan->stack_count; i++) {

@@ -48,8 +48,8 @@ SK_INLINE bool can_load_blocks(const tile *t, row r, const char *pixels, int32_t
 }
 
 // Loads `count` bytes, 1 to 32, from any address.
-SK_INLINE void load_bytes(uint32_t bytes[8], const char *pixels, int32_t count, bool once) {
-    const int32_t offset = (int32_t)((uintptr_t)pixels & 15);
+SK_INLINE void load_bytes(uint32_t bytes[8], const char *pixels, int32_t count, bool once, bool aligned) {
+    const int32_t offset = aligned ? 0 : (int32_t)((uintptr_t)pixels & 15);
     const uint4 *blocks = (const uint4 *)(pixels - offset), zero = {0, 0, 0, 0};
     const uint4 a = once ? load_once(blocks) : blocks[0];
     const uint4 b = offset + count <= 16 ? zero : once ? load_once(blocks + 1) : blocks[1];
@@ -68,12 +68,12 @@ SK_INLINE void load_bytes(uint32_t bytes[8], const char *pixels, int32_t count, 
     for (int i = 0; i < 8; i++) bytes[i] = all[i];
 }
 
-SK_INLINE packed pack_bytes(const tile *t, const char *pixels, const char *up, int32_t count) {
+SK_INLINE packed pack_bytes(const tile *t, const char *pixels, const char *up, int32_t count, bool aligned) {
     const sk_rule *rule = &t->job->settings.rule;
     const uint32_t low = (uint8_t)rule->low * EACH_BYTE, span = (uint8_t)rule->span * EACH_BYTE;
     uint32_t bytes[8], differs;
     packed masks = {0, 0, 0};
-    load_bytes(bytes, pixels, count, !t->by_value);
+    load_bytes(bytes, pixels, count, !t->by_value, aligned);
     if (low | span)
         GATHER_FLAGS(masks.foreground, flag_outside(bytes[i], low, span));
     else
@@ -86,7 +86,7 @@ SK_INLINE packed pack_bytes(const tile *t, const char *pixels, const char *up, i
                  flag_nonzero(bytes[i] ^ funnel_right(i ? bytes[i - 1] : previous, bytes[i], 24)));
     masks.equal_west = ~differs;
     uint32_t above[8];
-    load_bytes(above, up, count, false);
+    load_bytes(above, up, count, false, aligned);
     GATHER_FLAGS(differs, flag_nonzero(bytes[i] ^ above[i]));
     masks.equal_up = ~differs;
     return masks;
@@ -148,10 +148,16 @@ SK_INLINE packed pack_groups(const tile *t, const char *segment, const char *up,
     return masks;
 }
 
-// Packs this thread's word. `equal_west` is never set for the segment's first pixel, and `equal_up`
-// means nothing without `has_up`.
+// Packs this thread's word. `equal_west` means nothing for the segment's first pixel, nor does
+// `equal_up` without `has_up`.
 SK_INLINE packed pack_word(const tile *t, row r, bool has_up) {
     const sk_view *input = &t->stack->input;
+    if (t->plain && t->job->aligned_bytes) {
+        packed masks = {0, 0, 0};
+        const char *pixels = input->data + r.index * input->strides[SK_Y] + ((uint32_t)segment_x(t) + 32 * own_place(t));
+        if (has_word(t, r, own_place(t))) masks = pack_bytes(t, pixels, pixels - (has_up ? input->strides[SK_Y] : 0), 32, true);
+        return masks;
+    }
     const uint32_t size = t->job->settings.input_size;
     const int32_t width = segment_width(t, r), x = 32 * (int32_t)own_place(t),
                   count = SK_MIN(width - x, 32);
@@ -164,7 +170,7 @@ SK_INLINE packed pack_word(const tile *t, row r, bool has_up) {
     if (bytes && count <= 0) return masks;
     if (bytes && can_load_blocks(t, r, segment + x, count) &&
         (!t->by_value || can_load_blocks(t, r, up + x, count))) {
-        masks = pack_bytes(t, segment + x, up + x, count);
+        masks = pack_bytes(t, segment + x, up + x, count, false);
     } else {
         // The lanes of a full-width segment read neighbouring groups, so that their loads coalesce.
         const bool together = !bytes && is_full_width(t);
@@ -186,8 +192,12 @@ SK_INLINE packed pack_word(const tile *t, row r, bool has_up) {
         }
     }
     masks.foreground &= sk_first_pixels(count);
-    if (!x) masks.equal_west &= ~1u;
     return masks;
+}
+
+// The pixels that start a run by value.
+SK_INLINE uint32_t value_starts(const tile *t, const packed *masks) {
+    return masks->foreground & (~masks->equal_west | !own_place(t));
 }
 
 // Keeps the bits of `mask` at which the pixels of two words, given by their addresses, are equal.

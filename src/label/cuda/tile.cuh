@@ -16,8 +16,8 @@ enum {
 #define IN_TILE (SK_NO_ID - 0xffff)
 enum { NO_EDGE = 0xffff };
 
-// The usual cases have kernels of their own, in which these are constants. "Plain" means one stack,
-// with tiles of the full width.
+// The usual cases have kernels of their own, in which these are constants. "Plain" means one stack
+// of evenly spaced rows without gaps, with tiles of the full width.
 typedef enum { PLAIN_BINARY, PLAIN_BY_VALUE, GENERAL } variant;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
     const sk_job *job;
     const sk_tiling *tiling;
     const sk_stack *stack;
-    bool by_value, indirect;
+    bool plain, by_value, indirect;
     uint32_t lane_shift;
     sk_id first_row;
     uint32_t column;
@@ -48,9 +48,8 @@ typedef struct {
 
 SK_INLINE sk_id divide(sk_id number, const sk_divisor *divisor) {
     if (WIDE_IDS) return number / divisor->value;
-    const uint64_t low = (uint64_t)number * (uint32_t)divisor->magic;
-    const uint64_t high = (uint64_t)number * (uint32_t)(divisor->magic >> 32) + (low >> 32);
-    return divisor->magic ? (sk_id)(high >> 32) : number;
+    const uint32_t high = (uint32_t)((uint64_t)number * divisor->magic >> 32);
+    return (sk_id)(((uint64_t)high + number) >> divisor->shift);
 }
 
 // The last stack whose `member` is at most `value`.
@@ -67,8 +66,7 @@ SK_INLINE tile tile_of_stack(const sk_job *job, const sk_tiling *tiling, variant
     const bool general = kind == GENERAL;
     const tile t = {job,
                     tiling,
-                    &tiling->stack,
-                    general ? job->settings.by_value : kind == PLAIN_BY_VALUE,
+                    &tiling->stack, !general, general ? job->settings.by_value : kind == PLAIN_BY_VALUE,
                     general && job->settings.indirect,
                     general ? tiling->lane_shift : SK_FULL_LANE_SHIFT,
                     0,
@@ -105,7 +103,7 @@ SK_INLINE uint32_t segment_runs(const tile *t) {
 SK_INLINE uint32_t line_stride(const tile *t) { return segment_runs(t) + row_lanes(t); }
 
 SK_INLINE sk_id row_id(const tile *t, sk_id index) {
-    return (sk_id)t->tiling->first_id + index * (sk_id)t->tiling->row_ids.value;
+    return (t->plain ? 0 : (sk_id)t->tiling->first_id) + index * (sk_id)t->tiling->row_ids.value;
 }
 
 SK_INLINE sk_id segment_id(const tile *t, sk_id index, uint32_t column) {
@@ -152,13 +150,21 @@ SK_INLINE int64_t row_width(const tile *t, row r) {
 
 SK_INLINE int64_t segment_x(const tile *t) { return (int64_t)t->column * SK_SEGMENT_PIXELS; }
 
+// The width of the segment in any row of the stack, and in this one.
+SK_INLINE int32_t column_width(const tile *t) {
+    if (t->plain) return SK_MIN((int32_t)t->stack->width - (int32_t)segment_x(t), SK_SEGMENT_PIXELS);
+    return (int32_t)SK_MIN(t->stack->width - segment_x(t), SK_SEGMENT_PIXELS);
+}
+
 SK_INLINE int32_t segment_width(const tile *t, row r) {
-    const int64_t rest = row_width(t, r) - segment_x(t);
-    return (int32_t)SK_MAX(SK_MIN(rest, SK_SEGMENT_PIXELS), 0);
+    if (!t->indirect) return r.exists ? column_width(t) : 0;
+    return (int32_t)SK_MAX(SK_MIN(row_width(t, r) - segment_x(t), SK_SEGMENT_PIXELS), 0);
 }
 
 // The row must exist.
 SK_INLINE char *pixel_address(const tile *t, const sk_view *view, row r, int64_t x) {
+    if (t->plain && view != &t->stack->intensity)
+        return view->data + r.index * view->strides[SK_Y] + (uint32_t)x * (uint32_t)view->strides[SK_X];
     char *start = t->indirect ? (char *)descriptor_of(view, r)->data +
                                     (int64_t)r.y * descriptor_of(view, r)->row_stride
                               : sk_row_address(view, r.image, r.z, r.y);
@@ -181,13 +187,11 @@ SK_INLINE bool has_byte_masks(const tile *t) {
 }
 
 SK_INLINE uint8_t *mask_address(const tile *t, uint8_t *masks, sk_id index, uint32_t place) {
-    return masks + t->tiling->first_mask_byte + index * t->tiling->row_bytes +
-           ((size_t)t->column * row_lanes(t) + place) * 4;
+    if (t->plain) return masks + (index * (uint32_t)t->tiling->row_bytes + (t->column * row_lanes(t) + place) * 4);
+    return masks + t->tiling->first_mask_byte + index * t->tiling->row_bytes + ((size_t)t->column * row_lanes(t) + place) * 4;
 }
 
-SK_INLINE bool has_word(const tile *t, row r, uint32_t place) {
-    return r.exists && segment_x(t) + 32 * place < t->stack->width;
-}
+SK_INLINE bool has_word(const tile *t, row r, uint32_t place) { return r.exists && 32 * (int32_t)place < column_width(t); }
 
 SK_INLINE uint32_t load_mask(const tile *t, uint8_t *masks, row r, uint32_t place) {
     if (!has_word(t, r, place)) return 0;
