@@ -7,43 +7,71 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 
 struct sk_driver sk_driver;
 
-static skerry_status start_status;
-static char start_message[512];
+static sk_problem start_problem; // its code is 0 while the driver is usable
+static sk_problem fork_problem;
+static _Thread_local CUresult latest_failure;
+
+// The stub library leaves the text unset.
+static const char *driver_text(CUresult result) {
+    const char *text = NULL;
+    (void)SK_DRIVER_RESULT(cuGetErrorString, result, &text);
+    return text ? text : "unknown";
+}
 
 skerry_status sk_driver_status(CUresult result, const char *function) {
     if (result == SK_CUDA_SUCCESS) return SKERRY_OK;
+    latest_failure = result;
     if (result == SK_CUDA_ERROR_OUT_OF_MEMORY)
         return sk_fail(SKERRY_ERROR_MEMORY, "out of GPU memory in %s", function);
-    const char *text = NULL;
-    (void)SK_DRIVER_RESULT(cuGetErrorString, result, &text);
     return sk_fail(SKERRY_ERROR_DEVICE, "%s failed with CUDA error %u (%s)", function, result,
-                   text ? text : "unknown");
+                   driver_text(result));
 }
 
-static skerry_status load(void) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!library)
-        return sk_fail(SKERRY_ERROR_NO_DEVICE, "no NVIDIA driver was found (%s)", dlerror());
-#define LOOK_UP(symbol, parameters) *(void **)&sk_driver.symbol = dlsym(library, #symbol);
-    SK_DRIVER_FUNCTIONS(LOOK_UP)
-    int count = 0;
-    if (SK_DRIVER(cuInit, 0) || SK_DRIVER(cuDeviceGetCount, &count))
-        return sk_fail(SKERRY_ERROR_NO_DEVICE, "no usable GPU: %s", skerry_error_message());
-    sk_driver.gpu_count = SK_MIN(count, SK_MAX_GPUS);
-    return SKERRY_OK;
+void sk_explain_failure(skerry_status status, sk_problem *problem) {
+    const CUresult code = status == SKERRY_ERROR_DEVICE ? latest_failure : SK_CUDA_SUCCESS;
+    sk_diagnose_fault(problem, status, code, code ? driver_text(code) : NULL);
 }
+
+// CUDA does not survive fork. A child may only copy what its parent has prepared.
+static void refuse_in_child(void) { start_problem = fork_problem; }
 
 static void start(void) {
-    start_status = load();
-    snprintf(start_message, sizeof start_message, "%s", skerry_error_message());
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!library) {
+        sk_diagnose_missing_library(&start_problem, dlerror());
+        library = dlopen(SK_WSL_LIBRARIES "/libcuda.so.1", RTLD_NOW);
+        if (!library) return;
+        start_problem.code = 0;
+    }
+#define LOOK_UP(symbol, parameters) *(void **)&sk_driver.symbol = dlsym(library, #symbol);
+    SK_DRIVER_FUNCTIONS(LOOK_UP)
+    SK_DRIVER_EARLIER_FUNCTIONS(LOOK_UP)
+
+    int count = 0;
+    CUresult result = SK_DRIVER_RESULT(cuInit, 0);
+    if (!result) result = SK_DRIVER_RESULT(cuDeviceGetCount, &count);
+    if (!result && !count) result = SK_CUDA_ERROR_NO_DEVICE;
+    if (result) {
+        Dl_info loaded = {.dli_fname = "libcuda.so.1"};
+        dladdr(dlsym(library, "cuInit"), &loaded);
+        sk_diagnose_start(&start_problem, result, driver_text(result), loaded.dli_fname);
+        return;
+    }
+    sk_driver.gpu_count = SK_MIN(count, SK_MAX_GPUS);
+    sk_diagnose_start(&fork_problem, SK_CUDA_ERROR_NOT_INITIALIZED,
+                      driver_text(SK_CUDA_ERROR_NOT_INITIALIZED), "libcuda.so.1");
+    pthread_atfork(NULL, NULL, refuse_in_child);
 }
 
 skerry_status sk_driver_start(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
-    return start_status ? sk_fail(start_status, "%s", start_message) : SKERRY_OK;
+    if (!start_problem.code) return SKERRY_OK;
+    return sk_fail(SKERRY_ERROR_NO_DEVICE, "no usable GPU: %s. %s", start_problem.cause,
+                   start_problem.fix);
 }
+
+const sk_problem *sk_driver_problem(void) { return &start_problem; }

@@ -1,6 +1,7 @@
 // Opening the CUDA driver on first need, and calling it.
 #pragma once
 
+#include "device/diagnosis.h"
 #include "device/driver_api.h"
 #include "skerry.h"
 
@@ -12,11 +13,19 @@ enum { SK_MAX_GPUS = 64 };
 // Valid once sk_driver_start has succeeded. Functions that an old driver lacks are NULL.
 extern struct sk_driver {
     SK_DRIVER_FUNCTIONS(SK_DRIVER_MEMBER)
+    SK_DRIVER_EARLIER_FUNCTIONS(SK_DRIVER_MEMBER)
     int gpu_count;
 } sk_driver;
 
-// Loads and initialises the driver, once. Later calls repeat the outcome and its message.
+// Loads and initialises the driver, once. Later calls repeat the outcome, whose message gives the
+// cause and the fix. It fails in a child that was forked after it had succeeded.
 skerry_status sk_driver_start(void);
+
+// Why sk_driver_start failed.
+const sk_problem *sk_driver_problem(void);
+
+// Explains the failure that this thread has just met, which had this status.
+void sk_explain_failure(skerry_status status, sk_problem *problem);
 
 // Turns the result of the named driver function into a status and a message.
 skerry_status sk_driver_status(CUresult result, const char *function);

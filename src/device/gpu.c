@@ -21,15 +21,20 @@ skerry_status sk_require_gpu(int gpu) {
                    sk_driver.gpu_count, sk_driver.gpu_count == 1 ? "" : "s");
 }
 
-skerry_status sk_queue_open(sk_queue *queue, skerry_context *context, int gpu, void *stream) {
+skerry_status sk_primary_context(int gpu, CUcontext *primary) {
     SK_TRY(sk_require_gpu(gpu));
-    *queue = (sk_queue){context, gpu, stream, primary_contexts[gpu], NULL};
-    if (!queue->primary) {
-        CUdevice device = 0;
-        SK_TRY(SK_DRIVER(cuDeviceGet, &device, gpu));
-        SK_TRY(SK_DRIVER(cuDevicePrimaryCtxRetain, &queue->primary, device));
-        primary_contexts[gpu] = queue->primary;
-    }
+    *primary = primary_contexts[gpu];
+    if (*primary) return SKERRY_OK;
+    CUdevice device = 0;
+    SK_TRY(SK_DRIVER(cuDeviceGet, &device, gpu));
+    SK_TRY(SK_DRIVER(cuDevicePrimaryCtxRetain, primary, device));
+    primary_contexts[gpu] = *primary;
+    return SKERRY_OK;
+}
+
+skerry_status sk_queue_open(sk_queue *queue, skerry_context *context, int gpu, void *stream) {
+    *queue = (sk_queue){context, gpu, stream, NULL, NULL};
+    SK_TRY(sk_primary_context(gpu, &queue->primary));
     SK_TRY(SK_DRIVER(cuCtxGetCurrent, &queue->callers));
     return queue->callers == queue->primary ? SKERRY_OK
                                             : SK_DRIVER(cuCtxSetCurrent, queue->primary);

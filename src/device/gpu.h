@@ -11,9 +11,16 @@ typedef struct {
     CUcontext primary, callers;
 } sk_queue;
 
+// Each thread's own stream, which needs no creating and leaves the program's streams alone.
+#define SK_THREAD_STREAM ((CUstream)2)
+
 // Starts the driver if need be, and fails unless GPU `gpu` exists.
 skerry_status sk_require_gpu(int gpu);
 
+// The context that Skerry shares with CUDA's runtime. It is created on first need.
+skerry_status sk_primary_context(int gpu, CUcontext *primary);
+
+// `context` may be NULL if the queue allocates nothing.
 skerry_status sk_queue_open(sk_queue *queue, skerry_context *context, int gpu, void *stream);
 
 // Restores the caller's CUDA context. Returns `status`, or its own failure if that was SKERRY_OK.

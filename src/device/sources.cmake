@@ -1,1 +1,3 @@
-target_sources(skerry_objects PRIVATE device/driver.c device/gpu.c device/launch.c)
+target_sources(skerry_objects PRIVATE
+  device/buffer.c device/diagnosis.c device/driver.c device/facts.c device/gpu.c device/host.c
+  device/launch.c device/nvml.c device/selection.c device/stream.c)

@@ -12,11 +12,16 @@ static void functions_have_their_exported_names_and_types(void **state) {
     assert_string_equal(#symbol, EXPANDED(symbol));                                                \
     assert_true(__builtin_types_compatible_p(__typeof__(symbol), CUresult parameters));
     SK_DRIVER_FUNCTIONS(CHECK_FUNCTION)
+#define CHECK_TYPE(symbol, parameters)                                                             \
+    assert_true(__builtin_types_compatible_p(__typeof__(symbol), CUresult parameters));
+    SK_DRIVER_EARLIER_FUNCTIONS(CHECK_TYPE)
 }
 
 static void constants_have_their_values(void **state) {
 #define CHECK_RESULT(name, value) assert_int_equal(value, CUDA_##name);
 #define CHECK_CONSTANT(name, value) assert_int_equal(value, CU_##name);
+#define CHECK_ATTRIBUTE(name, value) assert_int_equal(value, CU_DEVICE_ATTRIBUTE_##name);
+    SK_DEVICE_ATTRIBUTES(CHECK_ATTRIBUTE)
     SK_DRIVER_RESULTS(CHECK_RESULT)
     SK_DRIVER_CONSTANTS(CHECK_CONSTANT)
 }
@@ -28,6 +33,7 @@ static void structs_have_their_layouts(void **state) {
     assert_int_equal(offsetof(sk_launch_config, stream), offsetof(CUlaunchConfig, hStream));
     assert_int_equal(offsetof(sk_launch_config, attribute_count),
                      offsetof(CUlaunchConfig, numAttrs));
+    assert_int_equal(sizeof(sk_uuid), sizeof(CUuuid));
     assert_int_equal(sizeof(sk_pool_properties), sizeof(CUmemPoolProps));
     assert_int_equal(offsetof(sk_pool_properties, device), offsetof(CUmemPoolProps, location.id));
 }

@@ -1,39 +1,22 @@
-// A test-only libcuda.so.1. Device memory is host memory of the exact size, so ASan checks kernels,
-// and work runs as soon as it is queued.
-#include "device/driver_api.h"
+// A test-only libcuda.so.1: its devices, contexts and kernels, and its planned failures.
 #include "fibers.h"
-#include "sim.h"
+#include "state.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
-#define DECLARE(symbol, parameters)                                                                \
-    __attribute__((visibility("default"))) CUresult symbol parameters;
-SK_DRIVER_FUNCTIONS(DECLARE)
+static struct CUctx_st { _Atomic bool reaches[SIM_MAX_GPUS]; } contexts[SIM_MAX_GPUS];
 
-enum { GPUS = 2, MEMORY_BYTES = 1 << 30 };
+pthread_mutex_t sim_lock = PTHREAD_MUTEX_INITIALIZER;
+_Atomic size_t sim_handles;
 
-static struct CUctx_st { char unused; } contexts[GPUS];
-
-typedef struct allocation {
-    char *data;
-    size_t size;
-    int gpu;
-    enum memory_kind { DEVICE, PINNED, MANAGED } kind;
-    struct allocation *next;
-} allocation;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local CUcontext current;
-static allocation *allocations;
-static _Atomic size_t live_allocations, launches, waits;
+static _Atomic size_t launches;
 static _Atomic long calls_until_failure;
 static CUresult planned_failure;
-static bool capture;
-
-void skerry_sim_set_capturing(bool capturing) { capture = capturing; }
+static pid_t started_in;
 
 bool skerry_sim_fail_call(long calls, unsigned result) {
     const bool pending = calls_until_failure > 0;
@@ -42,41 +25,96 @@ bool skerry_sim_fail_call(long calls, unsigned result) {
     return pending;
 }
 
-size_t skerry_sim_live_allocations(void) { return live_allocations; }
+CUresult sim_planned_result(void) {
+    const bool now = calls_until_failure > 0 && --calls_until_failure == 0;
+    return now ? planned_failure : SK_CUDA_SUCCESS;
+}
+
+size_t skerry_sim_live_handles(void) { return sim_handles; }
 size_t skerry_sim_launches(void) { return launches; }
-size_t skerry_sim_waits(void) { return waits; }
 
-#define MAY_FAIL()                                                                                 \
-    if (calls_until_failure > 0 && --calls_until_failure == 0) return planned_failure
-#define NEEDS_CONTEXT()                                                                            \
-    MAY_FAIL();                                                                                    \
-    if (!current) return SK_CUDA_ERROR_INVALID_CONTEXT
-#define ANSWER(result, value)                                                                      \
-    MAY_FAIL();                                                                                    \
-    *(result) = (value);                                                                           \
-    return SK_CUDA_SUCCESS
+int sim_current_gpu(void) { return current ? (int)(current - contexts) : SIM_HOST; }
+bool sim_has_peer_access(int gpu, int peer) { return contexts[gpu].reaches[peer]; }
 
-CUresult cuInit(unsigned flags) { return SK_CUDA_SUCCESS; }
-CUresult cuDriverGetVersion(int *version) { ANSWER(version, 13000); }
-CUresult cuGetErrorString(CUresult result, const char **text) { ANSWER(text, "simulated"); }
-CUresult cuDeviceGetCount(int *count) { ANSWER(count, GPUS); }
-CUresult cuDeviceGet(CUdevice *device, int ordinal) { ANSWER(device, ordinal); }
+CUresult cuInit(unsigned flags) {
+    if (!started_in) started_in = getpid();
+    if (SIM.fail_call) skerry_sim_fail_call((long)SIM.fail_call, SK_CUDA_ERROR_UNKNOWN);
+    return started_in == getpid() ? (CUresult)SIM.init_error : SK_CUDA_ERROR_NOT_INITIALIZED;
+}
 
-// One multiprocessor, with cooperative launches.
+// Like the toolkit's stub library, it may leave the text unset.
+CUresult cuGetErrorString(CUresult result, const char **text) {
+    if (SIM.init_error == SK_CUDA_ERROR_STUB_LIBRARY) return SK_CUDA_ERROR_STUB_LIBRARY;
+    ANSWER(text,
+           result == SK_CUDA_ERROR_NO_DEVICE ? "no CUDA-capable device is detected" : "simulated");
+}
+
+CUresult cuDriverGetVersion(int *version) { ANSWER(version, (int)SIM.cuda); }
+CUresult cuDeviceGetCount(int *count) { ANSWER(count, (int)SIM.gpus); }
+CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice gpu) { ANSWER(bytes, (size_t)SIM.memory); }
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    if (ordinal < 0 || ordinal >= SIM.gpus) return SK_CUDA_ERROR_INVALID_DEVICE;
+    ANSWER(device, ordinal);
+}
+
+CUresult cuDeviceGetName(char *name, int size, CUdevice gpu) {
+    MAY_FAIL();
+    snprintf(name, size, "%s", SIM.name);
+    return SK_CUDA_SUCCESS;
+}
+
+// A UUID ends with the GPU's ordinal, and a MIG instance's starts with a byte of its own.
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice gpu) {
+    if (SIM.cuda < 9020) return SK_CUDA_ERROR_NOT_SUPPORTED;
+    ANSWER(uuid, ((CUuuid){{[0] = 0xab, [15] = gpu}}));
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice gpu) {
+    if (SIM.cuda < 11040) return SK_CUDA_ERROR_NOT_SUPPORTED;
+    ANSWER(uuid, ((CUuuid){{[0] = SIM.mig ? 0xcd : 0xab, [15] = gpu}}));
+}
+
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute name, CUdevice gpu) {
-    ANSWER(value, 1);
+    const unsigned newest = SIM.cuda < 9000    ? SK_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY
+                            : SIM.cuda < 12020 ? SK_CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID - 1
+                                               : SK_ATTRIBUTE_LIMIT - 1;
+    if (name > newest) return SK_CUDA_ERROR_INVALID_VALUE;
+    ANSWER(value, SIM.attributes[name] + (name == SK_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ? gpu : 0));
+}
+
+CUresult cuDeviceCanAccessPeer(int *reachable, CUdevice gpu, CUdevice peer) {
+    ANSWER(reachable, SIM.peers && gpu != peer);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice gpu) {
+    if (sim_is_faulty(gpu) && SIM.context_error) return (CUresult)SIM.context_error;
     ANSWER(context, &contexts[gpu]);
 }
 
 CUresult cuCtxGetCurrent(CUcontext *context) { ANSWER(context, current); }
 CUresult cuCtxSetCurrent(CUcontext context) { ANSWER(&current, context); }
 
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+    NEEDS_CONTEXT();
+    if (!SIM.peers || peer == current) return SK_CUDA_ERROR_INVALID_DEVICE;
+    if (current->reaches[peer - contexts]) return SK_CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+    current->reaches[peer - contexts] = true;
+    sim_handles++;
+    return SK_CUDA_SUCCESS;
+}
+
+CUresult cuCtxDisablePeerAccess(CUcontext peer) {
+    if (!current || !current->reaches[peer - contexts]) return SK_CUDA_ERROR_INVALID_VALUE;
+    current->reaches[peer - contexts] = false;
+    sim_handles--;
+    return SK_CUDA_SUCCESS;
+}
+
 // The kernels are compiled into this library, so a module is the library itself.
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     NEEDS_CONTEXT();
+    if (SIM.cuda < 12000) return SK_CUDA_ERROR_NO_BINARY_FOR_GPU;
     *module = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     return SK_CUDA_SUCCESS;
 }
@@ -105,122 +143,13 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     if (config->attribute_count && config->attributes->id == SK_CU_LAUNCH_ATTRIBUTE_COOPERATIVE &&
         config->grid[0] > SIM_RESIDENT_BLOCKS)
         return SK_CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    LOCKED();
+    const CUresult queued = sim_queue_kernel(config->stream);
+    if (queued) return queued;
     launches++;
-    pthread_mutex_lock(&lock);
+    sim_fence_memory(true);
     const bool finished = sim_run_kernel((sim_kernel *)function, arguments[0], config->grid[0],
                                          config->block[0], config->shared_bytes);
-    pthread_mutex_unlock(&lock);
+    sim_fence_memory(false);
     return finished ? SK_CUDA_SUCCESS : SK_CUDA_ERROR_LAUNCH_FAILED;
-}
-
-static CUresult allocate(CUdeviceptr *address, size_t size, enum memory_kind kind) {
-    NEEDS_CONTEXT();
-    void *data;
-    if (size > MEMORY_BYTES || posix_memalign(&data, 256, size)) return SK_CUDA_ERROR_OUT_OF_MEMORY;
-    memset(data, 0xa5, size);
-    allocation *record = malloc(sizeof *record);
-    pthread_mutex_lock(&lock);
-    *record = (allocation){data, size, (int)(current - contexts), kind, allocations};
-    allocations = record;
-    pthread_mutex_unlock(&lock);
-    live_allocations++;
-    *address = (CUdeviceptr)data;
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {
-    return allocate(address, size, DEVICE);
-}
-
-CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
-    return allocate(address, size, MANAGED);
-}
-
-CUresult cuMemHostAlloc(void **data, size_t size, unsigned flags) {
-    CUdeviceptr address = 0;
-    const CUresult result = allocate(&address, size, PINNED);
-    *data = (void *)address;
-    return result;
-}
-
-CUresult cuMemFreeHost(void *data) { return cuMemFree_v2((CUdeviceptr)data); }
-
-// The link that leads to the allocation around `address`, or the null link at the list's end.
-static allocation **find_allocation(CUdeviceptr address) {
-    allocation **link = &allocations;
-    while (*link && address - (CUdeviceptr)(*link)->data >= (*link)->size) link = &(*link)->next;
-    return link;
-}
-
-CUresult cuMemFree_v2(CUdeviceptr address) {
-    pthread_mutex_lock(&lock);
-    allocation **link = find_allocation(address), *record = *link;
-    if (record) *link = record->next;
-    pthread_mutex_unlock(&lock);
-    if (!record) return SK_CUDA_ERROR_INVALID_VALUE;
-    live_allocations--;
-    free(record->data);
-    free(record);
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-    ANSWER(pool, malloc(1));
-}
-
-CUresult cuMemPoolDestroy(CUmemoryPool pool) {
-    free(pool);
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute name, void *value) {
-    MAY_FAIL();
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool,
-                                 CUstream stream) {
-    return cuMemAlloc_v2(address, size);
-}
-
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) { return cuMemFree_v2(address); }
-
-CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
-    NEEDS_CONTEXT();
-    memcpy((void *)to, (const void *)from, size);
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstream stream) {
-    NEEDS_CONTEXT();
-    memset((void *)to, byte, size);
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *names, void **values,
-                                CUdeviceptr address) {
-    MAY_FAIL();
-    pthread_mutex_lock(&lock);
-    const allocation *record = *find_allocation(address);
-    for (unsigned i = 0; i < count; i++) {
-        int *value = values[i];
-        *value = 0;
-        if (record && names[i] == SK_CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
-            *value = record->kind == PINNED ? SK_CU_MEMORYTYPE_HOST : SK_CU_MEMORYTYPE_DEVICE;
-        if (record && names[i] == SK_CU_POINTER_ATTRIBUTE_IS_MANAGED)
-            *value = record->kind == MANAGED;
-        if (record && names[i] == SK_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) *value = record->gpu;
-    }
-    pthread_mutex_unlock(&lock);
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *state) {
-    ANSWER(state, capture);
-}
-
-CUresult cuStreamSynchronize(CUstream stream) {
-    NEEDS_CONTEXT();
-    waits++;
-    return SK_CUDA_SUCCESS;
 }

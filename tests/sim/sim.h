@@ -1,4 +1,5 @@
 // What tests can ask of the simulated driver. They find these functions with dlsym.
+// machine.h says how the variable SKERRY_SIM describes the machine that it presents.
 #pragma once
 
 #include <stdbool.h>
@@ -17,6 +18,7 @@ void skerry_sim_set_capturing(bool capturing);
 unsigned cuMemAllocManaged(unsigned long long *address, size_t size, unsigned flags);
 
 size_t skerry_sim_live_allocations(void);
+size_t skerry_sim_live_handles(void); // streams, events and grants of peer access
 size_t skerry_sim_launches(void);
 size_t skerry_sim_waits(void);
 

@@ -1,0 +1,76 @@
+// Allocating pageable, pinned and device buffers.
+#include "device/buffer.h"
+
+#include "core/memory.h"
+#include "core/status.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static skerry_status allocate_pageable(sk_buffer *buffer) {
+    sk_scratch memory = {0};
+    SK_TRY(sk_scratch_reserve(&memory, buffer->size));
+    buffer->data = memset(memory.data, 0, buffer->size); // a page is placed when first touched
+    return SKERRY_OK;
+}
+
+static skerry_status allocate_through_driver(sk_buffer *buffer) {
+    sk_queue queue;
+    SK_TRY(sk_queue_open(&queue, NULL, buffer->gpu, NULL));
+    skerry_status status;
+    void *data = NULL;
+    if (buffer->kind == SK_BUFFER_DEVICE) {
+        CUdeviceptr address = 0;
+        status = SK_DRIVER(cuMemAlloc_v2, &address, buffer->size);
+        data = (void *)address;
+    } else {
+        const bool combined = buffer->kind == SK_BUFFER_WRITE_COMBINED;
+        status = SK_DRIVER(cuMemHostAlloc, &data, buffer->size,
+                           SK_CU_MEMHOSTALLOC_PORTABLE |
+                               (combined ? SK_CU_MEMHOSTALLOC_WRITECOMBINED : 0));
+    }
+    if (status == SKERRY_OK) buffer->data = data;
+    if (status == SKERRY_ERROR_MEMORY)
+        sk_set_message("out of %s memory for cuda:%d: could not allocate %zu bytes",
+                       buffer->kind == SK_BUFFER_DEVICE ? "device" : "pinned host", buffer->gpu,
+                       buffer->size);
+    return sk_queue_close(&queue, status);
+}
+
+skerry_status sk_buffer_allocate(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size,
+                                 const cpu_set_t *near) {
+    *buffer = (sk_buffer){NULL, size, kind, gpu};
+    // Linux takes pages from the node of the thread that asks for them.
+    cpu_set_t callers;
+    const bool moved = near && kind != SK_BUFFER_DEVICE &&
+                       sched_getaffinity(0, sizeof callers, &callers) == 0 &&
+                       sched_setaffinity(0, sizeof *near, near) == 0;
+    const skerry_status status =
+        kind == SK_BUFFER_PAGEABLE ? allocate_pageable(buffer) : allocate_through_driver(buffer);
+    if (moved) sched_setaffinity(0, sizeof callers, &callers);
+    return status;
+}
+
+void sk_buffer_release(sk_buffer *buffer) {
+    char *data = buffer->data;
+    buffer->data = NULL;
+    if (!data || buffer->kind == SK_BUFFER_PAGEABLE) {
+        free(data);
+        return;
+    }
+    // The address names its GPU, so freeing is worth trying even if the context cannot be entered.
+    sk_queue queue;
+    const bool opened = sk_queue_open(&queue, NULL, buffer->gpu, NULL) == SKERRY_OK;
+    if (buffer->kind == SK_BUFFER_DEVICE)
+        (void)SK_DRIVER_RESULT(cuMemFree_v2, (CUdeviceptr)data);
+    else
+        (void)SK_DRIVER_RESULT(cuMemFreeHost, data);
+    if (opened) sk_queue_close(&queue, SKERRY_OK);
+}
+
+skerry_status sk_free_memory(int gpu, size_t *bytes) {
+    sk_queue queue;
+    size_t total = 0;
+    SK_TRY(sk_queue_open(&queue, NULL, gpu, NULL));
+    return sk_queue_close(&queue, SK_DRIVER(cuMemGetInfo_v2, bytes, &total));
+}

@@ -1,0 +1,55 @@
+// Device lists.
+#include "device/selection.h"
+
+#include "core/status.h"
+#include "device/gpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_word(const char *item, size_t length, const char *word) {
+    return length == strlen(word) && !strncmp(item, word, length);
+}
+
+static bool parse_item(const char *item, size_t length, sk_selection *selection) {
+    enum { PREFIX = sizeof "cuda:" - 1, MOST_DIGITS = 9 };
+    if (is_word(item, length, "cpu")) return selection->host = true;
+    if (is_word(item, length, "cuda")) return selection->every_gpu = true;
+    if (length <= PREFIX || length > PREFIX + MOST_DIGITS || !is_word(item, PREFIX, "cuda:") ||
+        strspn(item + PREFIX, "0123456789") != length - PREFIX)
+        return false;
+    selection->gpus[selection->gpu_count++] = (int)strtol(item + PREFIX, NULL, 10);
+    return true;
+}
+
+skerry_status sk_parse_selection(const char *text, sk_selection *selection) {
+    *selection = (sk_selection){.automatic = !text || !strcmp(text, "auto")};
+    if (selection->automatic) return SKERRY_OK;
+    for (const char *item = text;; item++) {
+        if (selection->gpu_count == SK_MAX_GPUS)
+            return sk_fail(SKERRY_ERROR_ARGUMENT, "a device list names at most %d GPUs",
+                           SK_MAX_GPUS);
+        item += strspn(item, " ");
+        const size_t length = strcspn(item, ",");
+        if (!parse_item(item, length, selection))
+            return sk_fail(SKERRY_ERROR_ARGUMENT,
+                           "device is '%.200s'; use auto, cpu, cuda, cuda:N, or a list such as "
+                           "cpu,cuda:0",
+                           text);
+        item += length;
+        if (!*item) return SKERRY_OK;
+    }
+}
+
+skerry_status sk_selected_gpus(const sk_selection *selection, uint64_t *gpus) {
+    *gpus = 0;
+    if (selection->every_gpu) {
+        SK_TRY(sk_driver_start());
+        *gpus = UINT64_MAX >> (SK_MAX_GPUS - sk_driver.gpu_count);
+    }
+    for (int i = 0; i < selection->gpu_count; i++) {
+        SK_TRY(sk_require_gpu(selection->gpus[i]));
+        *gpus |= (uint64_t)1 << selection->gpus[i];
+    }
+    return SKERRY_OK;
+}

@@ -1,0 +1,18 @@
+// Reading a list of devices, such as "cpu,cuda:0,cuda:1".
+#pragma once
+
+#include "device/driver.h"
+
+typedef struct {
+    bool automatic;                   // NULL or "auto"; nothing else is then set
+    bool host;                        // "cpu"
+    bool every_gpu;                   // "cuda"
+    int gpu_count, gpus[SK_MAX_GPUS]; // "cuda:N", in the order given, repeats included
+} sk_selection;
+
+// Checks the spelling alone, so it does not start the driver.
+skerry_status sk_parse_selection(const char *text, sk_selection *selection);
+
+// Sets bit n for each GPU n that is selected. It fails if one is missing, and starts the driver
+// only if any is named.
+skerry_status sk_selected_gpus(const sk_selection *selection, uint64_t *gpus);

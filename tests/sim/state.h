@@ -1,0 +1,58 @@
+// What the files of the simulated driver share.
+#pragma once
+
+#include "machine.h"
+#include "sim.h"
+
+#include <pthread.h>
+
+#define SIM_DECLARE(symbol, parameters)                                                            \
+    __attribute__((visibility("default"))) CUresult symbol parameters;
+SK_DRIVER_FUNCTIONS(SIM_DECLARE)
+SK_DRIVER_EARLIER_FUNCTIONS(SIM_DECLARE)
+
+enum { SIM_HOST = -1 };
+
+typedef struct sim_allocation {
+    char *data;
+    size_t size;
+    int gpu;
+    enum sim_memory_kind { SIM_DEVICE, SIM_PINNED, SIM_MANAGED } kind;
+    bool far; // pinned on the wrong NUMA node
+    struct sim_allocation *next;
+} sim_allocation;
+
+// Guards the allocations, the streams and the running of kernels.
+extern pthread_mutex_t sim_lock;
+extern _Atomic size_t sim_handles;
+
+// The GPU whose context is current, or SIM_HOST.
+int sim_current_gpu(void);
+bool sim_has_peer_access(int gpu, int peer);
+
+// What this call should return before doing anything: usually success.
+CUresult sim_planned_result(void);
+
+// These three need the lock. Pageable memory has no allocation.
+const sim_allocation *sim_find_allocation(CUdeviceptr address);
+void sim_fence_memory(bool fenced); // around a kernel
+CUresult sim_queue_kernel(CUstream stream);
+
+#define MAY_FAIL()                                                                                 \
+    const CUresult planned = sim_planned_result();                                                 \
+    if (planned) return planned
+#define NEEDS_CONTEXT()                                                                            \
+    MAY_FAIL();                                                                                    \
+    if (sim_current_gpu() == SIM_HOST) return SK_CUDA_ERROR_INVALID_CONTEXT
+#define ANSWER(result, value)                                                                      \
+    MAY_FAIL();                                                                                    \
+    *(result) = (value);                                                                           \
+    return SK_CUDA_SUCCESS
+
+// Holds the lock until the end of the enclosing block.
+static inline void sim_unlock(const int *held) {
+    (void)held;
+    pthread_mutex_unlock(&sim_lock);
+}
+#define LOCKED()                                                                                   \
+    __attribute__((cleanup(sim_unlock), unused)) const int held = pthread_mutex_lock(&sim_lock)
