@@ -1,6 +1,8 @@
-// The commands that work on devices.
-#include "command.h"
+// The list of device commands.
+#include "commands.h"
 
 #include <stddef.h>
 
-const command *const device_commands[] = {NULL};
+const command *const device_commands[] = {&devices_command,        &bandwidth_command,
+                                          &check_command,          &device_query_command,
+                                          &bandwidth_test_command, NULL};
