@@ -3,7 +3,7 @@
 //     (images, outputs, counts, options, gpu, extra)
 //
 // The first three are lists for read_arrays. With `counts` None, the one image's count is returned.
-// `gpu` is None, or (stream, allocate), where allocate(bytes) returns (owner, address).
+// `gpu` is None, or (stream, allocate, like), where allocate(like, bytes) returns (owner, address).
 #include "arrays.h"
 #include "options.h"
 
@@ -12,7 +12,7 @@
 typedef struct {
     array_list images, outputs, counts, intensities;
     skerry_label_options options;
-    PyObject *allocate, *extra, *workspace;
+    PyObject *allocate, *like, *extra, *workspace;
     skerry_context *context;
     int64_t only_count, *count_data;
 } call;
@@ -32,6 +32,7 @@ static bool begin(call *c, PyObject *const *arguments, Py_ssize_t count, const c
     if (arguments[4] != Py_None) {
         c->options.execution.stream = PyLong_AsVoidPtr(PyTuple_GetItem(arguments[4], 0));
         c->allocate = PyTuple_GetItem(arguments[4], 1);
+        c->like = PyTuple_GetItem(arguments[4], 2);
     }
     return !PyErr_Occurred() && (c->context = take_context());
 }
@@ -39,7 +40,8 @@ static bool begin(call *c, PyObject *const *arguments, Py_ssize_t count, const c
 // Takes the workspace from the framework's allocator, given the outcome of asking for its size.
 static bool provide_workspace(call *c, skerry_execution *execution, skerry_status sizing) {
     if (sizing) return raise_status(sizing);
-    c->workspace = PyObject_CallFunction(c->allocate, "n", (Py_ssize_t)execution->workspace_size);
+    c->workspace =
+        PyObject_CallFunction(c->allocate, "On", c->like, (Py_ssize_t)execution->workspace_size);
     if (c->workspace) execution->workspace = PyLong_AsVoidPtr(PyTuple_GetItem(c->workspace, 1));
     return !PyErr_Occurred();
 }

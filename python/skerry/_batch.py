@@ -28,19 +28,20 @@ class Batch:
     __slots__ = ("arrays", "described", "first", "framework", "gpu", "is_list")
 
     def __init__(self, image: Any) -> None:
-        self.is_list = isinstance(image, list | tuple) and (
-            not image or getattr(image[0], "ndim", 0) > 0
-        )
-        self.arrays = self._as_arrays(image, "image")
-        self.first = self.arrays[0] if self.arrays else np.empty((0, 0), np.uint8)
-        self.framework: Framework = framework_of(type(self.first)) or NUMPY
-        self.described = self.describe(self.arrays, "image")
-        self.gpu = self.framework.gpu(self.first)
-
-    def _as_arrays(self, image: Any, argument: str) -> list[Array]:
-        if self.is_list:
-            return [_as_array(array, argument) for array in image]
-        return [_as_array(image, argument)]
+        self.is_list = False
+        framework = framework_of(type(image))
+        if framework is not None and framework.is_ready(image):  # the usual call, kept short
+            self.arrays, self.first = [image], image
+            self.described = [framework.describe(image, "image")]
+        else:
+            self.is_list = isinstance(image, list | tuple) and (
+                not image or getattr(image[0], "ndim", 0) > 0
+            )
+            self.arrays, self.described = self.describe_input(image, "image")
+            self.first = self.arrays[0] if self.arrays else np.empty((0, 0), np.uint8)
+            framework = framework_of(type(self.first)) or NUMPY
+        self.framework: Framework = framework
+        self.gpu = framework.gpu(self.first)
 
     def describe(self, arrays: list[Array], argument: str) -> list[Description]:
         described = []
@@ -53,7 +54,7 @@ class Batch:
 
     def describe_input(self, image: Any, argument: str) -> tuple[list[Array], list[Description]]:
         """Arrays that go with the images. The caller keeps them alive during the call."""
-        arrays = self._as_arrays(image, argument)
+        arrays = [_as_array(array, argument) for array in (image if self.is_list else [image])]
         return arrays, self.describe(arrays, argument)
 
     def outputs(self, out: Any, dtype: Any) -> list[Array]:

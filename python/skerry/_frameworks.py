@@ -14,8 +14,8 @@ import numpy as np
 Array = Any
 Description = tuple[Any, ...]
 """What python/ext/arrays.h reads."""
-Gpu = tuple[int, Callable[[int], tuple[object, int]]]
-"""A stream, and a function that allocates scratch memory on it."""
+Gpu = tuple[int, Callable[[Array, int], tuple[object, int]], Array]
+"""A stream, a function that allocates scratch memory beside an array, and that array."""
 
 # In the order of skerry_type.
 _TYPE_NAMES = [
@@ -48,6 +48,10 @@ def _stream_handle(stream: Any) -> int:
 
 class Framework:
     """NumPy's ways, which the others override."""
+
+    def is_ready(self, array: Array) -> bool:
+        """Whether the array can be used as it is."""
+        return self is not NUMPY or (type(array) is np.ndarray and array.dtype.isnative)
 
     def describe(self, array: Array, argument: str) -> Description:
         return array, _type_code(array.dtype, argument)
@@ -92,15 +96,15 @@ class _Torch(Framework):
     def address(self, array: Array) -> int:
         return int(array.data_ptr())
 
-    def gpu(self, array: Array) -> Gpu | None:
-        def allocate(size: int) -> tuple[object, int]:
-            memory = array.new_empty(size, dtype=self.torch.uint8)
-            return memory, memory.data_ptr()
+    def _allocate(self, like: Array, size: int) -> tuple[object, int]:
+        memory = like.new_empty(size, dtype=self.torch.uint8)
+        return memory, memory.data_ptr()
 
+    def gpu(self, array: Array) -> Gpu | None:
         if not array.is_cuda:
             return None
         # What PyTorch's own compiled kernels call. The public form takes longer than a launch.
-        return self.torch._C._cuda_getCurrentRawStream(array.get_device()), allocate
+        return self.torch._C._cuda_getCurrentRawStream(array.get_device()), self._allocate, array
 
     def _external_stream(self, array: Array, handle: int) -> Any:
         cuda = self.torch.cuda
@@ -123,21 +127,24 @@ class _CuPy(Framework):
         device = data.device_id if data.device_id >= 0 else self.current_device()
         return data.ptr, code, array.shape, array.strides, 1, device + 1
 
-    def empty(self, shape: tuple[int, ...], dtype: Any, like: Array) -> Array:
+    def _beside(self, like: Array, make: Any, *arguments: object) -> Any:
         if like.data.device_id in (self.current_device(), -1):
-            return self.cupy.ndarray(shape, dtype)
+            return make(*arguments)
         with like.device:
-            return self.cupy.ndarray(shape, dtype)
+            return make(*arguments)
+
+    def empty(self, shape: tuple[int, ...], dtype: Any, like: Array) -> Array:
+        return self._beside(like, self.cupy.ndarray, shape, dtype)
 
     def address(self, array: Array) -> int:
         return int(array.data.ptr)
 
-    def gpu(self, array: Array) -> Gpu | None:
-        def allocate(size: int) -> tuple[object, int]:
-            memory = self.empty((size,), "uint8", array)
-            return memory, memory.data.ptr
+    def _allocate(self, like: Array, size: int) -> tuple[object, int]:
+        memory = self._beside(like, self.cupy.cuda.alloc, size)
+        return memory, memory.ptr
 
-        return self.cupy.cuda.get_current_stream(array.data.device_id).ptr, allocate
+    def gpu(self, array: Array) -> Gpu | None:
+        return self.cupy.cuda.get_current_stream(array.data.device_id).ptr, self._allocate, array
 
     def _external_stream(self, array: Array, handle: int) -> Any:
         with array.device:

@@ -86,6 +86,15 @@ SK_INLINE uint32_t warp_read_earlier(uint32_t value, uint32_t distance, uint32_t
     return __shfl_up_sync(SK_ALL_LANES, value, distance, group);
 }
 
+// The lanes that hold the same value. Older GPUs name only the caller's own lane.
+SK_INLINE uint32_t warp_match(unsigned long long value) {
+#if __CUDA_ARCH__ >= 700
+    return __match_any_sync(SK_ALL_LANES, value);
+#else
+    return 1u << threadIdx.x % WARP_LANES;
+#endif
+}
+
 SK_INLINE uint32_t warp_sum(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_add_sync(SK_ALL_LANES, value);
@@ -122,7 +131,7 @@ SK_INLINE void atomic_add_real(double *address, double value) {
 SK_INLINE void race_point(void) {}
 
 // For data that is used once, and should not push scratch out of the cache.
-SK_INLINE uint4 load_once(const uint4 *address) { return __ldcs(address); }
+SK_INLINE uint4 load_once(const uint4 *address) { return *address; }
 SK_INLINE void store_once(uint4 *address, uint4 value) { __stcs(address, value); }
 
 SK_INLINE uint32_t count_bits(uint32_t word) { return __popc(word); }

@@ -81,11 +81,25 @@ SK_INLINE void sk_add_wide(sk_sum *total, sk_u128 value) {
 }
 #endif
 
+// Sums of coordinates can pass 64 bits only in images that get the wide build.
+SK_INLINE bool sk_has_wide_sums(const sk_stack *stack) {
+    const sk_u128 pixels = (sk_u128)stack->depth * stack->height * stack->width;
+    return pixels * SK_MAX(SK_MAX(stack->depth, stack->height), stack->width) >> 64;
+}
+
+SK_INLINE void sk_add_coordinates(sk_sum *total, sk_u128 value) {
+#ifdef SK_WIDE_IDS
+    sk_add_wide(total, value);
+#else
+    sk_add(&total->low, (sk_u64)value);
+#endif
+}
+
 // Part of a component within one plane: a run, or what a tile holds of it. The box and the sums
-// are relative to the origin (z, y, x), and the box starts at row y.
+// are relative to the origin (z, y, x).
 typedef struct {
     uint64_t z, y, x;
-    uint64_t pixels, first_x, end_x, end_y;
+    uint64_t pixels, first_x, end_x, first_y, end_y;
     uint64_t sum_y, sum_yy, sum_yx;
     sk_u128 sum_x, sum_xx;
 } sk_patch;
@@ -99,14 +113,14 @@ SK_INLINE void sk_add_patch(sk_region *region, const sk_patch *patch, bool momen
                   sum_x = x * patch->pixels + patch->sum_x;
     sk_add(&region->pixels, patch->pixels);
     sk_raise(&region->not_first[0], ~patch->z);
-    sk_raise(&region->not_first[1], ~patch->y);
+    sk_raise(&region->not_first[1], ~(patch->y + patch->first_y));
     sk_raise(&region->not_first[2], ~(patch->x + patch->first_x));
     sk_raise(&region->end[0], patch->z + 1);
     sk_raise(&region->end[1], patch->y + patch->end_y);
     sk_raise(&region->end[2], patch->x + patch->end_x);
-    sk_add_wide(&region->sums[0], z * patch->pixels);
-    sk_add_wide(&region->sums[1], sum_y);
-    sk_add_wide(&region->sums[2], sum_x);
+    if (patch->z) sk_add_coordinates(&region->sums[0], z * patch->pixels);
+    sk_add_coordinates(&region->sums[1], sum_y);
+    sk_add_coordinates(&region->sums[2], sum_x);
     if (!moments) return;
     sk_sum *products = sk_extras_of(region)->products;
     sk_add_wide(&products[0], z * z * patch->pixels);

@@ -24,6 +24,7 @@ typedef uint32_t sk_mask;
 typedef uint64_t sk_mask;
 SK_INLINE uint32_t count_bits(sk_mask mask) { return __builtin_popcountll(mask); }
 SK_INLINE uint32_t lowest_bit_index(sk_mask mask) { return __builtin_ctzll(mask); }
+SK_INLINE void race_point(void) {}
 #endif
 
 enum { SK_WORD_PIXELS = 8 * sizeof(sk_mask) };
@@ -98,21 +99,26 @@ SK_INLINE sk_links sk_sort_contacts(sk_contacts contacts, const sk_word *here, c
     return links;
 }
 
-// Removes the next link, and gives the runs that it joins and its pixel's bit. False at the end.
-SK_INLINE bool sk_take_link(sk_links *links, const sk_word *here, const sk_word *there, sk_id *a,
-                            sk_id *b) {
-    const bool plain = links->plain, behind = !plain && links->there_before;
-    const sk_mask rest = plain ? links->plain : behind ? links->there_before : links->here_before;
-    if (!rest) return false;
-    *a = sk_run_at(here, rest) - (!plain && !behind);
-    *b = sk_run_at(there, rest) - behind;
-    if (plain)
-        links->plain = rest & (rest - 1);
+SK_INLINE bool sk_has_links(const sk_links *links) {
+    return links->plain | links->there_before | links->here_before;
+}
+
+typedef struct {
+    sk_id here, there;
+} sk_link;
+
+// Removes one link, and gives the runs that it joins.
+SK_INLINE sk_link sk_take_link(sk_links *links, const sk_word *here, const sk_word *there) {
+    const bool ahead = links->here_before, behind = !ahead && links->there_before;
+    const sk_mask rest = ahead ? links->here_before : behind ? links->there_before : links->plain;
+    const sk_link link = {sk_run_at(here, rest) - ahead, sk_run_at(there, rest) - behind};
+    if (ahead)
+        links->here_before = rest & (rest - 1);
     else if (behind)
         links->there_before = rest & (rest - 1);
     else
-        links->here_before = rest & (rest - 1);
-    return true;
+        links->plain = rest & (rest - 1);
+    return link;
 }
 
 // In a volume, most contacts with the rows diagonally behind are implied: where a pixel is
@@ -128,43 +134,55 @@ SK_INLINE sk_contacts sk_drop_implied(sk_contacts contacts, const sk_word *here,
     return contacts;
 }
 
-// On a GPU, many threads work on one forest. The races are intended: only an atomic swap turns a
-// root into a child, and any other store replaces a parent by one of its ancestors.
+// An entry for each run, which holds its parent. A root is its own parent.
+typedef struct {
+    sk_id *entries;
+    uint32_t segment_shift; // if not 0, the entries are interleaved
+} sk_forest;
+
+// On a GPU, numbers are spaced for the worst case, and most segments of 1 << segment_shift numbers
+// use only their first few. So 32 segments take turns, 8 entries at a time, and what is in use
+// fills whole cache lines.
+enum { SK_INTERLEAVED_SEGMENTS = 32 };
+
+SK_INLINE sk_id *sk_entry(sk_forest forest, sk_id run) {
+    const uint32_t shift = forest.segment_shift, low = (uint32_t)run;
+    if (!shift) return forest.entries + run;
+    const uint32_t eighths = (1u << shift) - 8, segments = (SK_INTERLEAVED_SEGMENTS - 1) << shift;
+    const uint32_t moved =
+        (low & eighths) * SK_INTERLEAVED_SEGMENTS | (low & segments) >> (shift - 3);
+    return forest.entries + ((run & ~(sk_id)(eighths | segments)) | moved);
+}
+
+// Makes `run` a child of `adopter`, if it is still a root. Returns its parent until now.
+SK_INLINE sk_id sk_adopt(sk_forest forest, sk_id run, sk_id adopter) {
 #ifdef SK_KERNEL_CODE
-SK_INLINE sk_id sk_parent_of(const sk_id *parent, sk_id run) {
-    race_point();
-    return ((const volatile sk_id *)parent)[run];
-}
-
-SK_INLINE bool sk_adopt(sk_id *parent, sk_id root, sk_id adopter) {
-    return atomic_swap_if(parent + root, root, adopter) == root;
-}
+    return atomic_swap_if(sk_entry(forest, run), run, adopter);
 #else
-SK_INLINE sk_id sk_parent_of(const sk_id *parent, sk_id run) { return parent[run]; }
-
-SK_INLINE bool sk_adopt(sk_id *parent, sk_id root, sk_id adopter) {
-    parent[root] = adopter;
-    return true;
-}
-#endif
-
-// Halves the path as it goes.
-SK_INLINE sk_id sk_find_root(sk_id *parent, sk_id run) {
-    for (sk_id up; (up = sk_parent_of(parent, run)) != run;) {
-        const sk_id above = sk_parent_of(parent, up);
-        if (above == up) return up;
-        parent[run] = above;
-        run = above;
-    }
+    *sk_entry(forest, run) = adopter;
     return run;
+#endif
 }
 
 // Joins two trees. Returns the run that stopped being a root, or SK_NO_ID if they were one.
-SK_INLINE sk_id sk_unite(sk_id *parent, sk_id a, sk_id b) {
-    for (;;) {
-        a = sk_find_root(parent, a);
-        b = sk_find_root(parent, b);
-        if (a == b) return SK_NO_ID;
-        if (sk_adopt(parent, SK_MAX(a, b), SK_MIN(a, b))) return SK_MAX(a, b);
+//
+// It climbs from whichever run is later, until the two meet or the later is a root. Such a root may
+// be hung on any earlier run, so the rest of the other path, which may be long or contended, is
+// never read. Each run that is passed is pointed at its grandparent.
+//
+// On a GPU, many threads do this at once, and loads may be stale. The races are intended: only an
+// atomic swap turns a root into a child, and every other value that is seen or stored is an
+// ancestor.
+SK_INLINE sk_id sk_unite(sk_forest forest, sk_id a, sk_id b) {
+    for (sk_id child_of_a = SK_NO_ID, child_of_b = SK_NO_ID; a != b;) {
+        const sk_id later = SK_MAX(a, b), child = a > b ? child_of_a : child_of_b;
+        child_of_b = a > b ? child_of_b : child_of_a;
+        b = SK_MIN(a, b);
+        race_point();
+        a = *sk_entry(forest, later);
+        if (a == later && (a = sk_adopt(forest, later, b)) == later) return later;
+        if (child != SK_NO_ID) *sk_entry(forest, child) = a;
+        child_of_a = later;
     }
+    return SK_NO_ID;
 }

@@ -3,7 +3,7 @@ add_library(label_testing STATIC backend.c reference.c trial.c)
 target_include_directories(label_testing PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(label_testing PRIVATE PkgConfig::CMOCKA)
 
-foreach(suite random random_tables)
+foreach(suite cases errors random random_tables)
   skerry_test_program(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE label_testing)
   foreach(isa avx512 avx2 portable)

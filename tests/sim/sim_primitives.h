@@ -59,6 +59,16 @@ SK_INLINE uint32_t warp_read_earlier(uint32_t value, uint32_t distance, uint32_t
     return sim_warp_exchange(value)[own % group >= distance ? own - distance : own];
 }
 
+SK_INLINE uint32_t warp_match(unsigned long long value) {
+    uint32_t lanes = ~0u;
+    for (int half = 0; half < 2; half++, value >>= 32) {
+        const uint32_t *values = sim_warp_exchange((uint32_t)value);
+        for (int lane = 0; lane < WARP_LANES; lane++)
+            lanes &= ~((uint32_t)(values[lane] != (uint32_t)value) << lane);
+    }
+    return lanes;
+}
+
 SK_INLINE uint32_t warp_sum(uint32_t value) {
     const uint32_t *values = sim_warp_exchange(value);
     uint32_t sum = 0;

@@ -118,8 +118,8 @@ static skerry_status label_image(sk_image_task *task) {
         settings->action == SK_WRITE_FIRST_PIXELS
             ? sk_image_pixels(stack)
             : stack->depth * stack->height * sk_row_runs(stack->width, settings->by_value);
-    return (uint64_t)ids > sk_label_tuning.narrow_ids ? sk_label_image_wide(task)
-                                                      : sk_label_image(task);
+    const bool wide = (uint64_t)ids > sk_label_tuning.narrow_ids || sk_has_wide_sums(stack);
+    return wide ? sk_label_image_wide(task) : sk_label_image(task);
 }
 
 skerry_status sk_label_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts,

@@ -143,7 +143,7 @@ SK_INLINE sk_id sk_first_run(const sk_canvas *canvas, int64_t row) {
 
 // Joins two runs of any strips, and keeps the strips' counts of roots.
 SK_INLINE void sk_join_runs(const sk_canvas *canvas, sk_id a, sk_id b) {
-    const sk_id lost = sk_unite(canvas->parent, a, b);
+    const sk_id lost = sk_unite((sk_forest){canvas->parent}, a, b);
     if (lost != SK_NO_ID) canvas->strips[lost / canvas->strip_runs].roots--;
 }
 

@@ -31,10 +31,12 @@ SK_INLINE sk_id join_links(const linker *state, sk_links links, const sk_word *h
                            const sk_word *there) {
     sk_id *parent = state->canvas->parent;
     sk_id lost = 0;
-    for (sk_id a, b; sk_take_link(&links, here, there, &a, &b);) {
-        if (parent[a] == parent[b]) continue;
+    while (sk_has_links(&links)) {
+        const sk_link link = sk_take_link(&links, here, there);
+        const sk_id a = parent[link.here], b = parent[link.there];
+        if (a == b) continue;
         if (state->strip)
-            lost += sk_unite(parent, a, b) != SK_NO_ID;
+            lost += sk_unite((sk_forest){parent}, a, b) != SK_NO_ID;
         else
             sk_join_runs(state->canvas, a, b);
     }
@@ -75,8 +77,7 @@ SK_INLINE void link_words(linker *state, row_pair *pair, int64_t first, int64_t 
             links.plain ^= hooks;
             lost += count_bits(hooks);
         }
-        if (links.plain | links.there_before | links.here_before)
-            lost += join_links(state, links, here, there);
+        lost += join_links(state, links, here, there);
     }
     if (state->strip) state->strip->roots -= lost;
     pair->here = own;

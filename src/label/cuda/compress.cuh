@@ -33,10 +33,12 @@ SK_INLINE void mark_candidates(const sk_job *job) {
     const share own = begin_share(&t);
     uint32_t *marks = shared_tile()->marks;
     marks[thread_index()] = 0;
-    if (block_index() == 0 && thread_index() == 0) *job->ticket = 0;
+    if (block_index() == 0 && thread_index() == 0) {
+        prepare_ranks(job, &job->candidates);
+        prepare_ranks(job, &job->roots);
+    }
     const packed masks = pack_word(&t, own.r, own.r.y);
-    const uint32_t candidates =
-        value_starts(&t, &masks) & (own.r.y ? ~masks.equal_up : ~0u);
+    const uint32_t candidates = value_starts(&t, &masks) & (own.r.y ? ~masks.equal_up : ~0u);
     block_barrier();
     const uint32_t mark = own_line(&t) * line_marks(&t) + 32 * own_place(&t);
     const uint64_t shifted = (uint64_t)candidates << mark % 32;

@@ -13,11 +13,12 @@ SK_INLINE bool is_settled(const sk_settings *settings, sk_id area) {
 
 // Adds the area of each tile's root to that of its true root.
 SK_INLINE void gather_areas(const sk_job *job) {
-    sk_id *parent = (sk_id *)job->parent, *areas = (sk_id *)job->areas;
+    const sk_forest forest = job_forest(job, job->settings.by_value);
+    sk_id *areas = (sk_id *)job->areas;
     FOR_GRID(word, job->ids / 32) {
         FOR_BITS(run, word, job->tile_roots[word] & ~job->roots.bits[word]) {
             const sk_id area = areas[run];
-            sk_id *total = areas + jump_to_root(parent, run, sk_parent_of(parent, run));
+            sk_id *total = areas + jump_to_root(forest, run, *sk_entry(forest, run));
             if (is_settled(&job->settings, *(volatile sk_id *)total)) continue;
             if (area >= ON_BORDER)
                 atomic_or(total, ON_BORDER);

@@ -17,7 +17,8 @@ enum {
     SK_SEGMENT_PIXELS = 32 << SK_FULL_LANE_SHIFT,
     SK_BYTE_MASK_WIDTH = 8, // rows this narrow store their masks in a byte
     SK_RANK_GROUP = 128,    // bits that share an entry of sk_ranks.before
-    SK_PATCH_SLOTS = 96,    // components that a tile measures in shared memory
+    SK_OWN_GROUPS = 2304,   // as many of those entries as a block works out for itself
+    SK_PATCH_SLOTS = 64,    // components that a tile measures in shared memory
     SK_STORED_STACKS = 12   // as many as fit in a kernel's argument
 };
 
@@ -30,7 +31,7 @@ enum {
 #define SK_TILE_BYTES(wide, by_value)                                                              \
     (SK_SCAN_BYTES + SK_BLOCK_THREADS(wide) * ((wide) ? 32 + 4 + 8 * ((by_value) ? 33 : 17)        \
                                                       : 16 + 4 + 4 * ((by_value) ? 33 : 17)))
-#define SK_PAIR_BYTES 8192
+#define SK_PAIR_BYTES 16384
 #define SK_PATCH_BYTES(shaded) (SK_PATCH_SLOTS * (48 + ((shaded) ? sizeof(sk_shades) : 0)))
 
 // For numbers below 2^32, dividing is multiplying by (2^32 + magic) / 2^(32 + shift).
@@ -88,6 +89,7 @@ typedef struct {
     void *firsts;
 
     void *regions;
+    uint64_t region_capacity; // with more components than this, nothing is measured
 } sk_job;
 
 typedef struct {

@@ -3,20 +3,32 @@
 
 #include "label/cuda/label_tile.cuh"
 
-SK_INLINE void join_roots(const sk_job *job, sk_id a, sk_id b) {
-    const sk_id lost = sk_unite((sk_id *)job->parent, a, b);
-    if (lost != SK_NO_ID) atomic_and(job->roots.bits + lost / 32, ~(1u << lost % 32));
+// The root that loses is then pointed as far up as the tree goes by now, which keeps paths short.
+SK_INLINE void join_roots(const tile *t, sk_id a, sk_id b) {
+    const sk_id lost = sk_unite(forest_of(t), a, b);
+    if (lost == SK_NO_ID) return;
+    atomic_and(t->job->roots.bits + lost / 32, ~(1u << lost % 32));
+    jump_to_root(forest_of(t), lost, *(volatile sk_id *)sk_entry(forest_of(t), lost));
 }
 
-// The root, within its tile, of a run in row `r` of the tile's column. Other threads may be
-// changing the entry, but never to or from one that names a place in the tile.
+// The root within its tile, or an ancestor of that, of a run in row `r` of the tile's column. Other
+// threads may be changing the entry, but never to or from one that names a place in the tile.
 SK_INLINE sk_id tile_root(const tile *t, row r, sk_id run) {
-    const sk_id entry = ((const sk_id *)t->job->parent)[run];
-    return entry >= IN_TILE ? id_in_tile(t, r.index, t->column, (uint32_t)(entry - IN_TILE)) : run;
+    const sk_id entry = *sk_entry(forest_of(t), run);
+    return entry >= IN_TILE ? id_in_tile(t, r.index, t->column, (uint32_t)(entry - IN_TILE))
+                            : entry;
 }
 
 SK_INLINE sk_word load_numbered(const tile *t, row r) {
     return load_word(t, r, segment_id(t, r.index, t->column));
+}
+
+// Whether no earlier lane has the same pair. In a large component, most of a border's are the same.
+SK_INLINE bool is_first_with(sk_link pair) {
+    const uint32_t lanes =
+        warp_match((sk_u64)pair.here << (WIDE_IDS ? 0 : 32) | (WIDE_IDS ? 0 : pair.there)) &
+        (WIDE_IDS ? warp_match(pair.there) : ~0u);
+    return lowest_bit_index(lanes) == lane_index();
 }
 
 // One warp joins the tile's first row to the row above. Lanes that hold the same word split it.
@@ -32,8 +44,20 @@ SK_INLINE void join_top(const tile *t) {
     contacts.ahead &= slice;
     if (t->by_value) contacts = keep_equal_contacts(t, contacts, r, above, true);
     sk_links links = sk_sort_contacts(contacts, &here, &there, t->by_value);
-    for (sk_id a, b; sk_take_link(&links, &here, &there, &a, &b);)
-        join_roots(t->job, tile_root(t, r, a), tile_root(t, above, b));
+    sk_link last = {0, 0};
+    while (warp_ballot(sk_has_links(&links))) {
+        sk_link roots = {0, 0};
+        if (sk_has_links(&links)) {
+            const sk_link link = sk_take_link(&links, &here, &there);
+            roots.here = tile_root(t, r, link.here);
+            roots.there = tile_root(t, above, link.there);
+        }
+        if (roots.here == last.here && roots.there == last.there)
+            roots.there = roots.here;
+        else
+            last = roots;
+        if (is_first_with(roots)) join_roots(t, roots.here, roots.there);
+    }
 }
 
 // The two pixels of a row on either side of a tile's left border, and their roots.
@@ -65,30 +89,34 @@ SK_INLINE bool crosses(const tile *t, const seam *from, const seam *to) {
                       pixel_address(t, input, to->r, segment_x(t)));
 }
 
-// One warp joins the tile to its left neighbour, a row a lane. Where a row is joined straight
-// across, its diagonal links are implied.
+// Joins a row across the seam: straight, and diagonally to one neighbouring row. Where it is joined
+// straight, the diagonal links are implied, and the result is false: no other neighbour matters.
+SK_INLINE bool join_seam(const tile *t, const seam *own, int which) {
+    const sk_neighbour found =
+        sk_find_neighbour(t->stack, t->job->settings.reach, own->r.z, own->r.y, which);
+    const seam other = load_seam(t, neighbour_row(t, own->r, found));
+    const bool repeated = other.left == own->left && other.right == own->right && !found.wrapped;
+    if (repeated && t->stack->depth == 1) return false;
+    const bool straight = which == SK_UP && crosses(t, own, own);
+    bool forward = straight ? !repeated : found.diagonal && crosses(t, own, &other);
+    bool backward = !straight && found.diagonal && crosses(t, &other, own);
+    // One call for both, so that the lanes of a warp wait for memory together.
+    for (; forward || backward; backward &= forward, forward = false)
+        join_roots(t, forward ? own->left : other.left,
+                   forward && !straight ? other.right : own->right);
+    return !straight;
+}
+
+// One warp joins the tile to its left neighbour, a row a lane.
 SK_INLINE void join_left(const tile *t) {
     if (!t->column && !sk_wraps(t->stack, SK_X)) return;
-    const int neighbours = t->stack->depth > 1 ? SK_NEIGHBOURS : 1;
     for (uint32_t line = lane_index(); line < tile_rows(t); line += WARP_LANES) {
         const seam own = load_seam(t, row_at(t, t->first_row + line));
+        if (!join_seam(t, &own, SK_UP) || t->stack->depth == 1 ||
+            (own.left & own.right) == SK_NO_ID)
+            continue;
         NO_UNROLL
-        for (int n = 0; n < neighbours; n++) {
-            const sk_neighbour found =
-                sk_find_neighbour(t->stack, t->job->settings.reach, own.r.z, own.r.y, n);
-            const seam other = load_seam(t, neighbour_row(t, own.r, found));
-            const bool straight = crosses(t, &own, &own);
-            const bool repeated =
-                other.left == own.left && other.right == own.right && !found.wrapped;
-            bool forward =
-                straight ? n == SK_UP && !repeated : found.diagonal && crosses(t, &own, &other);
-            bool backward = !straight && found.diagonal && crosses(t, &other, &own);
-            // One call for both, so that the lanes of a warp wait for memory together.
-            for (; forward || backward; backward &= forward, forward = false)
-                join_roots(t->job, forward ? own.left : other.left,
-                           forward && !straight ? other.right : own.right);
-            if (straight) break;
-        }
+        for (int which = SK_BEHIND; which < SK_NEIGHBOURS; which++) join_seam(t, &own, which);
     }
 }
 
@@ -112,21 +140,25 @@ enum { PAIR_SLOTS = SK_PAIR_BYTES / sizeof(sk_u64) };
 #define NO_PAIR (~(sk_u64)0)
 
 SK_INLINE sk_u64 make_pair(const tile *t, row r, sk_id run, sk_id other_root) {
-    const sk_id entry = ((const sk_id *)t->job->parent)[run];
+    const sk_id entry = *sk_entry(forest_of(t), run);
     const sk_id own = own_line(t) * line_stride(t) + (run - segment_id(t, r.index, t->column));
     return (sk_u64)other_root << 16 | (entry >= IN_TILE ? entry - IN_TILE : own);
 }
 
 SK_INLINE void join_pair(const tile *t, sk_u64 pair) {
-    join_roots(t->job, id_in_tile(t, t->first_row, t->column, pair & 0xffff), (sk_id)(pair >> 16));
+    join_roots(t, id_in_tile(t, t->first_row, t->column, pair & 0xffff), (sk_id)(pair >> 16));
 }
 
 SK_INLINE void note_pair(const tile *t, sk_u64 pair) {
     const uint32_t hash = ((uint32_t)pair + (uint32_t)(pair >> 16) * 0x85ebca6bu) * 0x9e3779b1u;
-    sk_u64 *slot = (sk_u64 *)shared_memory() + hash / (0x100000000 / PAIR_SLOTS);
-    if (*(volatile sk_u64 *)slot == pair) return;
-    const sk_u64 held = atomic_swap_if(slot, NO_PAIR, pair);
-    if (held != NO_PAIR && held != pair) join_pair(t, pair);
+    UNROLL
+    for (uint32_t probe = 0; probe < 2; probe++) {
+        sk_u64 *slot = (sk_u64 *)shared_memory() + (hash / (0x100000000 / PAIR_SLOTS) ^ probe);
+        sk_u64 held = *(volatile sk_u64 *)slot;
+        if (held == NO_PAIR) held = atomic_swap_if(slot, NO_PAIR, pair);
+        if (held == NO_PAIR || held == pair) return;
+    }
+    join_pair(t, pair);
 }
 
 // The pixels that are joined to the same pixel of another row. Values change only where a run
@@ -168,10 +200,16 @@ SK_INLINE void join_planes(const sk_job *job, variant kind) {
         if (n == SK_BEHIND) covered = overlap;
         if (t.by_value) contacts = keep_equal_contacts(&t, contacts, r, other, false);
         sk_links links = sk_sort_contacts(contacts, &here, &there, t.by_value);
-        for (sk_id a, b; sk_take_link(&links, &here, &there, &a, &b);)
-            note_pair(&t, make_pair(&t, r, a, tile_root(&t, other, b)));
+        FOR_IN_STEP(, sk_has_links(&links), ) {
+            const sk_link link = sk_take_link(&links, &here, &there);
+            note_pair(&t, make_pair(&t, r, link.here, tile_root(&t, other, link.there)));
+        }
     }
     block_barrier();
-    for (uint32_t slot = thread_index(); slot < PAIR_SLOTS; slot += THREADS)
-        if (pairs[slot] != NO_PAIR) join_pair(&t, pairs[slot]);
+    uint32_t used = 0;
+    UNROLL
+    for (uint32_t turn = 0; turn < PAIR_SLOTS / THREADS; turn++)
+        used |= (pairs[turn * THREADS + thread_index()] != NO_PAIR) << turn;
+    FOR_IN_STEP(, used, used &= used - 1)
+    join_pair(&t, pairs[lowest_bit_index(used) * THREADS + thread_index()]);
 }

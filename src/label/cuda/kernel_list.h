@@ -16,8 +16,8 @@
     X(paint_cleaned##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_cleaned(job, kind)) \
     X(fill_holes##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), visit_holes(job, false, kind)) \
     X(find_rims##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), visit_holes(job, true, kind)) \
-    X(measure_tiles##suffix, sk_job, blocks * 7 / 8, SK_TILE_BYTES(wide, by_value) + SK_PATCH_BYTES(false), measure_tile(job, false, kind)) \
-    X(label_at_once##suffix, sk_job, 4, SK_TILE_BYTES(wide, by_value), label_at_once(job, kind))
+    X(measure_tiles##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value) + SK_PATCH_BYTES(false), measure_tile(job, false, kind)) \
+    X(label_at_once##suffix, sk_job, 4, SK_TILE_BYTES(wide, by_value) + 4 * SK_OWN_GROUPS, label_at_once(job, kind))
 
 #define SK_PLAIN_KERNELS(X)                                                                        \
     SK_VARIED_KERNELS(X, _binary, PLAIN_BINARY, false, 8)                                          \
@@ -34,7 +34,7 @@
     X(list_contenders, sk_job, 4, 0, list_contenders(job))                                         \
     X(merge_contenders, sk_job, 4, 0, merge_contenders(job))                                       \
     X(drop_contenders, sk_job, 4, 0, drop_contenders(job))                                         \
-    X(start_regions, sk_job, 4, 0, start_regions(job))                                             \
+    X(clear_regions, sk_job, 4, 0, clear_regions(job))                                             \
     X(measure_extras, sk_job, 2, SK_TILE_BYTES(wide, true) + SK_PATCH_BYTES(true), measure_tile(job, true, GENERAL)) \
     X(put_rows, sk_table_job, 1, 0, put_rows(job))                                                 \
     X(mark_candidates, sk_job, 5, sizeof(uint32_t) * 9 * SK_BLOCK_THREADS(wide) + SK_SCAN_BYTES, mark_candidates(job)) \

@@ -5,19 +5,27 @@
 #include "label/cuda/measure.cuh"
 #include "label/cuda/paint.cuh"
 
-// All four steps in one launch, for inputs whose tiles are all resident at once. Each block sums
-// the few chunks for itself, which saves a round trip.
+// All four steps in one launch, for inputs whose tiles are all resident at once. A barrier of the
+// whole grid costs more than a short sum, so each block sums the chunks for itself, and for the
+// smallest inputs the groups too.
 SK_INLINE void label_at_once(const sk_job *job, variant kind) {
     if (WIDE_IDS) return; // never launched: such inputs are far too large
     label_tile(job, block_index(), kind);
     grid_barrier();
     if (thread_index() < 2 * WARP_LANES) join_border(job, block_index(), kind);
     grid_barrier();
-    if (block_index() < chunk_count(job)) count_chunk(job, block_index());
-    grid_barrier();
     sk_ranks ranks = job->roots;
     ranks.chunks = shared_tile()->marks;
-    sum_chunks(job, (sk_id *)ranks.chunks);
+    if (group_count(job) <= SK_OWN_GROUPS) {
+        ranks.before =
+            (uint32_t *)((char *)shared_memory() + SK_TILE_BYTES(false, kind != PLAIN_BINARY));
+        shared_tile()->marks[thread_index()] = 0;
+        sum_counts(job, true, (sk_id *)ranks.before);
+    } else {
+        if (block_index() < chunk_count(job)) count_chunk(job, block_index());
+        grid_barrier();
+        sum_counts(job, false, (sk_id *)ranks.chunks);
+    }
     block_barrier();
     paint_labels(job, &ranks, kind);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "label/cuda/pack.cuh"
+#include "label/cuda/rank.cuh"
 
 // Once a tile is joined, a root's entry also sums its area, above its own place.
 enum { PLACE_BITS = 0x7fff, BORDER_BIT = 0x8000, AREA_SHIFT = 16 };
@@ -11,9 +12,11 @@ enum { PLACE_BITS = 0x7fff, BORDER_BIT = 0x8000, AREA_SHIFT = 16 };
 
 // Points a run at its root. While many threads do this, each step doubles the distance covered, so
 // even a chain through every tile takes few. The stores race, but each names an ancestor.
-SK_INLINE sk_id jump_to_root(sk_id *parent, sk_id run, sk_id up) {
-    for (sk_id above; (above = sk_parent_of(parent, up)) != up; up = above)
-        ((volatile sk_id *)parent)[run] = above;
+SK_INLINE sk_id jump_to_root(sk_forest forest, sk_id run, sk_id up) {
+    volatile sk_id *entry = sk_entry(forest, run);
+    for (sk_id above; race_point(), (above = *(volatile sk_id *)sk_entry(forest, up)) != up;
+         up = above)
+        *entry = above;
     return up;
 }
 
@@ -42,18 +45,19 @@ SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t 
     sk_word up = {0, 0, 0, 0};
     if (has_up) up = shared_tile()->words[thread_index() - row_lanes(t)];
     sk_links links = find_links(t, own, &up, equal_up);
-    for (uint32_t rest = links.plain; rest; rest &= rest - 1)
-        if (sk_adopt(parent, sk_run_at(&own->word, rest), sk_run_at(&up, rest)))
-            links.plain ^= rest & -rest;
-    const bool any_left = block_barrier_any(links.plain | links.there_before | links.here_before);
-    if (!any_left) return;
+    for (uint32_t rest = links.plain; rest; rest &= rest - 1) {
+        const sk_id run = sk_run_at(&own->word, rest);
+        if (sk_adopt(tile_forest(), run, sk_run_at(&up, rest)) == run) links.plain ^= rest & -rest;
+    }
+    if (!block_barrier_any(sk_has_links(&links))) return;
 
-    FOR_OWN_RUNS(rank, t, own) jump_to_root(parent, own->first + rank, parent[own->first + rank]);
+    FOR_IN_STEP(uint32_t run = own->first + own_place(t), run < own->first + own->runs,
+                run += row_lanes(t))
+    jump_to_root(tile_forest(), run, parent[run]);
     block_barrier();
-    for (sk_id a, b; sk_take_link(&links, &own->word, &up, &a, &b);) {
-        a = parent[a];
-        b = parent[b];
-        if (a != b) sk_unite(parent, a, b);
+    FOR_IN_STEP(, sk_has_links(&links), ) {
+        const sk_link link = sk_take_link(&links, &own->word, &up);
+        sk_unite(tile_forest(), parent[link.here], parent[link.there]);
     }
     block_barrier();
 }
@@ -110,24 +114,24 @@ SK_INLINE void label_tile(const sk_job *job, uint32_t index, variant kind) {
     share own = begin_share(&t);
     const bool has_up = own_line(&t) && own.r.y;
     const packed masks = pack_word(&t, own.r, has_up);
-    take_word(&t, &own,
-              make_word(&t, masks.foreground, value_starts(&t, &masks), own.first));
+    take_word(&t, &own, make_word(&t, masks.foreground, value_starts(&t, &masks), own.first));
     store_mask(&t, job->foreground, own.r, own.word.foreground);
     if (t.by_value) store_mask(&t, job->starts, own.r, own.word.starts);
     shared_tile()->marks[thread_index()] = 0;
-    if (index == 0 && thread_index() == 0) *job->ticket = 0;
+    if (index == 0 && thread_index() == 0) prepare_ranks(job, &job->roots);
 
     join_runs(&t, &own, has_up, masks.equal_up);
 
     // A full-width segment is written in whole sectors of 8 entries, at least one, so that the
     // cache never has to fetch the rest of a sector, and readers can load the first one early.
-    sk_id *parent = shared_runs(), *entries = (sk_id *)job->parent + own.id;
+
     const uint32_t padded =
         is_full_width(&t) && own.r.exists ? SK_MAX(SK_ROUND_UP(own.runs, 8u), 8u) : own.runs;
-    for (uint32_t rank = own_place(&t); rank < padded; rank += row_lanes(&t)) {
+    FOR_IN_STEP(uint32_t rank = own_place(&t), rank < padded, rank += row_lanes(&t)) {
         const uint32_t run = own.first + rank, mark = own_line(&t) * line_marks(&t) + rank;
-        const sk_id root = rank < own.runs ? jump_to_root(parent, run, parent[run]) : 0xffff;
-        entries[rank] = root == run ? own.id + rank : IN_TILE + root;
+        const sk_id root =
+            rank < own.runs ? jump_to_root(tile_forest(), run, shared_runs()[run]) : 0xffff;
+        *sk_entry(forest_of(&t), own.id + rank) = root == run ? own.id + rank : IN_TILE + root;
         if (root == run) atomic_or(&shared_tile()->marks[mark / 32], 1u << mark % 32);
     }
     store_marks(&t, &own, job->roots.bits, job->tile_roots);

@@ -5,6 +5,7 @@
 #include "core/status.h"
 #include "label/backends.h"
 #include "label/holes.h"
+#include "label/runs.h"
 
 #include <stdlib.h>
 
@@ -19,15 +20,17 @@ static sk_divisor divisor_of(uint64_t value) {
 // Whether a row's address follows from its number alone, and its elements have no gaps.
 static bool is_plain_view(const sk_stack *stack, const sk_view *view, int64_t size) {
     const int64_t plane = stack->height * view->strides[SK_Y];
-    return !view->data || (view->strides[SK_X] == size && (stack->depth == 1 || view->strides[SK_Z] == plane) &&
-           (stack->count == 1 || view->strides[SK_IMAGE] == stack->depth * plane));
+    return !view->data ||
+           (view->strides[SK_X] == size && (stack->depth == 1 || view->strides[SK_Z] == plane) &&
+            (stack->count == 1 || view->strides[SK_IMAGE] == stack->depth * plane));
 }
 
 static void choose_variant(sk_layout *layout) {
     sk_job *job = &layout->job;
     const sk_stack *stack = &job->only.stack;
-    layout->plain = !layout->wide && !layout->tilings && !job->settings.indirect && job->only.lane_shift == SK_FULL_LANE_SHIFT &&
-                    stack->width <= INT32_MAX / 8 && is_plain_view(stack, &stack->input, job->settings.input_size) &&
+    layout->plain = !layout->wide && !layout->tilings && !job->settings.indirect &&
+                    job->only.lane_shift == SK_FULL_LANE_SHIFT && stack->width <= INT32_MAX / 8 &&
+                    is_plain_view(stack, &stack->input, job->settings.input_size) &&
                     is_plain_view(stack, &stack->output, job->settings.output_size);
     job->aligned_bytes = layout->plain && job->settings.input_size == 1 && stack->width % 32 == 0 &&
                          ((uintptr_t)stack->input.data | stack->input.strides[SK_Y]) % 16 == 0;
@@ -76,11 +79,12 @@ skerry_status sk_layout_create(sk_layout *layout, const sk_plan *plan) {
         layout->mask_bytes += SK_ROUND_UP(tiling->rows * tiling->row_bytes, 4);
         if (tiling->columns.value > 1 || sk_wraps(stack, SK_X))
             layout->edges += tiling->rows * tiling->columns.value;
+        layout->wide |= sk_has_wide_sums(stack);
         layout->has_planes |= stack->depth > 1 || sk_wraps(stack, SK_Y);
         layout->has_rims |=
             plan->settings.action == SK_WRITE_HOLES && sk_needs_rims(stack, &plan->settings);
     }
-    layout->wide = needs_wide_ids(layout, plan);
+    layout->wide |= needs_wide_ids(layout, plan);
     choose_variant(layout);
 
     uint64_t tiles = 0;
@@ -125,7 +129,8 @@ size_t sk_layout_place(sk_layout *layout, void *workspace) {
     job->foreground = sk_carve(&space, layout->mask_bytes);
     if (settings->by_value) job->starts = sk_carve(&space, layout->mask_bytes);
     job->edges = sk_carve(&space, layout->edges * 2 * sizeof *job->edges);
-    job->parent = sk_carve(&space, per_id);
+    job->parent = sk_carve(
+        &space, SK_ROUND_UP(job->ids, SK_INTERLEAVED_SEGMENTS * SK_SEGMENT_PIXELS) * id_size);
     if (sk_needs_areas(settings)) {
         job->tile_roots = sk_carve(&space, job->ids / 8);
         job->areas = sk_carve(&space, per_id);

@@ -48,7 +48,8 @@ SK_INLINE bool can_load_blocks(const tile *t, row r, const char *pixels, int32_t
 }
 
 // Loads `count` bytes, 1 to 32, from any address.
-SK_INLINE void load_bytes(uint32_t bytes[8], const char *pixels, int32_t count, bool once, bool aligned) {
+SK_INLINE void load_bytes(uint32_t bytes[8], const char *pixels, int32_t count, bool once,
+                          bool aligned) {
     const int32_t offset = aligned ? 0 : (int32_t)((uintptr_t)pixels & 15);
     const uint4 *blocks = (const uint4 *)(pixels - offset), zero = {0, 0, 0, 0};
     const uint4 a = once ? load_once(blocks) : blocks[0];
@@ -68,7 +69,8 @@ SK_INLINE void load_bytes(uint32_t bytes[8], const char *pixels, int32_t count, 
     for (int i = 0; i < 8; i++) bytes[i] = all[i];
 }
 
-SK_INLINE packed pack_bytes(const tile *t, const char *pixels, const char *up, int32_t count, bool aligned) {
+SK_INLINE packed pack_bytes(const tile *t, const char *pixels, const char *up, int32_t count,
+                            bool aligned) {
     const sk_rule *rule = &t->job->settings.rule;
     const uint32_t low = (uint8_t)rule->low * EACH_BYTE, span = (uint8_t)rule->span * EACH_BYTE;
     uint32_t bytes[8], differs;
@@ -154,8 +156,10 @@ SK_INLINE packed pack_word(const tile *t, row r, bool has_up) {
     const sk_view *input = &t->stack->input;
     if (t->plain && t->job->aligned_bytes) {
         packed masks = {0, 0, 0};
-        const char *pixels = input->data + r.index * input->strides[SK_Y] + ((uint32_t)segment_x(t) + 32 * own_place(t));
-        if (has_word(t, r, own_place(t))) masks = pack_bytes(t, pixels, pixels - (has_up ? input->strides[SK_Y] : 0), 32, true);
+        const char *pixels = input->data + r.index * input->strides[SK_Y] +
+                             ((uint32_t)segment_x(t) + 32 * own_place(t));
+        if (has_word(t, r, own_place(t)))
+            masks = pack_bytes(t, pixels, pixels - (has_up ? input->strides[SK_Y] : 0), 32, true);
         return masks;
     }
     const uint32_t size = t->job->settings.input_size;

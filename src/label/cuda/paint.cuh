@@ -92,9 +92,11 @@ SK_INLINE void paint_blocks(brush *b, char *output, int32_t width, uint32_t size
     const int32_t lead = (int32_t)((uintptr_t)output / size) & (round - 1),
                   first = own_place(b->t) * count - lead;
     if (!lead && width == SK_SEGMENT_PIXELS) {
+        const uint32_t own = (own_place(b->t) & 7) * count;
         UNROLL
-        for (int32_t x = 0; x < SK_SEGMENT_PIXELS; x += count << SK_FULL_LANE_SHIFT)
-            store_once((uint4 *)(output + (first + x) * size), block_at(b, first + x, size, false));
+        for (uint32_t x = 0; x < SK_SEGMENT_PIXELS; x += count << SK_FULL_LANE_SHIFT)
+            store_once((uint4 *)(output + own * size) + x / count,
+                       block_at(b, x | own, size, false));
         return;
     }
     NO_UNROLL
@@ -116,7 +118,7 @@ SK_INLINE void paint_segment(brush *b, row r, uint32_t size) {
     b->input = pixel_address(t, &t->stack->input, r, segment_x(t));
     const bool copies = b->action == SK_WRITE_VALUES;
     if (!size) size = t->job->settings.output_size;
-    if (t->stack->output.strides[SK_X] != size || (uintptr_t)output & (size - 1) ||
+    if ((!t->plain && t->stack->output.strides[SK_X] != size) || (uintptr_t)output & (size - 1) ||
         (copies &&
          (t->stack->input.strides[SK_X] != size || ((uintptr_t)output ^ (uintptr_t)b->input) & 15)))
         paint_elements(b, output, own_place(t), width, row_lanes(t));
@@ -136,12 +138,16 @@ SK_INLINE brush make_brush(const tile *t, sk_action action) {
 }
 
 // The plain variants write 32-bit labels only.
+SK_INLINE void paint_resolved(const tile *t, const share *own) {
+    brush b = make_brush(t, SK_WRITE_LABELS);
+    paint_segment(&b, own->r, t->plain ? 4 : 0);
+}
+
 SK_INLINE void paint_labels(const sk_job *job, const sk_ranks *ranks, variant kind) {
     const tile t = find_tile(job, block_index(), kind);
     const bool first_pixels = kind == GENERAL && job->settings.action == SK_WRITE_FIRST_PIXELS;
     const share own = resolve_tile(&t, ranks, first_pixels ? AS_FIRST_PIXEL : AS_LABEL);
-    brush b = make_brush(&t, SK_WRITE_LABELS);
-    paint_segment(&b, own.r, kind == GENERAL ? 0 : 4);
+    paint_resolved(&t, &own);
     write_counts(job, ranks, kind);
 }
 

@@ -143,7 +143,6 @@ static bool paints_plainly(const pipeline *p) {
 static skerry_status paint(const pipeline *p) {
     const sk_settings *settings = &p->plan->settings;
     switch (settings->action) {
-    case SK_WRITE_NOTHING: return SKERRY_OK;
     case SK_WRITE_COMPRESSED: return launch_tiles(p, KERNEL_paint_compressed);
     case SK_WRITE_MASK:
     case SK_WRITE_VALUES: return launch_tiles(p, FITTING(p, paint_cleaned));
@@ -157,12 +156,13 @@ static skerry_status paint(const pipeline *p) {
 static skerry_status sum_regions(const pipeline *p, uint64_t rows) {
     const sk_job *job = &p->layout.job;
     const size_t bytes = rows * sk_region_size(&job->settings);
-    if (rows) {
-        SK_TRY(sk_queue_fill(p->queue, job->regions, 0, bytes));
-        SK_TRY(launch_words(p, KERNEL_start_regions));
-        SK_TRY(launch_tiles(p, sk_has_extras(&job->settings) ? KERNEL_measure_extras
-                                                             : FITTING(p, measure_tiles)));
-    }
+    if (rows) SK_TRY(launch(p, KERNEL_clear_regions, blocks_for(p, bytes / 64)));
+    const bool plain =
+        paints_plainly(p) || (p->layout.plain && job->settings.action == SK_WRITE_NOTHING);
+    if (job->tiles)
+        SK_TRY(launch_tiles(p, sk_has_extras(&job->settings)
+                                   ? KERNEL_measure_extras
+                                   : VARIANT(measure_tiles, plain, job->settings.by_value)));
     if (p->regions) {
         *p->regions = (sk_regions){sk_allocate(bytes, 1), rows};
         if (!p->regions->data) return SKERRY_ERROR_MEMORY;
@@ -176,6 +176,7 @@ static skerry_status sum_regions(const pipeline *p, uint64_t rows) {
 
 static skerry_status measure(pipeline *p, uint64_t rows) {
     sk_job *job = &p->layout.job;
+    job->region_capacity = rows;
     SK_TRY(sk_queue_allocate(p->queue, rows * sk_region_size(&job->settings), &job->regions));
     return sk_queue_free(p->queue, job->regions, sum_regions(p, rows));
 }
@@ -233,8 +234,7 @@ static skerry_status run_kernels(pipeline *p) {
     if (request->action != SK_WRITE_VALUES) SK_TRY(rank(p, job->roots));
     uint64_t rows = 0;
     if (needs_counts(p->plan)) SK_TRY(fetch_counts(p, &rows));
-    SK_TRY(paint(p));
-    return request->table ? measure(p, rows) : SKERRY_OK;
+    return request->table ? measure(p, rows) : paint(p);
 }
 
 // Kernels write the counts where the caller wants them if they can, and otherwise to a copy.

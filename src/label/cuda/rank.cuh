@@ -20,39 +20,51 @@ SK_INLINE uint32_t block_sum_before(uint32_t value, uint32_t *total) {
     return warp_sum(lane_index() < warp ? sum : 0) + through - value;
 }
 
-// Fills `before` for one chunk, and leaves the chunk's own count in `chunks`. The group that holds
-// the number `ids` is included and padded, so that the total is that number's rank.
-SK_INLINE void count_chunk(const sk_job *job, uint32_t chunk) {
-    const sk_ranks *ranks = &job->roots;
-    const uint64_t group = (uint64_t)chunk * THREADS + thread_index(),
-                   last = job->ids / SK_RANK_GROUP;
-    if (group == last)
-        for (uint64_t word = job->ids / 32; word < 4 * last + 4; word++) ranks->bits[word] = 0;
-    uint4 bits = {0, 0, 0, 0};
-    if (group <= last) bits = ((const uint4 *)ranks->bits)[group];
-    uint32_t total;
-    const uint32_t before = block_sum_before(
-        count_bits(bits.x) + count_bits(bits.y) + count_bits(bits.z) + count_bits(bits.w), &total);
-    if (group <= last) ranks->before[group] = before;
-    if (thread_index() == 0) ((sk_id *)ranks->chunks)[chunk] = total;
+SK_INLINE uint64_t group_count(const sk_job *job) { return job->ids / SK_RANK_GROUP + 1; }
+
+// One thread does this before any ranking. The group that holds the number `ids` is included and
+// padded, so that the total is that number's rank.
+SK_INLINE void prepare_ranks(const sk_job *job, const sk_ranks *ranks) {
+    *job->ticket = 0;
+    NO_UNROLL
+    for (uint64_t word = job->ids / 32; word < 4 * group_count(job); word++) ranks->bits[word] = 0;
 }
 
-// One block turns the chunks' counts into the counts before them.
-SK_INLINE void sum_chunks(const sk_job *job, sk_id *before) {
-    enum { EACH = 4 };
-    const volatile sk_id *counts = (const volatile sk_id *)job->roots.chunks;
-    const uint32_t chunks = chunk_count(job);
+SK_INLINE uint32_t count_group(const sk_job *job, uint64_t group) {
+    const uint4 bits = ((const uint4 *)job->roots.bits)[group];
+    return count_bits(bits.x) + count_bits(bits.y) + count_bits(bits.z) + count_bits(bits.w);
+}
+
+// Fills `before` for one chunk, and leaves the chunk's own count in `chunks`.
+SK_INLINE void count_chunk(const sk_job *job, uint32_t chunk) {
+    const uint64_t group = (uint64_t)chunk * THREADS + thread_index();
+    const bool exists = group < group_count(job);
+    uint32_t total;
+    const uint32_t before = block_sum_before(exists ? count_group(job, group) : 0, &total);
+    if (exists) job->roots.before[group] = before;
+    if (thread_index() == 0) ((sk_id *)job->roots.chunks)[chunk] = total;
+}
+
+// One block sums the counts of all chunks, or else of all groups, into the counts before each.
+SK_INLINE void sum_counts(const sk_job *job, bool of_groups, sk_id *before) {
+    enum { EACH = 5 }; // not 4, because the counts of round sizes are one more than a power of two
+    const volatile sk_id *chunks = (const volatile sk_id *)job->roots.chunks;
+    const uint32_t count = of_groups ? (uint32_t)group_count(job) : chunk_count(job);
     sk_id carried = 0;
-    for (uint32_t base = 0; base < chunks; base += EACH * THREADS) {
+    for (uint32_t base = 0; base < count; base += EACH * THREADS) {
         const uint32_t first = base + EACH * thread_index();
         uint32_t own[EACH], sum = 0, total;
         UNROLL
-        for (uint32_t i = 0; i < EACH; i++)
-            sum += own[i] = first + i < chunks ? (uint32_t)counts[first + i] : 0;
+        for (uint32_t i = 0; i < EACH; i++) {
+            const uint32_t index = SK_MIN(first + i, count - 1);
+            own[i] = of_groups ? count_group(job, index) : (uint32_t)chunks[index];
+        }
+        UNROLL
+        for (uint32_t i = 0; i < EACH; i++) sum += own[i];
         sk_id running = carried + block_sum_before(sum, &total);
         UNROLL
         for (uint32_t i = 0; i < EACH; running += own[i++])
-            if (first + i < chunks) before[first + i] = running;
+            if (first + i < count) before[first + i] = running;
         carried += total;
     }
 }
@@ -69,7 +81,7 @@ SK_INLINE void rank_roots(const sk_job *job) {
             memory_fence();
         }
     }
-    if (block_barrier_any(is_last)) sum_chunks(job, (sk_id *)job->roots.chunks);
+    if (block_barrier_any(is_last)) sum_counts(job, false, (sk_id *)job->roots.chunks);
 }
 
 SK_INLINE bool is_marked(const uint32_t *bits, sk_id id) { return bits[id / 32] >> id % 32 & 1; }

@@ -8,16 +8,14 @@
 typedef enum {
     AS_LABEL,
     AS_FIRST_PIXEL,
-    AS_TABLE_ROW, // counted from 1, through the whole batch
-    AS_ROOT       // its number plus 1
+    AS_ROOT // its number plus 1
 } meaning;
 
 SK_INLINE sk_id resolve_root(const tile *t, const sk_ranks *ranks, row r, sk_id run, sk_id entry,
                              meaning wanted) {
-    const sk_id root = entry == run ? run : jump_to_root((sk_id *)t->job->parent, run, entry);
+    const sk_id root = entry == run ? run : jump_to_root(forest_of(t), run, entry);
     if (t->job->areas && !is_marked(ranks->bits, root)) return 0;
     if (wanted == AS_ROOT) return root + 1;
-    if (wanted == AS_TABLE_ROW) return rank_of(ranks, root) + 1;
     if (wanted == AS_LABEL) return rank_of(ranks, root) + 1 - rank_of_image(t, ranks, r.image);
     const origin first = trace(t, root);
     return (first.r.z * (sk_id)t->stack->height + first.r.y) * (sk_id)row_width(t, first.r) +
@@ -25,36 +23,35 @@ SK_INLINE sk_id resolve_root(const tile *t, const sk_ranks *ranks, row r, sk_id 
 }
 
 // Leaves the tile's words and entries in shared memory, with each root of the tile resolved.
-// Returns a bit for each turn of FOR_OWN_RUNS that is such a root.
-SK_INLINE uint32_t resolve_tile_roots(const tile *t, share *own, const sk_ranks *ranks,
-                                      meaning wanted) {
+SK_INLINE void resolve_tile_roots(const tile *t, share *own, const sk_ranks *ranks,
+                                  meaning wanted) {
     sk_id *runs = shared_runs();
     *own = begin_share(t);
-    const sk_id *entries = (const sk_id *)t->job->parent + own->id;
     const bool early = is_full_width(t) && own->r.exists;
-    sk_id entry = early ? entries[own_place(t)] : IN_TILE;
+    sk_id entry = early ? *sk_entry(forest_of(t), own->id + own_place(t)) : IN_TILE;
     take_word(t, own, load_word(t, own->r, own->first));
     shared_tile()->words[thread_index()] = own->word;
 
+    // `roots` has a bit for each of this lane's turns.
     uint32_t roots = entry < IN_TILE, turn = early ? 2 : 1;
     if (early) runs[own->first + own_place(t)] = entry;
     for (uint32_t rank = own_place(t) + (early ? row_lanes(t) : 0); rank < own->runs;
          rank += row_lanes(t), turn *= 2) {
-        runs[own->first + rank] = entry = entries[rank];
+        runs[own->first + rank] = entry = *sk_entry(forest_of(t), own->id + rank);
         roots |= entry < IN_TILE ? turn : 0;
     }
-    for (uint32_t rest = roots; rest; rest &= rest - 1) {
-        const uint32_t rank = own_place(t) + (lowest_bit_index(rest) << t->lane_shift);
+    FOR_IN_STEP(, roots, roots &= roots - 1) {
+        const uint32_t rank = own_place(t) + (lowest_bit_index(roots) << t->lane_shift);
         runs[own->first + rank] =
             resolve_root(t, ranks, own->r, own->id + rank, runs[own->first + rank], wanted);
     }
-    return roots;
 }
 
 // Gives every other run what its root in the tile has.
 SK_INLINE void inherit(const tile *t, const share *own) {
     sk_id *runs = shared_runs();
     block_barrier();
+    NO_UNROLL
     FOR_OWN_RUNS(rank, t, own) {
         const sk_id entry = runs[own->first + rank];
         if (entry >= IN_TILE) runs[own->first + rank] = runs[entry - IN_TILE];

@@ -46,6 +46,18 @@ typedef struct {
     bool exists;
 } row;
 
+SK_INLINE sk_forest tile_forest(void) {
+    const sk_forest forest = {shared_runs(), 0};
+    return forest;
+}
+
+SK_INLINE sk_forest job_forest(const sk_job *job, bool by_value) {
+    const sk_forest forest = {(sk_id *)job->parent, by_value ? 8u : 7u};
+    return forest;
+}
+
+SK_INLINE sk_forest forest_of(const tile *t) { return job_forest(t->job, t->by_value); }
+
 SK_INLINE sk_id divide(sk_id number, const sk_divisor *divisor) {
     if (WIDE_IDS) return number / divisor->value;
     const uint32_t high = (uint32_t)((uint64_t)number * divisor->magic >> 32);
@@ -66,7 +78,9 @@ SK_INLINE tile tile_of_stack(const sk_job *job, const sk_tiling *tiling, variant
     const bool general = kind == GENERAL;
     const tile t = {job,
                     tiling,
-                    &tiling->stack, !general, general ? job->settings.by_value : kind == PLAIN_BY_VALUE,
+                    &tiling->stack,
+                    !general,
+                    general ? job->settings.by_value : kind == PLAIN_BY_VALUE,
                     general && job->settings.indirect,
                     general ? tiling->lane_shift : SK_FULL_LANE_SHIFT,
                     0,
@@ -152,7 +166,8 @@ SK_INLINE int64_t segment_x(const tile *t) { return (int64_t)t->column * SK_SEGM
 
 // The width of the segment in any row of the stack, and in this one.
 SK_INLINE int32_t column_width(const tile *t) {
-    if (t->plain) return SK_MIN((int32_t)t->stack->width - (int32_t)segment_x(t), SK_SEGMENT_PIXELS);
+    if (t->plain)
+        return SK_MIN((int32_t)t->stack->width - (int32_t)segment_x(t), SK_SEGMENT_PIXELS);
     return (int32_t)SK_MIN(t->stack->width - segment_x(t), SK_SEGMENT_PIXELS);
 }
 
@@ -164,7 +179,8 @@ SK_INLINE int32_t segment_width(const tile *t, row r) {
 // The row must exist.
 SK_INLINE char *pixel_address(const tile *t, const sk_view *view, row r, int64_t x) {
     if (t->plain && view != &t->stack->intensity)
-        return view->data + r.index * view->strides[SK_Y] + (uint32_t)x * (uint32_t)view->strides[SK_X];
+        return view->data + r.index * view->strides[SK_Y] +
+               (uint32_t)x * (uint32_t)view->strides[SK_X];
     char *start = t->indirect ? (char *)descriptor_of(view, r)->data +
                                     (int64_t)r.y * descriptor_of(view, r)->row_stride
                               : sk_row_address(view, r.image, r.z, r.y);
@@ -187,11 +203,16 @@ SK_INLINE bool has_byte_masks(const tile *t) {
 }
 
 SK_INLINE uint8_t *mask_address(const tile *t, uint8_t *masks, sk_id index, uint32_t place) {
-    if (t->plain) return masks + (index * (uint32_t)t->tiling->row_bytes + (t->column * row_lanes(t) + place) * 4);
-    return masks + t->tiling->first_mask_byte + index * t->tiling->row_bytes + ((size_t)t->column * row_lanes(t) + place) * 4;
+    if (t->plain)
+        return masks +
+               (index * (uint32_t)t->tiling->row_bytes + (t->column * row_lanes(t) + place) * 4);
+    return masks + t->tiling->first_mask_byte + index * t->tiling->row_bytes +
+           ((size_t)t->column * row_lanes(t) + place) * 4;
 }
 
-SK_INLINE bool has_word(const tile *t, row r, uint32_t place) { return r.exists && 32 * (int32_t)place < column_width(t); }
+SK_INLINE bool has_word(const tile *t, row r, uint32_t place) {
+    return r.exists && 32 * (int32_t)place < column_width(t);
+}
 
 SK_INLINE uint32_t load_mask(const tile *t, uint8_t *masks, row r, uint32_t place) {
     if (!has_word(t, r, place)) return 0;
@@ -251,6 +272,12 @@ SK_INLINE void take_word(const tile *t, share *own, sk_word word) {
 
 #define FOR_OWN_RUNS(rank, t, own)                                                                 \
     for (uint32_t rank = own_place(t); rank < (own)->runs; rank += row_lanes(t))
+
+// A loop with a turn for every lane of the warp that needs one. Left to itself, a warp that has
+// split up in an inner loop stays split, and then runs the outer loop several times over.
+#define FOR_IN_STEP(start, condition, step)                                                        \
+    for (start; warp_ballot(condition); step)                                                      \
+        if (condition)
 
 // How many pixels the last run of this thread's word continues into later words of the segment.
 SK_INLINE uint32_t overhang(const tile *t, const sk_word *word) {
