@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.h"
-#include "skerry_devices.h"
+#include "skerry.h"
 
 // A short text that is returned by value, and so lasts until the end of the caller's statement.
 typedef struct {

@@ -1,6 +1,6 @@
 // The bindings for device reports.
 #include "module.h"
-#include "skerry_devices.h"
+#include "skerry.h"
 
 // Adds `item`, a new reference or NULL, to `*list`. On failure it releases the list.
 static void append(PyObject **list, PyObject *item) {

@@ -188,6 +188,7 @@ typedef sk_uuid CUuuid;
     X(cuEventCreate, (CUevent *, unsigned))                                                        \
     X(cuEventDestroy_v2, (CUevent))                                                                \
     X(cuEventRecord, (CUevent, CUstream))                                                          \
+    X(cuEventSynchronize, (CUevent))                                                               \
     X(cuStreamCreate, (CUstream *, unsigned))                                                      \
     X(cuStreamDestroy_v2, (CUstream))                                                              \
     X(cuStreamWaitEvent, (CUstream, CUevent, unsigned))                                            \

@@ -1,15 +1,10 @@
 // Primary contexts, memory pools and copies.
 #include "device/gpu.h"
 
-#include "core/context.h"
 #include "core/status.h"
+#include "device/state.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
-
-struct sk_device_state {
-    CUmemoryPool pools[SK_MAX_GPUS];
-};
 
 // Retained for the life of the process, like the kernels that are loaded into them.
 static _Atomic(CUcontext) primary_contexts[SK_MAX_GPUS];
@@ -51,25 +46,17 @@ skerry_status sk_queue_close(const sk_queue *queue, skerry_status status) {
                          "cuCtxSetCurrent");
 }
 
-static void release_pools(struct sk_device_state *state) {
-    for (int gpu = 0; gpu < SK_MAX_GPUS; gpu++)
-        if (state->pools[gpu]) (void)SK_DRIVER_RESULT(cuMemPoolDestroy, state->pools[gpu]);
-    free(state);
-}
-
 static skerry_status get_pool(const sk_queue *queue, CUmemoryPool *pool) {
-    skerry_context *context = queue->context;
-    if (!context->devices) context->devices = sk_allocate(1, sizeof *context->devices);
-    if (!context->devices) return SKERRY_ERROR_MEMORY;
-    context->release_devices = release_pools;
-    *pool = context->devices->pools[queue->gpu];
+    sk_gpu_state *state;
+    SK_TRY(sk_state_of(queue, &state));
+    *pool = state->pool;
     if (*pool) return SKERRY_OK;
 
     const sk_pool_properties properties = {.allocation_type = SK_CU_MEM_ALLOCATION_TYPE_PINNED,
                                            .location_type = SK_CU_MEM_LOCATION_TYPE_DEVICE,
                                            .device = queue->gpu};
     SK_TRY(SK_DRIVER(cuMemPoolCreate, pool, &properties));
-    context->devices->pools[queue->gpu] = *pool;
+    state->pool = *pool;
     // By default a pool returns its memory at every synchronisation, and the next call pays again.
     uint64_t keep = UINT64_MAX;
     return SK_DRIVER(cuMemPoolSetAttribute, *pool, SK_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);

@@ -28,7 +28,8 @@ static skerry_status load_kernel(sk_kernel *kernel, int gpu) {
 
     CUfunction function = NULL;
     CUdevice device = 0;
-    int architecture = 0, cooperative = 0, multiprocessors = 0, blocks = 0;
+    int architecture = 0, cooperative = 0, multiprocessors = 0, blocks = 0, version = 0;
+    SK_TRY(SK_DRIVER(cuDriverGetVersion, &version));
     SK_TRY(SK_DRIVER(cuModuleGetFunction, &function, kernel->module->loaded[gpu], kernel->name));
     SK_TRY(
         SK_DRIVER(cuFuncGetAttribute, &architecture, SK_CU_FUNC_ATTRIBUTE_PTX_VERSION, function));
@@ -41,7 +42,7 @@ static skerry_status load_kernel(sk_kernel *kernel, int gpu) {
                      SK_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device));
     // What counts is the architecture that the code was compiled for, not the GPU's: older PTX
     // lacks the instructions behind both features.
-    loaded->can_start_early = architecture >= 90;
+    loaded->can_start_early = architecture >= 90 && version >= 12030; // graphs take it from 12.3
     loaded->resident_blocks = cooperative && architecture >= 60 ? blocks * multiprocessors : 0;
     loaded->function = function; // last, because it publishes the other members
     return SKERRY_OK;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "probe/transfer.h"
-#include "skerry_devices.h"
+#include "skerry.h"
 
 typedef enum {
     SK_WITHIN_HOST,

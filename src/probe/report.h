@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/diagnosis.h"
-#include "skerry_devices.h"
+#include "skerry.h"
 
 // A record under construction. It points to its keys, which are static, and to its texts.
 typedef struct {

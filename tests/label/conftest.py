@@ -38,7 +38,9 @@ def require_gpu():
     try:
         skerry.label([1], device="cuda")
     except skerry.DeviceError as error:
-        pytest.skip(f"needs a GPU: {error}")
+        if len(skerry.devices()) > 1 and "no GPU kernels" not in str(error):
+            raise
+        pytest.skip("needs a GPU, and a build with kernels")
 
 
 def gpu_framework(name):

@@ -105,7 +105,7 @@ static void wrong_options(void **state) {
     ASSERT_REFUSED(options.numbering = SKERRY_NUMBER_FIRST_PIXEL, ARGUMENT, "no_background");
     ASSERT_REFUSED(options.reserved[15] = 1, ARGUMENT, "reserved");
     ASSERT_REFUSED(options.execution.threads = -2, ARGUMENT, "threads");
-    ASSERT_REFUSED(options.execution.device = "gpu", ARGUMENT, "'gpu' is not a device");
+    ASSERT_REFUSED(options.execution.device = "gpu", ARGUMENT, "'gpu'");
     ASSERT_REFUSED(options.execution.device = "cpu,cuda:999", NO_DEVICE, "");
 }
 
@@ -123,7 +123,7 @@ static void too_little_memory(void **state) {
     huge.strides = PAIR(0, 0);
     skerry_table table = {0};
     assert_fails(skerry_measure(context, &huge, NULL, 1, NULL, &table, NULL), SKERRY_ERROR_MEMORY,
-                 location == SKERRY_HOST ? "host memory" : "GPU");
+                 location == SKERRY_HOST ? "host memory" : "out of memory on cuda:0");
 }
 
 static void threads_survive_a_fork(void **state) {
@@ -200,6 +200,7 @@ static void labelling_never_waits(void **state) {
 
 static void every_driver_failure_is_clean(void **state) {
     if (!simulated) skip();
+    assert_usable(); // the context now has what it keeps
     const size_t allocations = SIM(skerry_sim_live_allocations)();
     const skerry_array on_host = {image->mirror, SKERRY_INT32, 2, image->shape};
     for (int staged = 0; staged < 2; staged++) {

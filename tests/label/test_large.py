@@ -1,4 +1,4 @@
-"""Inputs past 2^31 and 2^32 elements. SKERRY_LARGE=1 runs them; they need 64 GB of memory."""
+"""Inputs past 2^31 and 2^32 elements. SKERRY_LARGE_TESTS=1 runs them; they need 64 GB of memory."""
 
 import os
 
@@ -8,7 +8,7 @@ import pytest
 import skerry
 
 pytestmark = pytest.mark.skipif(
-    not os.environ.get("SKERRY_LARGE"), reason="SKERRY_LARGE is not set"
+    not os.environ.get("SKERRY_LARGE_TESTS"), reason="SKERRY_LARGE_TESTS is not set"
 )
 
 

@@ -113,7 +113,7 @@ def test_compress_in_place(place):
         (ValueError, "spacing", {"measure": True, "spacing": (1, 2, 3)}),
         (ValueError, "measure=True", {"moments": True}),
         (ValueError, "stream", {"stream": 1}),
-        (ValueError, "not a device", {"device": "tpu"}),
+        (ValueError, "tpu", {"device": "tpu"}),
         (TypeError, "image has the unsupported type", {"image": IMAGE * 1j}),
         (TypeError, "masked", {"image": np.ma.masked_equal(IMAGE, 2)}),
         (TypeError, "dtype", {"dtype": "uint8"}),

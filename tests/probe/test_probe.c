@@ -2,7 +2,7 @@
 // turn.
 #include "device/gpu.h"
 #include "sim.h"
-#include "skerry_devices.h"
+#include "skerry.h"
 #include "testing.h"
 
 #include <sched.h>

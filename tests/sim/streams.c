@@ -129,6 +129,13 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     return SK_CUDA_SUCCESS;
 }
 
+CUresult cuEventSynchronize(CUevent event) {
+    NEEDS_CONTEXT();
+    now = fmax(now, event->time);
+    waits++;
+    return SK_CUDA_SUCCESS;
+}
+
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     ON_STREAM();
     stream->idle_at = fmax(stream->idle_at, event->time);

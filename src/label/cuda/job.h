@@ -69,8 +69,8 @@ typedef struct {
     void *parent;                 // for each run
     uint16_t *edges;              // for each segment: the roots at its two ends, within the tile
     sk_ranks roots;
-    uint32_t *ticket; // counts the blocks that have finished ranking
-    int64_t *counts;
+    uint32_t *ticket;                // counts the blocks that have finished ranking
+    int64_t *counts, *posted_counts; // the caller's, and the host's own; either may be NULL
 
     // For size filters and holes.
     uint32_t *tile_roots; // the bits of `roots` before tiles are joined

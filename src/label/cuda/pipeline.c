@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "device/launch.h"
+#include "device/mailbox.h"
 #include "label/backends.h"
 #include "label/cuda/kernel_list.h"
 #include "label/cuda/layout.h"
@@ -35,6 +36,7 @@ typedef struct {
     const sk_plan *plan;
     sk_layout layout;
     sk_regions *regions;
+    int64_t *counts; // the mailbox, if the host needs the counts
 } pipeline;
 
 // The variant of a kernel that fits the job.
@@ -153,17 +155,40 @@ static skerry_status paint(const pipeline *p) {
     }
 }
 
-static skerry_status sum_regions(const pipeline *p, uint64_t rows) {
-    const sk_job *job = &p->layout.job;
-    const size_t bytes = rows * sk_region_size(&job->settings);
-    if (rows) SK_TRY(launch(p, KERNEL_clear_regions, blocks_for(p, bytes / 64)));
+static bool may_overflow(const sk_plan *plan) {
+    return plan->most_labels > plan->request->label_limit;
+}
+
+// Waits for the posted counts, checks them and adds them up. Later kernels post nothing.
+static skerry_status collect_counts(pipeline *p, uint64_t *total) {
+    sk_job *job = &p->layout.job;
+    SK_TRY(sk_mailbox_collect(p->queue));
+    job->posted_counts = NULL;
+    *total = 0;
+    for (uint64_t i = 0; i < job->images; *total += p->counts[i++])
+        SK_TRY(sk_check_count(p->plan, (int64_t)i, p->counts[i]));
+    return SKERRY_OK;
+}
+
+// Sums the regions if they number at most `capacity`, and paints the labels in any case.
+static skerry_status sum_regions(pipeline *p, uint64_t capacity) {
+    sk_job *job = &p->layout.job;
+    const size_t bytes = capacity * sk_region_size(&job->settings);
+    job->region_capacity = capacity;
+    SK_TRY(sk_queue_allocate(p->queue, bytes, &job->regions));
+    SK_TRY(launch(p, KERNEL_clear_regions, blocks_for(p, SK_MAX(bytes / 256, job->images))));
+    if (job->posted_counts) SK_TRY(sk_mailbox_post(p->queue));
     const bool plain =
         paints_plainly(p) || (p->layout.plain && job->settings.action == SK_WRITE_NOTHING);
-    if (job->tiles)
-        SK_TRY(launch_tiles(p, sk_has_extras(&job->settings)
-                                   ? KERNEL_measure_extras
-                                   : VARIANT(measure_tiles, plain, job->settings.by_value)));
+    return launch_tiles(p, sk_has_extras(&job->settings)
+                               ? KERNEL_measure_extras
+                               : VARIANT(measure_tiles, plain, job->settings.by_value));
+}
+
+static skerry_status deliver_table(const pipeline *p, uint64_t rows) {
+    const sk_job *job = &p->layout.job;
     if (p->regions) {
+        const size_t bytes = rows * sk_region_size(&job->settings);
         *p->regions = (sk_regions){sk_allocate(bytes, 1), rows};
         if (!p->regions->data) return SKERRY_ERROR_MEMORY;
         SK_TRY(sk_queue_copy(p->queue, p->regions->data, job->regions, bytes));
@@ -174,30 +199,24 @@ static skerry_status sum_regions(const pipeline *p, uint64_t rows) {
     return rows ? launch_with(p, KERNEL_put_rows, blocks_for(p, rows), &table) : SKERRY_OK;
 }
 
+// `rows` is known only if the counts have been collected. If not, the GPU goes ahead with room for
+// a generous guess while the host waits, and sums once more in the rare case that this falls short.
 static skerry_status measure(pipeline *p, uint64_t rows) {
+    enum { IDS_A_REGION = 128, LEAST_GUESS = 1 << 14, GREATEST_GUESS = 1 << 21 };
     sk_job *job = &p->layout.job;
-    job->region_capacity = rows;
-    SK_TRY(sk_queue_allocate(p->queue, rows * sk_region_size(&job->settings), &job->regions));
-    return sk_queue_free(p->queue, job->regions, sum_regions(p, rows));
-}
-
-// Waits for the counts, and checks them before anything is painted.
-static skerry_status fetch_counts(const pipeline *p, uint64_t *total) {
-    const sk_job *job = &p->layout.job;
-    SK_TRY(launch(p, KERNEL_write_counts, blocks_for(p, job->images)));
-    int64_t *counts = sk_allocate(job->images, sizeof *counts);
-    if (!counts) return SKERRY_ERROR_MEMORY;
-    skerry_status status =
-        sk_queue_copy(p->queue, counts, job->counts, job->images * sizeof *counts);
-    if (!status) status = sk_queue_wait(p->queue);
-    for (uint64_t i = 0; i < job->images && !status; *total += counts[i++])
-        status = sk_check_count(p->plan, (int64_t)i, counts[i]);
-    free(counts);
-    return status;
-}
-
-static bool needs_counts(const sk_plan *plan) {
-    return plan->request->table || plan->most_labels > plan->request->label_limit;
+    if (job->posted_counts) {
+        const uint64_t guess =
+            SK_MIN(job->ids / IDS_A_REGION + SK_MIN(job->ids, LEAST_GUESS), GREATEST_GUESS);
+        SK_TRY(sum_regions(p, guess));
+        SK_TRY(collect_counts(p, &rows));
+        if (rows <= guess) return deliver_table(p, rows);
+        void *too_small = job->regions;
+        job->regions = NULL;
+        SK_TRY(sk_queue_free(p->queue, too_small, SKERRY_OK));
+        job->settings.action = SK_WRITE_NOTHING;
+    }
+    SK_TRY(sum_regions(p, rows));
+    return deliver_table(p, rows);
 }
 
 static skerry_status run_at_once(const pipeline *p, bool *done) {
@@ -206,7 +225,7 @@ static skerry_status run_at_once(const pipeline *p, bool *done) {
     *done = false;
     if (!sk_label_tuning.single_launch ||
         (action != SK_WRITE_LABELS && action != SK_WRITE_FIRST_PIXELS) || p->layout.wide ||
-        p->layout.has_planes || job->areas || needs_counts(p->plan) ||
+        p->layout.has_planes || job->areas || may_overflow(p->plan) || p->plan->request->table ||
         chunk_count(p) > SK_BLOCK_THREADS(false))
         return SKERRY_OK;
     sk_kernel *kernel =
@@ -223,7 +242,8 @@ static skerry_status run_kernels(pipeline *p) {
     if (!job->tiles) {
         if (job->counts)
             SK_TRY(sk_queue_fill(p->queue, job->counts, 0, job->images * sizeof *job->counts));
-        return request->table ? measure(p, 0) : SKERRY_OK;
+        if (p->counts) memset(p->counts, 0, job->images * sizeof *p->counts);
+        return request->table ? deliver_table(p, 0) : SKERRY_OK;
     }
     if (job->list) SK_TRY(send_tilings(p));
     bool done;
@@ -233,29 +253,38 @@ static skerry_status run_kernels(pipeline *p) {
     SK_TRY(request->action == SK_WRITE_COMPRESSED ? find_firsts(p) : find_roots(p));
     if (request->action != SK_WRITE_VALUES) SK_TRY(rank(p, job->roots));
     uint64_t rows = 0;
-    if (needs_counts(p->plan)) SK_TRY(fetch_counts(p, &rows));
-    return request->table ? measure(p, rows) : paint(p);
+    if (may_overflow(p->plan)) { // then nothing is painted until the counts are checked
+        SK_TRY(launch(p, KERNEL_write_counts, blocks_for(p, job->images)));
+        SK_TRY(sk_mailbox_post(p->queue));
+        SK_TRY(collect_counts(p, &rows));
+    }
+    if (!request->table) return paint(p);
+    const skerry_status status = measure(p, rows);
+    return sk_queue_free(p->queue, job->regions, status);
 }
 
-// Kernels write the counts where the caller wants them if they can, and otherwise to a copy.
+// Kernels write the counts where the caller wants them if they can, and post them if the host
+// needs them.
 static skerry_status run_with_counts(pipeline *p, int64_t *counts) {
     sk_job *job = &p->layout.job;
-    const size_t bytes = job->images * sizeof *counts;
-    bool direct = !needs_counts(p->plan);
-    if (counts) SK_TRY(sk_queue_can_reach(p->queue, counts, &direct));
-    if (needs_counts(p->plan))
-        SK_TRY(sk_refuse_capture(p->queue, p->plan->request->table
-                                               ? "waits to size its table"
-                                               : "waits to check that the labels fit their type"));
-    job->counts = counts;
-    if (direct || !bytes) return run_kernels(p);
+    bool direct = true;
+    if (counts && job->images) SK_TRY(sk_queue_can_reach(p->queue, counts, &direct));
+    job->counts = direct ? counts : NULL;
+    const char *reason = p->plan->request->table ? "waits to size its table"
+                         : may_overflow(p->plan) ? "waits to check that the labels fit their type"
+                         : !direct               ? "waits to return the counts in pageable memory"
+                                                 : NULL;
+    if (!reason) return run_kernels(p);
 
-    SK_TRY(sk_refuse_capture(p->queue, "waits to return the counts in pageable memory"));
-    SK_TRY(sk_queue_allocate(p->queue, bytes, (void **)&job->counts));
-    skerry_status status = run_kernels(p);
-    if (!status && counts) status = sk_queue_copy(p->queue, counts, job->counts, bytes);
-    if (!status && counts) status = sk_queue_wait(p->queue);
-    return sk_queue_free(p->queue, job->counts, status);
+    SK_TRY(sk_refuse_capture(p->queue, reason));
+    SK_TRY(sk_mailbox_open(p->queue, job->images * sizeof *counts, (void **)&p->counts));
+    job->posted_counts = p->counts;
+    const skerry_status status = run_kernels(p);
+    if (status) (void)SK_DRIVER_RESULT(cuStreamSynchronize, p->queue->stream); // for the mailbox
+    if (status || direct) return status;
+    SK_TRY(sk_queue_wait(p->queue));
+    memcpy(counts, p->counts, job->images * sizeof *counts);
+    return SKERRY_OK;
 }
 
 static skerry_status check_workspace(const sk_queue *queue, const void *workspace, size_t size,

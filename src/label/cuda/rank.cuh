@@ -105,12 +105,14 @@ SK_INLINE sk_id rank_of_image(const tile *t, const sk_ranks *ranks, sk_id image)
 }
 
 SK_INLINE void write_counts(const sk_job *job, const sk_ranks *ranks, variant kind) {
-    if (!job->counts) return;
+
     FOR_GRID(image, job->images) {
         const sk_tiling *tiling = &job->only;
         if (kind == GENERAL) FIND_TILING(tiling, job, stack.first_image, image);
         const tile t = tile_of_stack(job, tiling, kind);
         const sk_id own = (sk_id)(image - t.stack->first_image);
-        job->counts[image] = rank_of_image(&t, ranks, own + 1) - rank_of_image(&t, ranks, own);
+        const int64_t count = rank_of_image(&t, ranks, own + 1) - rank_of_image(&t, ranks, own);
+        if (job->counts) job->counts[image] = count;
+        if (job->posted_counts) job->posted_counts[image] = count;
     }
 }
