@@ -101,6 +101,12 @@ def time_folder(program: Path, masks: list[Path], scratch: Path) -> None:
     print(f"  Peak memory {few:.0f} MB; for 2000 masks {many:.0f} MB")
 
 
+def afresh(path: Path, write: Callable[[], object]) -> None:
+    """Some file systems wait for the disk when a file is replaced, which is not the writer's cost."""
+    path.unlink()
+    write()
+
+
 def time_writer(program: Path, masks: list[Path], scratch: Path, suffix: str, type_: str) -> None:
     """Skerry's time is that of a run that writes, less that of one that does not."""
     source, ours, theirs = scratch / "in.npy", scratch / f"a{suffix}", scratch / f"b{suffix}"
@@ -112,8 +118,12 @@ def time_writer(program: Path, masks: list[Path], scratch: Path, suffix: str, ty
         labels = np.load(scratch / "labels.npy")
         command("-o", ours)
         assert np.array_equal(read_image(ours), labels)
+        cv2.imwrite(str(theirs), labels)
         writing, not_writing, peer = median_times(
-            partial(command, "-o", ours), command, partial(cv2.imwrite, str(theirs), labels)
+            partial(afresh, ours, partial(command, "-o", ours)),
+            command,
+            partial(afresh, theirs, partial(cv2.imwrite, str(theirs), labels)),
+            rounds=11,
         )
         times.append((writing - not_writing, peer))
         sizes.append((ours.stat().st_size, theirs.stat().st_size))

@@ -88,6 +88,9 @@ static bool decode(png_reader *reader) {
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); // --max-pixels is the limit
     png_set_read_user_chunk_fn(png, NULL, refuse_animation);
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT); // tRNS changes the result
+#ifdef PNG_IGNORE_ADLER32 // a second checksum of the same data, which takes a tenth of the time
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
+#endif
     png_read_info(png, info);
 
     const int depth = png_get_bit_depth(png, info);

@@ -155,7 +155,7 @@ static bool place_piece(file_reading *in, TIFF *tiff, const raster *page, const 
     return true;
 }
 
-static bool prepare_pieces(file_reading *in, TIFF *tiff, const raster *page, piece *each) {
+static bool prepare_pieces(TIFF *tiff, const raster *page, piece *each) {
     const bool separate = short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
     const size_t size = skerry_type_size(page->type);
     const int64_t strip_rows = long_field(tiff, TIFFTAG_ROWSPERSTRIP, UINT32_MAX);
@@ -169,9 +169,10 @@ static bool prepare_pieces(file_reading *in, TIFF *tiff, const raster *page, pie
     if (!each->width || !each->height) return tiff_failure("its strips or tiles are empty");
     if (!each->tiled && each->samples == page->samples && (size_t)each->bits == 8 * size)
         return true; // such strips are decoded in place
-    // A tile may be larger than its page, so the page's limit does not cover it.
-    if ((double)each->width * (double)each->height > (double)MAX(in->options->max_pixels, 1 << 24))
-        return FAIL("its tiles have more pixels than the limit; --max-pixels changes it");
+    // A tile may be larger than its page, so the limit on pages does not cover it.
+    if ((double)each->height * (double)each->row_bytes >
+        fmax(4 * (double)raster_bytes(page), 0x1p28))
+        return FAIL("damaged TIFF: its tiles are far larger than its pages");
     return (each->decoded = allocate(each->height, each->row_bytes)) &&
            (each->row = allocate(each->width, size));
 }
@@ -196,7 +197,7 @@ bool decode_tiff_page(file_reading *in, TIFF *tiff, const raster *page, uint8_t 
         return (done && !tiff_has_failed()) || tiff_failure("its colours could not be converted");
     }
     piece each = {0};
-    bool done = prepare_pieces(in, tiff, page, &each);
+    bool done = prepare_pieces(tiff, page, &each);
     for (int plane = 0; done && plane < page->samples / each.samples; plane++)
         for (int64_t top = 0; done && top < page->shape[0]; top += each.height)
             for (int64_t left = 0; done && left < page->shape[1]; left += each.width)

@@ -59,7 +59,7 @@ static bool set_fields(TIFF *tiff, const raster *source, const geometry *kept, i
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, source->model == MODEL_RGB ? PHOTOMETRIC_RGB : grey);
     TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-    TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1);
+    TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 2); // on long runs, libdeflate is slower at level 1
     if (kept->orientation) TIFFSetField(tiff, TIFFTAG_ORIENTATION, kept->orientation);
     if (kept->resolution_unit) {
         TIFFSetField(tiff, TIFFTAG_XRESOLUTION, kept->x_resolution);

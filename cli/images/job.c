@@ -88,6 +88,10 @@ static bool read_intensities(job *self, read_options options) {
     picture *values = &self->intensities;
     if (!read_picture(path, &options, values) || !interpret_intensities(values, &options))
         return FAIL("its intensity image %s: %s", path, failure_cause());
+    if (values->rasters->palette && values->rasters->model == MODEL_GREY && !options.channel.kind)
+        add_note(&self->source, NOTE_INTENSITY_PALETTE,
+                 "its intensities are the brightness of a palette's colours; --intensity-channel "
+                 "index takes the stored numbers");
     bool same = values->count == self->source.count;
     for (size_t i = 0; same && i < values->count; i++)
         same = same_shape(&values->rasters[i], &self->source.rasters[i]);

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DEFAULT_MAX_PIXELS ((int64_t)1 << 33)
 #define CHANNEL_WORDS "a number from 0, or red, green, blue, alpha or index"
@@ -273,11 +274,21 @@ static const char *find_conflict(const settings *asked) {
     return NULL;
 }
 
+static bool is_stray_number(const char *word) {
+    skerry_scalar number;
+    return parse_scalar(word, &number) && access(word, F_OK) != 0;
+}
+
 settings parse_settings(const command *self, int argc, char **argv) {
     settings asked = {self, .cleaning = self->options == clean_options,
                       .reading = {DEFAULT_MAX_PIXELS, .channel_option = "--channel"},
                       .labelling.execution.device = "auto"};
     for (int option; (option = next_option(self, argc, argv, "o:q")) != -1;) {
+        // getopt would take the 50 of "--fill-holes 50" for an input, and all holes would be
+        // filled.
+        if (option == OPTION_FILL_HOLES && !optarg && optind < argc &&
+            is_stray_number(argv[optind]))
+            optarg = argv[optind++];
         const char *expected = apply_option(&asked, option, optarg);
         if (!expected) continue;
         const struct option *entry = self->options;

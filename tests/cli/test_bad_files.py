@@ -116,12 +116,13 @@ def limit_file_size():
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
 
-@pytest.mark.parametrize("extension", ["npy", "png", "tif", "nii", "nii.gz", "raw"])
+@pytest.mark.parametrize("extension", ["npy", "png", "tif", "nii", "nii.gz", "raw", "csv"])
 def test_a_full_disk_keeps_the_old_output(skerry, extension):
     np.save("in.npy", np.random.default_rng(1).integers(0, 9, (100, 100)))
     output = Path(f"out.{extension}")
     output.write_text("old")
-    assert "File too large" in skerry.error("in.npy", "-o", output, preexec_fn=limit_file_size)
+    option = "--stats" if extension == "csv" else "-o"
+    assert "File too large" in skerry.error("in.npy", option, output, preexec_fn=limit_file_size)
     assert output.read_text() == "old"
     assert sorted(os.listdir()) == ["in.npy", output.name]
 

@@ -34,7 +34,7 @@ def test_values_and_type_are_kept(skerry, classes, type_):
     clean(skerry, "in.tif", "out.tif")
     assert tifffile.imread("out.tif").dtype == type_
     assert np.array_equal(tifffile.imread("out.tif"), expected)
-    clean(skerry, "in.tif", "out.png", "--fill-holes=3")
+    clean(skerry, "in.tif", "out.png", "--fill-holes", 3)
     expected[7:9, 10:12] = 0
     assert np.array_equal(Image.open("out.png"), expected)
 

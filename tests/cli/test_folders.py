@@ -2,6 +2,7 @@
 
 import os
 import pty
+import resource
 import subprocess
 from pathlib import Path
 
@@ -77,3 +78,20 @@ def test_progress_bar_only_on_a_terminal(skerry):
     shown = os.read(screen, 4096)
     os.close(screen)
     assert b"/3 files" in shown
+
+
+def test_memory_stays_bounded_with_many_workers(skerry, build):
+    """Sixteen of these files at once would take more than the process may have."""
+    if "SKERRY_SANITIZE:STRING=\n" not in (build / "CMakeCache.txt").read_text():
+        pytest.skip("sanitizers reserve more address space than this test allows")
+    image = np.zeros((4000, 4000), bool)
+    image[::1000] = True
+    Image.fromarray(image).save("0.png")
+    for i in range(1, 24):
+        os.link("0.png", f"{i}.png")
+
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+
+    one_arena = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each would reserve 64 MB of addresses
+    assert skerry.counts(".", "--threads", 16, preexec_fn=limit_memory, env=one_arena) == [4] * 24
