@@ -7,6 +7,7 @@
 // back, to be tried again later. The oldest file is never turned away, so the run always advances.
 #include "images/pipeline.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
@@ -16,7 +17,8 @@
 #include <unistd.h>
 
 enum {
-    WINDOW = 256, // files from the oldest undelivered one on that may be in progress
+    WINDOW = 256,         // files from the oldest undelivered one on that may be in progress
+    FILES_PER_WORKER = 8, // the same on the CPU, where running ahead only piles up text
     MOST_WORKERS = 64,
     FULL_BATCH_BYTES = 512 << 20, // enough to hide the cost of a call; reading goes on meanwhile
 };
@@ -39,7 +41,7 @@ struct pipeline {
     skerry_context *gpu_context;
     void (*deliver)(void *receiver, job *finished);
     void *receiver;
-    int threads, workers;
+    int threads, workers, window;
     double memory, budget;
 
     pthread_mutex_t lock;
@@ -108,7 +110,7 @@ static void enqueue(pipeline *line, size_t file) {
 
 // Lists up to `most` of the oldest slots that are at a stage.
 static size_t find_slots(pipeline *line, stage wanted, slot **found, size_t most) {
-    const size_t end = MIN(line->delivered + WINDOW, line->inputs->count);
+    const size_t end = MIN(line->delivered + line->window, line->inputs->count);
     size_t count = 0;
     for (size_t file = line->delivered; file < end && count < most; file++)
         if (slot_at(line, file)->stage == wanted) found[count++] = slot_at(line, file);
@@ -237,7 +239,10 @@ bool run_pipeline(skerry_context *context, const settings *asked, const input_li
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER};
     line->workers = (int)MIN((size_t)MIN(line->threads, MOST_WORKERS), inputs->count);
+    line->window = asked->on_gpu ? WINDOW : MIN(WINDOW, FILES_PER_WORKER * line->workers);
     line->budget = line->memory / 8;
+    // By default glibc raises this limit as it goes, and its heaps then creep up in a long run.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     for (size_t file = 0; file < WINDOW; file++) enqueue(line, file);
 
     pthread_t others[MOST_WORKERS];
