@@ -168,17 +168,15 @@ static int check_outputs(const settings *asked, const input_list *inputs) {
 }
 
 static bool create_folders_above(const char *path) {
-    if (!path) return true;
-    char *folder = format_path("%s", path);
     bool done = true;
-    for (char *slash = folder; done && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (!mkdir(folder, 0777)) continue;
-        const int cause = errno == EEXIST ? ENOTDIR : errno;
+    for (int length = 1; done && path && path[length]; length++) {
+        if (path[length] != '/') continue;
+        char *folder = format_path("%.*s", length, path);
+        const int cause = mkdir(folder, 0777) && errno != EEXIST ? errno : ENOTDIR;
         done = is_folder(folder);
         if (!done) report("could not create the folder %s: %s", folder, strerror(cause));
+        free(folder);
     }
-    free(folder);
     return done;
 }
 

@@ -1,6 +1,7 @@
 """Runs the skerry program in a scratch folder."""
 
 import json
+import re
 import subprocess
 
 import numpy as np
@@ -17,6 +18,8 @@ class Program:
             command, capture_output=True, text=True, errors="surrogateescape", timeout=60, **options
         )
         assert done.returncode == status, done.stderr
+        # Sanitizers exit with 1 too.
+        assert not re.search("Sanitizer|runtime error", done.stderr), done.stderr
         return done
 
     def json(self, *arguments, **options):
