@@ -7,7 +7,8 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 import numpy as np
 
@@ -70,6 +71,8 @@ class Framework:
         """Makes `stream` current, so that allocations are ordered on it too."""
         if self.gpu(array) is None:
             raise ValueError("stream is for arrays on a GPU, and the image is on the host")
+        if type(stream).__module__.startswith("cupy") and isinstance(self, _CuPy):
+            return cast(AbstractContextManager[object], stream)
         return self._external_stream(array, _stream_handle(stream))
 
     def _external_stream(self, array: Array, handle: int) -> AbstractContextManager[object]:
@@ -147,8 +150,9 @@ class _CuPy(Framework):
         return self.cupy.cuda.get_current_stream(array.data.device_id).ptr, self._allocate, array
 
     def _external_stream(self, array: Array, handle: int) -> Any:
+        foreign = SimpleNamespace(__cuda_stream__=lambda: (0, handle))
         with array.device:
-            return self.cupy.cuda.ExternalStream(handle, array.data.device_id)
+            return self.cupy.cuda.Stream.from_external(foreign)
 
 
 NUMPY = Framework()

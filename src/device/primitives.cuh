@@ -86,21 +86,21 @@ SK_INLINE uint32_t warp_read_earlier(uint32_t value, uint32_t distance, uint32_t
     return __shfl_up_sync(SK_ALL_LANES, value, distance, group);
 }
 
-// The lanes that hold the same value. Older GPUs name only the caller's own lane.
-SK_INLINE uint32_t warp_match(unsigned long long value) {
-#if __CUDA_ARCH__ >= 700
-    return __match_any_sync(SK_ALL_LANES, value);
-#else
-    return 1u << threadIdx.x % WARP_LANES;
-#endif
-}
-
 SK_INLINE uint32_t warp_sum(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_add_sync(SK_ALL_LANES, value);
 #else
     for (int step = 1; step < WARP_LANES; step *= 2)
         value += __shfl_xor_sync(SK_ALL_LANES, value, step);
+    return value;
+#endif
+}
+
+SK_INLINE uint32_t warp_max(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(SK_ALL_LANES, value);
+#else
+    for (int step = 1; step < WARP_LANES; step *= 2) value = max(value, __shfl_xor_sync(SK_ALL_LANES, value, step));
     return value;
 #endif
 }
@@ -126,12 +126,29 @@ SK_INLINE void atomic_add_real(double *address, double value) {
 #endif
 }
 
+// These bypass the first-level cache, which other multiprocessors' stores do not reach.
+#define load_fresh(address) __ldcg(address)
+#define store_fresh(address, value) __stcg(address, value)
+
 // Marks a point at which other threads may change memory under the caller. The simulator
 // switches threads there.
 SK_INLINE void race_point(void) {}
 
-// For data that is used once, and should not push scratch out of the cache.
-SK_INLINE uint4 load_once(const uint4 *address) { return *address; }
+// For data that is used once, and should not push scratch out of the second-level cache. Loads keep
+// their place in the first level, because a thread's next load wants the rest of the sector.
+SK_INLINE uint4 load_once(const uint4 *address) {
+#if __CUDA_ARCH__ >= 800
+    uint4 value;
+    unsigned long long policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+    asm volatile("ld.global.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;"
+                 : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w) : "l"(address), "l"(policy));
+    return value;
+#else
+    return *address;
+#endif
+}
+
 SK_INLINE void store_once(uint4 *address, uint4 value) { __stcs(address, value); }
 
 SK_INLINE uint32_t count_bits(uint32_t word) { return __popc(word); }

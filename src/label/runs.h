@@ -84,6 +84,15 @@ SK_INLINE sk_contacts sk_find_contacts(const sk_word *here, const sk_word *there
     return found;
 }
 
+// By value, `overlap` marks the foreground pixels that equal the same pixel of the other row. That
+// settles the straight contacts, and rules out the diagonal ones beside such a pixel: the run there
+// would have had to continue.
+SK_INLINE sk_contacts sk_apply_overlap(sk_contacts contacts, sk_mask overlap) {
+    const sk_mask open = ~(overlap | overlap << 1);
+    const sk_contacts left = {contacts.straight & overlap, contacts.behind & open, contacts.ahead & open};
+    return left;
+}
+
 // Contacts, sorted by which runs they join. sk_run_at names both runs of a `plain` one. The other
 // two kinds arise only by value, where one run can end right where the next starts: there the
 // contact is with the run before.
@@ -173,11 +182,11 @@ SK_INLINE sk_id sk_adopt(sk_forest forest, sk_id run, sk_id adopter) {
 // On a GPU, many threads do this at once, and loads may be stale. The races are intended: only an
 // atomic swap turns a root into a child, and every other value that is seen or stored is an
 // ancestor.
-SK_INLINE sk_id sk_unite(sk_forest forest, sk_id a, sk_id b) {
+SK_INLINE sk_id sk_unite(sk_forest forest, sk_id a, sk_id b, sk_id *adopter) {
     for (sk_id child_of_a = SK_NO_ID, child_of_b = SK_NO_ID; a != b;) {
         const sk_id later = SK_MAX(a, b), child = a > b ? child_of_a : child_of_b;
         child_of_b = a > b ? child_of_b : child_of_a;
-        b = SK_MIN(a, b);
+        *adopter = b = SK_MIN(a, b);
         race_point();
         a = *sk_entry(forest, later);
         if (a == later && (a = sk_adopt(forest, later, b)) == later) return later;

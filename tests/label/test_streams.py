@@ -35,6 +35,7 @@ def test_cupy_streams(cupy):
     image = cupy.asarray(noise(500))
     cupy.cuda.Device().synchronize()
     stream = cupy.cuda.Stream(non_blocking=True)
+    skerry.label(image, stream=stream.ptr)
     labels, count = skerry.label(image, stream=stream)
     stream.synchronize()
     assert count.shape == () and int(count) == skerry.label(noise(500)).count

@@ -59,21 +59,17 @@ SK_INLINE uint32_t warp_read_earlier(uint32_t value, uint32_t distance, uint32_t
     return sim_warp_exchange(value)[own % group >= distance ? own - distance : own];
 }
 
-SK_INLINE uint32_t warp_match(unsigned long long value) {
-    uint32_t lanes = ~0u;
-    for (int half = 0; half < 2; half++, value >>= 32) {
-        const uint32_t *values = sim_warp_exchange((uint32_t)value);
-        for (int lane = 0; lane < WARP_LANES; lane++)
-            lanes &= ~((uint32_t)(values[lane] != (uint32_t)value) << lane);
-    }
-    return lanes;
-}
-
 SK_INLINE uint32_t warp_sum(uint32_t value) {
     const uint32_t *values = sim_warp_exchange(value);
     uint32_t sum = 0;
     for (int lane = 0; lane < WARP_LANES; lane++) sum += values[lane];
     return sum;
+}
+
+SK_INLINE uint32_t warp_max(uint32_t value) {
+    const uint32_t *values = sim_warp_exchange(value);
+    for (int lane = 0; lane < WARP_LANES; lane++) value = SK_MAX(value, values[lane]);
+    return value;
 }
 
 // Lets other threads run, then replaces *address by `update`, an expression of `old`.
@@ -93,6 +89,9 @@ SK_INLINE uint32_t warp_sum(uint32_t value) {
 #define atomic_or(address, value) SIM_ATOMIC(address, old | (value))
 #define atomic_swap_if(address, expected, value)                                                   \
     SIM_ATOMIC(address, old == (expected) ? (value) : old)
+
+#define load_fresh(address) (race_point(), *(address))
+#define store_fresh(address, value) (*(address) = (value))
 
 SK_INLINE uint4 load_once(const uint4 *address) { return *address; }
 SK_INLINE void store_once(uint4 *address, uint4 value) { *address = value; }

@@ -83,7 +83,8 @@ SK_INLINE sk_row sk_next_row(const sk_canvas *canvas, sk_row row) {
          (row) = sk_next_row(canvas, row))
 
 SK_INLINE sk_row sk_row_of(const sk_canvas *canvas, sk_neighbour other) {
-    return (sk_row){other.z * canvas->stack->height + other.y, other.z, other.y};
+    const int64_t z = (int64_t)other.z, y = (int64_t)other.y;
+    return (sk_row){z * canvas->stack->height + y, z, y};
 }
 
 SK_INLINE char *sk_pixels_of(const sk_canvas *canvas, const sk_view *view, sk_row row) {
@@ -143,7 +144,8 @@ SK_INLINE sk_id sk_first_run(const sk_canvas *canvas, int64_t row) {
 
 // Joins two runs of any strips, and keeps the strips' counts of roots.
 SK_INLINE void sk_join_runs(const sk_canvas *canvas, sk_id a, sk_id b) {
-    const sk_id lost = sk_unite((sk_forest){canvas->parent}, a, b);
+    sk_id adopter;
+    const sk_id lost = sk_unite((sk_forest){canvas->parent}, a, b, &adopter);
     if (lost != SK_NO_ID) canvas->strips[lost / canvas->strip_runs].roots--;
 }
 

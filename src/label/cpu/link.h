@@ -36,7 +36,7 @@ SK_INLINE sk_id join_links(const linker *state, sk_links links, const sk_word *h
         const sk_id a = parent[link.here], b = parent[link.there];
         if (a == b) continue;
         if (state->strip)
-            lost += sk_unite((sk_forest){parent}, a, b) != SK_NO_ID;
+            lost += sk_unite((sk_forest){parent}, a, b, &(sk_id){0}) != SK_NO_ID;
         else
             sk_join_runs(state->canvas, a, b);
     }

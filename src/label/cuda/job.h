@@ -18,6 +18,8 @@ enum {
     SK_BYTE_MASK_WIDTH = 8, // rows this narrow store their masks in a byte
     SK_RANK_GROUP = 128,    // bits that share an entry of sk_ranks.before
     SK_OWN_GROUPS = 2304,   // as many of those entries as a block works out for itself
+    SK_BORDER_PAIRS = 256, // slots for the pairs of roots that meet at a tile's top
+    SK_PLANE_PAIRS = 2048, // and for those that meet behind it
     SK_PATCH_SLOTS = 64,    // components that a tile measures in shared memory
     SK_STORED_STACKS = 12   // as many as fit in a kernel's argument
 };
@@ -31,7 +33,7 @@ enum {
 #define SK_TILE_BYTES(wide, by_value)                                                              \
     (SK_SCAN_BYTES + SK_BLOCK_THREADS(wide) * ((wide) ? 32 + 4 + 8 * ((by_value) ? 33 : 17)        \
                                                       : 16 + 4 + 4 * ((by_value) ? 33 : 17)))
-#define SK_PAIR_BYTES 16384
+#define SK_PAIR_BYTES(slots) (16 + (slots) * (8 + 2))
 #define SK_PATCH_BYTES(shaded) (SK_PATCH_SLOTS * (48 + ((shaded) ? sizeof(sk_shades) : 0)))
 
 // For numbers below 2^32, dividing is multiplying by (2^32 + magic) / 2^(32 + shift).

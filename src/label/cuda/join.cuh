@@ -5,10 +5,11 @@
 
 // The root that loses is then pointed as far up as the tree goes by now, which keeps paths short.
 SK_INLINE void join_roots(const tile *t, sk_id a, sk_id b) {
-    const sk_id lost = sk_unite(forest_of(t), a, b);
+    sk_id adopter;
+    const sk_id lost = sk_unite(forest_of(t), a, b, &adopter);
     if (lost == SK_NO_ID) return;
     atomic_and(t->job->roots.bits + lost / 32, ~(1u << lost % 32));
-    jump_to_root(forest_of(t), lost, *(volatile sk_id *)sk_entry(forest_of(t), lost));
+    jump_to_root(forest_of(t), lost, adopter);
 }
 
 // The root within its tile, or an ancestor of that, of a run in row `r` of the tile's column. Other
@@ -23,19 +24,67 @@ SK_INLINE sk_word load_numbered(const tile *t, row r) {
     return load_word(t, r, segment_id(t, r.index, t->column));
 }
 
-// Whether no earlier lane has the same pair. In a large component, most of a border's are the same.
-SK_INLINE bool is_first_with(sk_link pair) {
-    const uint32_t lanes =
-        warp_match((sk_u64)pair.here << (WIDE_IDS ? 0 : 32) | (WIDE_IDS ? 0 : pair.there)) &
-        (WIDE_IDS ? warp_match(pair.there) : ~0u);
-    return lowest_bit_index(lanes) == lane_index();
+// Along a border, the same two roots meet over and over. So pairs are first collected in a hash
+// table in shared memory, and then each is joined once, all at the same time. A pair is a root's
+// place in the tile, below the number of the other root.
+typedef struct {
+    sk_u64 *slots;
+    uint32_t *count;
+    uint16_t *used; // the slots that hold a pair
+    uint32_t size, lane, lanes; // slots, and the threads that share them
+} pair_set;
+
+#define NO_PAIR (~(sk_u64)0)
+
+// The threads must pass a barrier before noting pairs, and another before joining them.
+SK_INLINE pair_set empty_pairs(char *memory, uint32_t size, uint32_t lanes) {
+    sk_u64 *slots = (sk_u64 *)memory;
+    const pair_set pairs = {slots, (uint32_t *)(slots + size), (uint16_t *)(slots + size + 2), size, thread_index() % lanes, lanes};
+    const uint4 none = {~0u, ~0u, ~0u, ~0u};
+    UNROLL
+    for (uint32_t i = 0; i < size / 2; i += lanes) ((uint4 *)slots)[i + pairs.lane] = none;
+    if (pairs.lane == 0) *pairs.count = 0;
+    return pairs;
+}
+
+SK_INLINE void join_pair(const tile *t, sk_u64 pair) {
+    join_roots(t, id_in_tile(t, t->first_row, t->column, pair & 0xffff), (sk_id)(pair >> 16));
+}
+
+// A pair that finds its two slots taken is joined at once.
+SK_INLINE void note_pair(const tile *t, const pair_set *pairs, sk_u64 pair) {
+    const uint32_t hash = ((uint32_t)pair + (uint32_t)(pair >> 16) * 0x85ebca6bu) * 0x9e3779b1u;
+    uint32_t slot = (uint32_t)((uint64_t)hash * pairs->size >> 32);
+    sk_u64 held = pairs->slots[slot];
+    if (held != NO_PAIR && held != pair) held = pairs->slots[slot ^= 1];
+    if (held == NO_PAIR) held = atomic_swap_if(pairs->slots + slot, NO_PAIR, pair);
+    if (held == NO_PAIR)
+        pairs->used[atomic_add(pairs->count, 1u)] = (uint16_t)slot;
+    else if (held != pair)
+        join_pair(t, pair);
+}
+
+SK_INLINE void note_links(const tile *t, const pair_set *pairs, sk_contacts contacts, row r, const sk_word *here, row other, const sk_word *there) {
+    const sk_id to_place = (r.index - t->first_row) * line_stride(t) - segment_id(t, r.index, t->column);
+    sk_links links = sk_sort_contacts(contacts, here, there, t->by_value);
+    FOR_IN_STEP(, sk_has_links(&links), ) {
+        const sk_link link = sk_take_link(&links, here, there);
+        const sk_id entry = *sk_entry(forest_of(t), link.here), root = tile_root(t, other, link.there);
+        note_pair(t, pairs, (sk_u64)root << 16 | (entry >= IN_TILE ? entry - IN_TILE : link.here + to_place));
+    }
+}
+
+SK_INLINE void join_pairs(const tile *t, const pair_set *pairs) {
+    const uint32_t count = *pairs->count;
+    FOR_IN_STEP(uint32_t i = pairs->lane, i < count, i += pairs->lanes) join_pair(t, pairs->slots[pairs->used[i]]);
 }
 
 // One warp joins the tile's first row to the row above. Lanes that hold the same word split it.
-SK_INLINE void join_top(const tile *t) {
+SK_INLINE void join_top(const tile *t, char *memory) {
     const row r = row_at(t, t->first_row);
     if (!r.y) return;
     const row above = {r.index - 1, r.image, r.z, r.y - 1, true};
+    const pair_set pairs = empty_pairs(memory, SK_BORDER_PAIRS, WARP_LANES);
     const sk_word here = load_numbered(t, r), there = load_numbered(t, above);
     const uint32_t slice = sk_first_pixels(row_lanes(t)) << (lane_index() & ~(row_lanes(t) - 1));
     sk_contacts contacts = sk_find_contacts(&here, &there, t->job->settings.reach > 1);
@@ -43,21 +92,10 @@ SK_INLINE void join_top(const tile *t) {
     contacts.behind &= slice;
     contacts.ahead &= slice;
     if (t->by_value) contacts = keep_equal_contacts(t, contacts, r, above, true);
-    sk_links links = sk_sort_contacts(contacts, &here, &there, t->by_value);
-    sk_link last = {0, 0};
-    while (warp_ballot(sk_has_links(&links))) {
-        sk_link roots = {0, 0};
-        if (sk_has_links(&links)) {
-            const sk_link link = sk_take_link(&links, &here, &there);
-            roots.here = tile_root(t, r, link.here);
-            roots.there = tile_root(t, above, link.there);
-        }
-        if (roots.here == last.here && roots.there == last.there)
-            roots.there = roots.here;
-        else
-            last = roots;
-        if (is_first_with(roots)) join_roots(t, roots.here, roots.there);
-    }
+    warp_barrier();
+    note_links(t, &pairs, contacts, r, &here, above, &there);
+    warp_barrier();
+    join_pairs(t, &pairs);
 }
 
 // The two pixels of a row on either side of a tile's left border, and their roots.
@@ -126,39 +164,12 @@ SK_INLINE void join_border(const sk_job *job, uint32_t index, variant kind) {
     if (thread_index() / WARP_LANES % 2)
         join_left(&t);
     else
-        join_top(&t);
+        join_top(&t, (char *)shared_memory() + thread_index() / (2 * WARP_LANES) * SK_PAIR_BYTES(SK_BORDER_PAIRS));
 }
 
 SK_INLINE void join_borders(const sk_job *job, variant kind) {
     const uint32_t index = block_index() * (WARPS / 2) + thread_index() / (2 * WARP_LANES);
     if (index < job->tiles) join_border(job, index, kind);
-}
-
-// Between planes, the same two roots meet over and over. A block collects such pairs in a hash
-// table, and then joins each once. A pair is its own root's offset in the tile, and the other root.
-enum { PAIR_SLOTS = SK_PAIR_BYTES / sizeof(sk_u64) };
-#define NO_PAIR (~(sk_u64)0)
-
-SK_INLINE sk_u64 make_pair(const tile *t, row r, sk_id run, sk_id other_root) {
-    const sk_id entry = *sk_entry(forest_of(t), run);
-    const sk_id own = own_line(t) * line_stride(t) + (run - segment_id(t, r.index, t->column));
-    return (sk_u64)other_root << 16 | (entry >= IN_TILE ? entry - IN_TILE : own);
-}
-
-SK_INLINE void join_pair(const tile *t, sk_u64 pair) {
-    join_roots(t, id_in_tile(t, t->first_row, t->column, pair & 0xffff), (sk_id)(pair >> 16));
-}
-
-SK_INLINE void note_pair(const tile *t, sk_u64 pair) {
-    const uint32_t hash = ((uint32_t)pair + (uint32_t)(pair >> 16) * 0x85ebca6bu) * 0x9e3779b1u;
-    UNROLL
-    for (uint32_t probe = 0; probe < 2; probe++) {
-        sk_u64 *slot = (sk_u64 *)shared_memory() + (hash / (0x100000000 / PAIR_SLOTS) ^ probe);
-        sk_u64 held = *(volatile sk_u64 *)slot;
-        if (held == NO_PAIR) held = atomic_swap_if(slot, NO_PAIR, pair);
-        if (held == NO_PAIR || held == pair) return;
-    }
-    join_pair(t, pair);
 }
 
 // The pixels that are joined to the same pixel of another row. Values change only where a run
@@ -177,8 +188,7 @@ SK_INLINE uint32_t find_overlap(const tile *t, row r, row other, const sk_word *
 // A block joins its tile's rows to the plane behind, and across the periodic border in y.
 SK_INLINE void join_planes(const sk_job *job, variant kind) {
     const tile t = find_tile(job, block_index(), kind);
-    sk_u64 *pairs = (sk_u64 *)shared_memory();
-    for (uint32_t slot = thread_index(); slot < PAIR_SLOTS; slot += THREADS) pairs[slot] = NO_PAIR;
+    const pair_set pairs = empty_pairs((char *)shared_memory(), SK_PLANE_PAIRS, THREADS);
     const row r = own_row(&t);
     const sk_word here = load_numbered(&t, r);
     block_barrier();
@@ -187,29 +197,21 @@ SK_INLINE void join_planes(const sk_job *job, variant kind) {
     const int end = t.stack->depth == 1        ? SK_BEHIND
                     : job->settings.reach == 1 ? SK_BEHIND_UP
                                                : SK_NEIGHBOURS;
-    NO_UNROLL
-    for (int n = sk_wraps(t.stack, SK_Y) ? SK_UP : SK_BEHIND; n < end; n++) {
+    UNROLL
+    for (int n = 0; n < SK_NEIGHBOURS; n++) {
+        if (n >= end || (n == SK_UP && !sk_wraps(t.stack, SK_Y))) continue;
         sk_neighbour found = sk_find_neighbour(t.stack, job->settings.reach, r.z, r.y, n);
         found.exists &= n != SK_UP || found.wrapped;
         const row other = neighbour_row(&t, r, found);
         const sk_word there = load_numbered(&t, other);
         const uint32_t overlap = find_overlap(&t, r, other, &here, &there);
         sk_contacts contacts = sk_find_contacts(&here, &there, found.diagonal);
-        contacts.straight &= overlap;
+        contacts = sk_apply_overlap(contacts, overlap);
         if (n > SK_BEHIND) contacts = sk_drop_implied(contacts, &here, &there, overlap, covered);
         if (n == SK_BEHIND) covered = overlap;
         if (t.by_value) contacts = keep_equal_contacts(&t, contacts, r, other, false);
-        sk_links links = sk_sort_contacts(contacts, &here, &there, t.by_value);
-        FOR_IN_STEP(, sk_has_links(&links), ) {
-            const sk_link link = sk_take_link(&links, &here, &there);
-            note_pair(&t, make_pair(&t, r, link.here, tile_root(&t, other, link.there)));
-        }
+        note_links(&t, &pairs, contacts, r, &here, other, &there);
     }
     block_barrier();
-    uint32_t used = 0;
-    UNROLL
-    for (uint32_t turn = 0; turn < PAIR_SLOTS / THREADS; turn++)
-        used |= (pairs[turn * THREADS + thread_index()] != NO_PAIR) << turn;
-    FOR_IN_STEP(, used, used &= used - 1)
-    join_pair(&t, pairs[lowest_bit_index(used) * THREADS + thread_index()]);
+    join_pairs(&t, &pairs);
 }

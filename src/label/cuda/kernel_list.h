@@ -10,8 +10,8 @@
 // general variant too, shared memory limits a multiprocessor to 5 blocks.
 #define SK_VARIED_KERNELS(X, suffix, kind, by_value, blocks)                                       \
     X(label_tiles##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), label_tile(job, block_index(), kind)) \
-    X(join_borders##suffix, sk_job, 8, 0, join_borders(job, kind))                                 \
-    X(join_planes##suffix, sk_job, blocks, SK_PAIR_BYTES, join_planes(job, kind))                  \
+    X(join_borders##suffix, sk_job, (blocks) + (by_value), SK_BLOCK_THREADS(wide) / 64 * SK_PAIR_BYTES(SK_BORDER_PAIRS), join_borders(job, kind))                                 \
+    X(join_planes##suffix, sk_job, blocks, SK_PAIR_BYTES(SK_PLANE_PAIRS), join_planes(job, kind))                  \
     X(paint_labels##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_labels(job, &job->roots, kind)) \
     X(paint_cleaned##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_cleaned(job, kind)) \
     X(fill_holes##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), visit_holes(job, false, kind)) \

@@ -10,36 +10,63 @@ enum { PLACE_BITS = 0x7fff, BORDER_BIT = 0x8000, AREA_SHIFT = 16 };
 // Added to the area of a background region on the border, this makes it too large for a hole.
 #define ON_BORDER ((sk_id)1 << (8 * sizeof(sk_id) - 1))
 
-// Points a run at its root. While many threads do this, each step doubles the distance covered, so
-// even a chain through every tile takes few. The stores race, but each names an ancestor.
-SK_INLINE sk_id jump_to_root(sk_forest forest, sk_id run, sk_id up) {
-    volatile sk_id *entry = sk_entry(forest, run);
-    for (sk_id above; race_point(), (above = *(volatile sk_id *)sk_entry(forest, up)) != up;
-         up = above)
-        *entry = above;
-    return up;
+// Loops within a tile make the same number of turns in every lane of a warp, and their bodies do
+// not branch: on dense images, diverging costs more than the wasted work. The segments of a warp
+// are therefore padded to `own->turns` runs a lane, with runs that are their own roots.
+#define FOR_PADDED_RUNS(run, t, own)                                                               \
+    NO_UNROLL                                                                                      \
+    for (uint32_t run = (own)->first + own_place(t), left = (own)->turns; left; left--, run += row_lanes(t))
+
+// Points the warp's runs at their roots. Each round takes a run three parents further, and other
+// warps shorten the paths meanwhile. The loads race with their stores, but all name ancestors.
+SK_INLINE void flatten(const tile *t, const share *own) {
+    sk_id *parent = shared_runs();
+    sk_id moved;
+    do {
+        moved = 0;
+        FOR_PADDED_RUNS(run, t, own) {
+            race_point();
+            const sk_id near = parent[parent[parent[run]]], far = parent[near];
+            parent[run] = far;
+            moved |= far ^ near;
+        }
+    } while (warp_ballot(moved));
 }
 
-SK_INLINE sk_links find_links(const tile *t, const share *own, const sk_word *up,
-                              uint32_t equal_up) {
+// Every lane joins a pair of trees, which may be one and the same. Unlike sk_unite, it climbs both
+// paths at once: here they are short, and only a root is made a parent, which keeps them so.
+SK_INLINE void unite_in_step(sk_id a, sk_id b) {
+    const sk_id *parent = shared_runs();
+    while (warp_ballot(a != b)) {
+        const sk_id above_a = parent[a], above_b = parent[b], later = SK_MAX(a, b), earlier = SK_MIN(a, b);
+        const bool are_roots = above_a == a && above_b == b && a != b;
+        a = above_a;
+        b = above_b;
+        if (are_roots) {
+            const sk_id before = sk_adopt(tile_forest(), later, earlier);
+            a = before == later ? earlier : before;
+            b = earlier;
+        }
+    }
+}
+
+SK_INLINE sk_links find_links(const tile *t, const share *own, const sk_word *up, uint32_t equal_up) {
     sk_contacts contacts = sk_find_contacts(&own->word, up, t->job->settings.reach > 1);
     if (t->by_value) {
         row above = own->r;
         above.index--;
         above.y--;
-        contacts.straight &= equal_up;
-        contacts = keep_equal_contacts(t, contacts, own->r, above, false);
+        contacts = keep_equal_contacts(t, sk_apply_overlap(contacts, equal_up & own->word.foreground), own->r, above, false);
     }
     return sk_sort_contacts(contacts, &own->word, up, t->by_value);
 }
 
 // Hooks each run to one run above it, which needs no search, and flattens those trees. Only the few
-// links that are left then take a true union.
+// links that are left then take a true union. Afterwards each run's parent is its root.
 SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t equal_up) {
     sk_id *parent = shared_runs();
     shared_tile()->words[thread_index()] = own->word;
-    NO_UNROLL
-    FOR_OWN_RUNS(rank, t, own) parent[own->first + rank] = own->first + rank;
+    FOR_PADDED_RUNS(run, t, own) parent[run] = run;
     block_barrier();
 
     sk_word up = {0, 0, 0, 0};
@@ -49,17 +76,18 @@ SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t 
         const sk_id run = sk_run_at(&own->word, rest);
         if (sk_adopt(tile_forest(), run, sk_run_at(&up, rest)) == run) links.plain ^= rest & -rest;
     }
-    if (!block_barrier_any(sk_has_links(&links))) return;
+    const bool any_left = block_barrier_any(sk_has_links(&links));
+    flatten(t, own);
+    if (!any_left) return;
 
-    FOR_IN_STEP(uint32_t run = own->first + own_place(t), run < own->first + own->runs,
-                run += row_lanes(t))
-    jump_to_root(tile_forest(), run, parent[run]);
     block_barrier();
-    FOR_IN_STEP(, sk_has_links(&links), ) {
+    while (warp_ballot(sk_has_links(&links))) {
+        const bool has_one = sk_has_links(&links);
         const sk_link link = sk_take_link(&links, &own->word, &up);
-        sk_unite(tile_forest(), parent[link.here], parent[link.there]);
+        unite_in_step(has_one ? parent[link.here] : 0, has_one ? parent[link.there] : 0);
     }
     block_barrier();
+    flatten(t, own);
 }
 
 SK_INLINE uint16_t *edge_address(const tile *t, sk_id index, uint32_t column) {
@@ -115,6 +143,7 @@ SK_INLINE void label_tile(const sk_job *job, uint32_t index, variant kind) {
     const bool has_up = own_line(&t) && own.r.y;
     const packed masks = pack_word(&t, own.r, has_up);
     take_word(&t, &own, make_word(&t, masks.foreground, value_starts(&t, &masks), own.first));
+    own.turns = (warp_max(SK_MAX(own.runs, 1u)) + row_lanes(&t) - 1) >> t.lane_shift;
     store_mask(&t, job->foreground, own.r, own.word.foreground);
     if (t.by_value) store_mask(&t, job->starts, own.r, own.word.starts);
     shared_tile()->marks[thread_index()] = 0;
@@ -124,15 +153,13 @@ SK_INLINE void label_tile(const sk_job *job, uint32_t index, variant kind) {
 
     // A full-width segment is written in whole sectors of 8 entries, at least one, so that the
     // cache never has to fetch the rest of a sector, and readers can load the first one early.
-
-    const uint32_t padded =
-        is_full_width(&t) && own.r.exists ? SK_MAX(SK_ROUND_UP(own.runs, 8u), 8u) : own.runs;
-    FOR_IN_STEP(uint32_t rank = own_place(&t), rank < padded, rank += row_lanes(&t)) {
-        const uint32_t run = own.first + rank, mark = own_line(&t) * line_marks(&t) + rank;
-        const sk_id root =
-            rank < own.runs ? jump_to_root(tile_forest(), run, shared_runs()[run]) : 0xffff;
-        *sk_entry(forest_of(&t), own.id + rank) = root == run ? own.id + rank : IN_TILE + root;
-        if (root == run) atomic_or(&shared_tile()->marks[mark / 32], 1u << mark % 32);
+    const uint32_t stored = is_full_width(&t) && own.r.exists ? SK_MAX(SK_ROUND_UP(own.runs, 8u), 8u) : own.runs;
+    FOR_PADDED_RUNS(run, &t, &own) {
+        const uint32_t rank = run - own.first, mark = own_line(&t) * line_marks(&t) + rank;
+        const sk_id root = shared_runs()[run];
+        const bool is_root = root == run && rank < own.runs;
+        if (rank < stored) *sk_entry(forest_of(&t), own.id + rank) = is_root ? own.id + rank : IN_TILE + root;
+        if (is_root) atomic_or(&shared_tile()->marks[mark / 32], 1u << mark % 32);
     }
     store_marks(&t, &own, job->roots.bits, job->tile_roots);
     if (has_edges(&t) && own.r.exists) store_edges(&t, &own);

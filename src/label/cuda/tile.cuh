@@ -58,6 +58,14 @@ SK_INLINE sk_forest job_forest(const sk_job *job, bool by_value) {
 
 SK_INLINE sk_forest forest_of(const tile *t) { return job_forest(t->job, t->by_value); }
 
+// Points a run at its root. While many threads do this, each step doubles the distance covered, so
+// even a chain through every tile takes few. The stores race, but each names an ancestor.
+SK_INLINE sk_id jump_to_root(sk_forest forest, sk_id run, sk_id up) {
+    sk_id *entry = sk_entry(forest, run);
+    for (sk_id above; (above = load_fresh(sk_entry(forest, up))) != up; up = above) store_fresh(entry, above);
+    return up;
+}
+
 SK_INLINE sk_id divide(sk_id number, const sk_divisor *divisor) {
     if (WIDE_IDS) return number / divisor->value;
     const uint32_t high = (uint32_t)((uint64_t)number * divisor->magic >> 32);
@@ -255,12 +263,13 @@ typedef struct {
     uint32_t first; // the place of the segment's first run
     uint32_t runs;  // in the segment
     sk_id id;       // of the segment's first run
+    uint32_t turns; // that the warp's busiest lane needs; only while the tile is joined
 } share;
 
 SK_INLINE share begin_share(const tile *t) {
     const row r = own_row(t);
     const share own = {
-        r, {0, 0, 0, 0}, own_line(t) * line_stride(t), 0, segment_id(t, r.index, t->column)};
+        r, {0, 0, 0, 0}, own_line(t) * line_stride(t), 0, segment_id(t, r.index, t->column), 0};
     return own;
 }
 
