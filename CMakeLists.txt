@@ -31,6 +31,7 @@ endif()
 
 find_package(Threads REQUIRED)
 include(cmake/kernels.cmake)
+include(cmake/variants.cmake)
 
 add_subdirectory(src)
 if(SKERRY_CLI)

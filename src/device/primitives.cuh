@@ -100,7 +100,8 @@ SK_INLINE uint32_t warp_max(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(SK_ALL_LANES, value);
 #else
-    for (int step = 1; step < WARP_LANES; step *= 2) value = max(value, __shfl_xor_sync(SK_ALL_LANES, value, step));
+    for (int step = 1; step < WARP_LANES; step *= 2)
+        value = max(value, __shfl_xor_sync(SK_ALL_LANES, value, step));
     return value;
 #endif
 }
@@ -142,7 +143,8 @@ SK_INLINE uint4 load_once(const uint4 *address) {
     unsigned long long policy;
     asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
     asm volatile("ld.global.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;"
-                 : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w) : "l"(address), "l"(policy));
+                 : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w)
+                 : "l"(address), "l"(policy));
     return value;
 #else
     return *address;

@@ -19,9 +19,9 @@ SK_INLINE bool sk_rim_value(const sk_stack *stack, const sk_settings *settings, 
         !sk_wrap_into(&x, stack->width, sk_wraps(stack, SK_X), &wrapped))
         return false;
     const sk_rule *rule = &settings->rule;
-    *bits =
-        sk_load_bits(sk_row_address(&stack->input, image, z, y) + (int64_t)x * stack->input.strides[SK_X],
-                     settings->input_size);
+    *bits = sk_load_bits(sk_row_address(&stack->input, image, z, y) +
+                             (int64_t)x * stack->input.strides[SK_X],
+                         settings->input_size);
     if (rule->infinity && *bits == rule->sign) *bits = 0; // -0.0 is the same value as 0.0
     return !sk_is_foreground(rule, *bits, settings->input_size);
 }

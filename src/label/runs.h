@@ -89,7 +89,8 @@ SK_INLINE sk_contacts sk_find_contacts(const sk_word *here, const sk_word *there
 // would have had to continue.
 SK_INLINE sk_contacts sk_apply_overlap(sk_contacts contacts, sk_mask overlap) {
     const sk_mask open = ~(overlap | overlap << 1);
-    const sk_contacts left = {contacts.straight & overlap, contacts.behind & open, contacts.ahead & open};
+    const sk_contacts left = {contacts.straight & overlap, contacts.behind & open,
+                              contacts.ahead & open};
     return left;
 }
 

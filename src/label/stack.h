@@ -94,18 +94,24 @@ typedef struct {
 } sk_neighbour;
 
 // Moves a coordinate that is off by one into 0..length-1, if the axis is periodic.
-SK_INLINE bool sk_wrap_into(sk_coordinate *coordinate, int64_t length, bool periodic, bool *wrapped) {
+SK_INLINE bool sk_wrap_into(sk_coordinate *coordinate, int64_t length, bool periodic,
+                            bool *wrapped) {
     const bool outside = *coordinate >= (sk_coordinate)length;
     if (outside) *coordinate = *coordinate == (sk_coordinate)length ? 0 : (sk_coordinate)length - 1;
     *wrapped |= outside;
     return !outside | periodic;
 }
 
-SK_INLINE sk_neighbour sk_find_neighbour(const sk_stack *stack, uint32_t reach, sk_coordinate z, sk_coordinate y, int which) {
+SK_INLINE sk_neighbour sk_find_neighbour(const sk_stack *stack, uint32_t reach, sk_coordinate z,
+                                         sk_coordinate y, int which) {
     const uint32_t axes_moved = which >= SK_BEHIND_UP ? 2 : 1;
-    sk_neighbour other = {z - (which != SK_UP), y + (which == SK_BEHIND_DOWN) - (which == SK_UP || which == SK_BEHIND_UP),
+    sk_neighbour other = {z - (which != SK_UP),
+                          y + (which == SK_BEHIND_DOWN) - (which == SK_UP || which == SK_BEHIND_UP),
                           axes_moved <= reach, false, axes_moved < reach};
-    if (which != SK_BEHIND) other.exists &= sk_wrap_into(&other.y, stack->height, sk_wraps(stack, SK_Y), &other.wrapped);
-    if (which != SK_UP) other.exists &= sk_wrap_into(&other.z, stack->depth, sk_wraps(stack, SK_Z), &other.wrapped);
+    if (which != SK_BEHIND)
+        other.exists &=
+            sk_wrap_into(&other.y, stack->height, sk_wraps(stack, SK_Y), &other.wrapped);
+    if (which != SK_UP)
+        other.exists &= sk_wrap_into(&other.z, stack->depth, sk_wraps(stack, SK_Z), &other.wrapped);
     return other;
 }

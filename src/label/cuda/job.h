@@ -18,8 +18,8 @@ enum {
     SK_BYTE_MASK_WIDTH = 8, // rows this narrow store their masks in a byte
     SK_RANK_GROUP = 128,    // bits that share an entry of sk_ranks.before
     SK_OWN_GROUPS = 2304,   // as many of those entries as a block works out for itself
-    SK_BORDER_PAIRS = 256, // slots for the pairs of roots that meet at a tile's top
-    SK_PLANE_PAIRS = 2048, // and for those that meet behind it
+    SK_BORDER_PAIRS = 256,  // slots for the pairs of roots that meet at a tile's top
+    SK_PLANE_PAIRS = 2048,  // and for those that meet behind it
     SK_PATCH_SLOTS = 64,    // components that a tile measures in shared memory
     SK_STORED_STACKS = 12   // as many as fit in a kernel's argument
 };

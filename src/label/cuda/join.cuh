@@ -30,7 +30,7 @@ SK_INLINE sk_word load_numbered(const tile *t, row r) {
 typedef struct {
     sk_u64 *slots;
     uint32_t *count;
-    uint16_t *used; // the slots that hold a pair
+    uint16_t *used;             // the slots that hold a pair
     uint32_t size, lane, lanes; // slots, and the threads that share them
 } pair_set;
 
@@ -39,7 +39,8 @@ typedef struct {
 // The threads must pass a barrier before noting pairs, and another before joining them.
 SK_INLINE pair_set empty_pairs(char *memory, uint32_t size, uint32_t lanes) {
     sk_u64 *slots = (sk_u64 *)memory;
-    const pair_set pairs = {slots, (uint32_t *)(slots + size), (uint16_t *)(slots + size + 2), size, thread_index() % lanes, lanes};
+    const pair_set pairs = {slots, (uint32_t *)(slots + size), (uint16_t *)(slots + size + 2),
+                            size,  thread_index() % lanes,     lanes};
     const uint4 none = {~0u, ~0u, ~0u, ~0u};
     UNROLL
     for (uint32_t i = 0; i < size / 2; i += lanes) ((uint4 *)slots)[i + pairs.lane] = none;
@@ -64,19 +65,24 @@ SK_INLINE void note_pair(const tile *t, const pair_set *pairs, sk_u64 pair) {
         join_pair(t, pair);
 }
 
-SK_INLINE void note_links(const tile *t, const pair_set *pairs, sk_contacts contacts, row r, const sk_word *here, row other, const sk_word *there) {
-    const sk_id to_place = (r.index - t->first_row) * line_stride(t) - segment_id(t, r.index, t->column);
+SK_INLINE void note_links(const tile *t, const pair_set *pairs, sk_contacts contacts, row r,
+                          const sk_word *here, row other, const sk_word *there) {
+    const sk_id to_place =
+        (r.index - t->first_row) * line_stride(t) - segment_id(t, r.index, t->column);
     sk_links links = sk_sort_contacts(contacts, here, there, t->by_value);
     FOR_IN_STEP(, sk_has_links(&links), ) {
         const sk_link link = sk_take_link(&links, here, there);
-        const sk_id entry = *sk_entry(forest_of(t), link.here), root = tile_root(t, other, link.there);
-        note_pair(t, pairs, (sk_u64)root << 16 | (entry >= IN_TILE ? entry - IN_TILE : link.here + to_place));
+        const sk_id entry = *sk_entry(forest_of(t), link.here),
+                    root = tile_root(t, other, link.there);
+        note_pair(t, pairs,
+                  (sk_u64)root << 16 | (entry >= IN_TILE ? entry - IN_TILE : link.here + to_place));
     }
 }
 
 SK_INLINE void join_pairs(const tile *t, const pair_set *pairs) {
     const uint32_t count = *pairs->count;
-    FOR_IN_STEP(uint32_t i = pairs->lane, i < count, i += pairs->lanes) join_pair(t, pairs->slots[pairs->used[i]]);
+    FOR_IN_STEP(uint32_t i = pairs->lane, i < count, i += pairs->lanes)
+    join_pair(t, pairs->slots[pairs->used[i]]);
 }
 
 // One warp joins the tile's first row to the row above. Lanes that hold the same word split it.
@@ -164,7 +170,8 @@ SK_INLINE void join_border(const sk_job *job, uint32_t index, variant kind) {
     if (thread_index() / WARP_LANES % 2)
         join_left(&t);
     else
-        join_top(&t, (char *)shared_memory() + thread_index() / (2 * WARP_LANES) * SK_PAIR_BYTES(SK_BORDER_PAIRS));
+        join_top(&t, (char *)shared_memory() +
+                         thread_index() / (2 * WARP_LANES) * SK_PAIR_BYTES(SK_BORDER_PAIRS));
 }
 
 SK_INLINE void join_borders(const sk_job *job, variant kind) {

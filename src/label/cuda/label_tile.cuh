@@ -15,7 +15,8 @@ enum { PLACE_BITS = 0x7fff, BORDER_BIT = 0x8000, AREA_SHIFT = 16 };
 // are therefore padded to `own->turns` runs a lane, with runs that are their own roots.
 #define FOR_PADDED_RUNS(run, t, own)                                                               \
     NO_UNROLL                                                                                      \
-    for (uint32_t run = (own)->first + own_place(t), left = (own)->turns; left; left--, run += row_lanes(t))
+    for (uint32_t run = (own)->first + own_place(t), left = (own)->turns; left;                    \
+         left--, run += row_lanes(t))
 
 // Points the warp's runs at their roots. Each round takes a run three parents further, and other
 // warps shorten the paths meanwhile. The loads race with their stores, but all name ancestors.
@@ -33,30 +34,35 @@ SK_INLINE void flatten(const tile *t, const share *own) {
     } while (warp_ballot(moved));
 }
 
-// Every lane joins a pair of trees, which may be one and the same. Unlike sk_unite, it climbs both
-// paths at once: here they are short, and only a root is made a parent, which keeps them so.
+// Every lane joins a pair of trees, which may be one and the same. Unlike sk_unite, it climbs and
+// halves both paths at once: here they are short, and only a root is made a parent, which keeps
+// them so.
 SK_INLINE void unite_in_step(sk_id a, sk_id b) {
-    const sk_id *parent = shared_runs();
+    sk_id *parent = shared_runs();
     while (warp_ballot(a != b)) {
-        const sk_id above_a = parent[a], above_b = parent[b], later = SK_MAX(a, b), earlier = SK_MIN(a, b);
-        const bool are_roots = above_a == a && above_b == b && a != b;
-        a = above_a;
-        b = above_b;
-        if (are_roots) {
-            const sk_id before = sk_adopt(tile_forest(), later, earlier);
-            a = before == later ? earlier : before;
-            b = earlier;
+        const sk_id near_a = parent[a], near_b = parent[b], far_a = parent[near_a],
+                    far_b = parent[near_b];
+        if (far_a != near_a) parent[a] = far_a;
+        if (far_b != near_b) parent[b] = far_b;
+        const bool are_roots = far_a == near_a && far_b == near_b;
+        a = SK_MAX(far_a, far_b);
+        b = SK_MIN(far_a, far_b);
+        if (are_roots && a != b) {
+            const sk_id before = sk_adopt(tile_forest(), a, b);
+            a = before == a ? b : before;
         }
     }
 }
 
-SK_INLINE sk_links find_links(const tile *t, const share *own, const sk_word *up, uint32_t equal_up) {
+SK_INLINE sk_links find_links(const tile *t, const share *own, const sk_word *up,
+                              uint32_t equal_up) {
     sk_contacts contacts = sk_find_contacts(&own->word, up, t->job->settings.reach > 1);
     if (t->by_value) {
         row above = own->r;
         above.index--;
         above.y--;
-        contacts = keep_equal_contacts(t, sk_apply_overlap(contacts, equal_up & own->word.foreground), own->r, above, false);
+        contacts = keep_equal_contacts(
+            t, sk_apply_overlap(contacts, equal_up & own->word.foreground), own->r, above, false);
     }
     return sk_sort_contacts(contacts, &own->word, up, t->by_value);
 }
@@ -153,12 +159,14 @@ SK_INLINE void label_tile(const sk_job *job, uint32_t index, variant kind) {
 
     // A full-width segment is written in whole sectors of 8 entries, at least one, so that the
     // cache never has to fetch the rest of a sector, and readers can load the first one early.
-    const uint32_t stored = is_full_width(&t) && own.r.exists ? SK_MAX(SK_ROUND_UP(own.runs, 8u), 8u) : own.runs;
+    const uint32_t stored =
+        is_full_width(&t) && own.r.exists ? SK_MAX(SK_ROUND_UP(own.runs, 8u), 8u) : own.runs;
     FOR_PADDED_RUNS(run, &t, &own) {
         const uint32_t rank = run - own.first, mark = own_line(&t) * line_marks(&t) + rank;
         const sk_id root = shared_runs()[run];
         const bool is_root = root == run && rank < own.runs;
-        if (rank < stored) *sk_entry(forest_of(&t), own.id + rank) = is_root ? own.id + rank : IN_TILE + root;
+        if (rank < stored)
+            *sk_entry(forest_of(&t), own.id + rank) = is_root ? own.id + rank : IN_TILE + root;
         if (is_root) atomic_or(&shared_tile()->marks[mark / 32], 1u << mark % 32);
     }
     store_marks(&t, &own, job->roots.bits, job->tile_roots);

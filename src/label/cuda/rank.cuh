@@ -48,7 +48,7 @@ SK_INLINE void count_chunk(const sk_job *job, uint32_t chunk) {
 // One block sums the counts of all chunks, or else of all groups, into the counts before each.
 SK_INLINE void sum_counts(const sk_job *job, bool of_groups, sk_id *before) {
     enum { EACH = 5 }; // not 4, because the counts of round sizes are one more than a power of two
-    const volatile sk_id *chunks = (const volatile sk_id *)job->roots.chunks;
+    const sk_id *chunks = (const sk_id *)job->roots.chunks;
     const uint32_t count = of_groups ? (uint32_t)group_count(job) : chunk_count(job);
     sk_id carried = 0;
     for (uint32_t base = 0; base < count; base += EACH * THREADS) {
@@ -56,8 +56,9 @@ SK_INLINE void sum_counts(const sk_job *job, bool of_groups, sk_id *before) {
         uint32_t own[EACH], sum = 0, total;
         UNROLL
         for (uint32_t i = 0; i < EACH; i++) {
-            const uint32_t index = SK_MIN(first + i, count - 1);
-            own[i] = of_groups ? count_group(job, index) : (uint32_t)chunks[index];
+            own[i] = first + i >= count ? 0
+                     : of_groups        ? count_group(job, first + i)
+                                        : (uint32_t)load_fresh(chunks + first + i);
         }
         UNROLL
         for (uint32_t i = 0; i < EACH; i++) sum += own[i];

@@ -62,7 +62,8 @@ SK_INLINE sk_forest forest_of(const tile *t) { return job_forest(t->job, t->by_v
 // even a chain through every tile takes few. The stores race, but each names an ancestor.
 SK_INLINE sk_id jump_to_root(sk_forest forest, sk_id run, sk_id up) {
     sk_id *entry = sk_entry(forest, run);
-    for (sk_id above; (above = load_fresh(sk_entry(forest, up))) != up; up = above) store_fresh(entry, above);
+    for (sk_id above; (above = load_fresh(sk_entry(forest, up))) != up; up = above)
+        store_fresh(entry, above);
     return up;
 }
 

@@ -1,0 +1,18 @@
+# Compiling one source several times: for each instruction set, or each width of index.
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # What src/core/cpu.c checks for at each level. Both are unset on other processors.
+  set(SKERRY_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(SKERRY_AVX512 ${SKERRY_AVX2}
+    -mavx512bw -mavx512vl -mavx512dq -mavx512vbmi -mavx512vbmi2 -mavx512bitalg -mavx512vpopcntdq)
+endif()
+
+# Adds `source`, a path below src/, to the library as `variant`, with the options that follow.
+function(skerry_add_variant source variant)
+  string(MAKE_C_IDENTIFIER ${source}_${variant} name)
+  set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/variants/${name}.c)
+  file(CONFIGURE OUTPUT ${wrapper}
+    CONTENT "#include \"${source}\" // NOLINT(bugprone-suspicious-include)\n")
+  target_sources(skerry_objects PRIVATE ${wrapper})
+  set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${ARGN}")
+endfunction()
