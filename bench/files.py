@@ -101,37 +101,49 @@ def time_folder(program: Path, masks: list[Path], scratch: Path) -> None:
     print(f"  Peak memory {few:.0f} MB; for 2000 masks {many:.0f} MB")
 
 
-def afresh(path: Path, write: Callable[[], object]) -> None:
-    """Some file systems wait for the disk when a file is replaced, which is not the writer's cost."""
-    path.unlink()
-    write()
+def compare_writers(program: Path, mask: Path, folder: Path, suffix: str, type_: str) -> np.ndarray:
+    """Milliseconds and megabytes for one file, Skerry's and then OpenCV's.
+
+    Skerry's time is that of a run that writes, less that of one that does not. A run has many
+    copies of a small mask, so that starting it adds little noise.
+    """
+    image = read_image(mask)
+    copies = range(max(8_000_000 // image.size, 1))
+    inputs, outputs = folder / "in", folder / "out"
+    inputs.mkdir()
+    for i in copies:
+        np.save(inputs / f"{i}.npy", image)
+    label = partial(run, program, "label", inputs, "-q", "--threads=1", "--label-type", type_)
+    label("-o", outputs)
+    labels = np.load(outputs / "0.npy")
+
+    def with_skerry() -> None:
+        label("-o", outputs, "--format", suffix)
+
+    def with_opencv() -> None:
+        for i in copies:
+            cv2.imwrite(str(outputs / f"opencv{i}{suffix}"), labels)
+
+    def clear() -> None:  # some file systems wait for the disk when a file is replaced
+        shutil.rmtree(outputs)
+        outputs.mkdir()
+
+    _, writing, not_writing, peer = median_times(clear, with_skerry, label, with_opencv, rounds=9)
+    assert np.array_equal(read_image(outputs / f"0{suffix}"), labels)
+    sizes = [(outputs / f"{name}{suffix}").stat().st_size / 1e6 for name in ("0", "opencv0")]
+    return np.array([(writing - not_writing) / len(copies), peer / len(copies), *sizes])
 
 
-def time_writer(program: Path, masks: list[Path], scratch: Path, suffix: str, type_: str) -> None:
-    """Skerry's time is that of a run that writes, less that of one that does not."""
-    source, ours, theirs = scratch / "in.npy", scratch / f"a{suffix}", scratch / f"b{suffix}"
-    command = partial(run, program, "label", source, "-q", "--threads=1", "--label-type", type_)
-    times, sizes = [], []
+def time_writer(program: Path, masks: list[Path], suffix: str, type_: str) -> None:
+    rows = []
     for mask in masks:
-        np.save(source, read_image(mask))
-        command("-o", scratch / "labels.npy")
-        labels = np.load(scratch / "labels.npy")
-        command("-o", ours)
-        assert np.array_equal(read_image(ours), labels)
-        cv2.imwrite(str(theirs), labels)
-        writing, not_writing, peer = median_times(
-            partial(afresh, ours, partial(command, "-o", ours)),
-            command,
-            partial(afresh, theirs, partial(cv2.imwrite, str(theirs), labels)),
-            rounds=11,
-        )
-        times.append((writing - not_writing, peer))
-        sizes.append((ours.stat().st_size, theirs.stat().st_size))
-    (own, peer), (own_size, peer_size) = np.sum(times, axis=0), np.sum(sizes, axis=0) / 1e6
+        with tempfile.TemporaryDirectory() as folder:
+            rows.append(compare_writers(program, mask, Path(folder), suffix, type_))
+    own, peer, own_size, peer_size = np.sum(rows, axis=0)
     print(
         f"Writing {len(masks)} label files as {type_} {suffix}: Skerry {own:.0f} ms and "
         f"{own_size:.1f} MB, OpenCV {peer:.0f} ms and {peer_size:.1f} MB; {peer / own:.1f} times "
-        f"as fast, and at worst {1 / max(a / b for a, b in times):.1f}"
+        f"as fast, and at worst {1 / max(row[0] / row[1] for row in rows):.1f}"
     )
 
 
@@ -153,7 +165,7 @@ def main() -> None:
         masks = find_masks(scratch)
         time_folder(program, masks, scratch)
         for suffix, type_ in [(".png", "uint16"), (".tif", "int32"), (".tif", "uint16")]:
-            time_writer(program, masks, scratch, suffix, type_)
+            time_writer(program, masks, suffix, type_)
         time_small_file(program, masks, scratch)
 
 
