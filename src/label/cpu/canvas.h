@@ -39,6 +39,7 @@ typedef struct sk_canvas {
     int64_t rows, words;
     size_t row_bytes;
     bool streaming;
+    uintptr_t keys_begin, keys_end; // the image, if it is contiguous integers; otherwise empty
 
     uint8_t *foreground, *starts; // a mask for each row; `starts` only by value
     sk_id *first_runs;
@@ -53,6 +54,9 @@ typedef struct sk_canvas {
     sk_id *relabel; // NULL, or what to paint for each label
 } sk_canvas;
 
+// x86 gathers take signed indices. With their top bit flipped, run numbers count from here.
+#define SIGNED_BASE(parent) ((const int *)((uintptr_t)(parent) + ((uintptr_t)sizeof(sk_id) << 31)))
+
 // A row and its coordinates.
 typedef struct {
     int64_t index, z, y;
@@ -64,6 +68,9 @@ typedef struct sk_row_kernels {
     void (*link_strip)(const sk_canvas *canvas, sk_strip *strip);
     // Joins a packed row to the neighbours whose bits are set in `which`.
     void (*link_row)(const sk_canvas *canvas, sk_row row, uint32_t which);
+    // Replaces parents by labels from `run` on, with `*next` the next root's label. Stops at the
+    // strip's end, or at a run whose parent is in an earlier strip, and returns where.
+    sk_id (*number_runs)(sk_id *parent, const sk_strip *strip, sk_id run, sk_id *next);
     // Writes labels, or a mask of those that are not 0.
     void (*paint_strip)(const sk_canvas *canvas, const sk_strip *strip);
 } sk_row_kernels;
@@ -91,6 +98,12 @@ SK_INLINE char *sk_pixels_of(const sk_canvas *canvas, const sk_view *view, sk_ro
     return sk_row_address(view, canvas->image, row.z, row.y);
 }
 
+// Whether each image of a view is one block of memory in C order.
+SK_INLINE bool sk_is_dense(const sk_stack *stack, const sk_view *view, int64_t size) {
+    return view->strides[SK_X] == size && (stack->height == 1 || view->strides[SK_Y] == stack->width * size) &&
+           (stack->depth == 1 || view->strides[SK_Z] == stack->height * stack->width * size);
+}
+
 SK_INLINE bool sk_is_narrow(const sk_canvas *canvas) { return canvas->row_bytes == 1; }
 
 // Reads a row's words from left to right.
@@ -112,14 +125,17 @@ SK_INLINE sk_mask sk_load_mask(const uint8_t *row, int64_t index, bool narrow) {
     return narrow ? *row : ((const sk_mask *)row)[index];
 }
 
-SK_INLINE void sk_read_word(sk_reader *reader, int64_t index, bool by_value) {
-    sk_word *word = &reader->word;
-    const sk_mask foreground = sk_load_mask(reader->foreground, index, reader->narrow);
+// Moves on to the word to the right. `starts` counts only by value.
+SK_INLINE void sk_next_word(sk_word *word, sk_mask foreground, sk_mask starts, bool by_value) {
     word->before += count_bits(word->starts);
     word->west = sk_west_of(foreground, word->foreground);
     word->foreground = foreground;
-    word->starts =
-        by_value ? sk_load_mask(reader->starts, index, reader->narrow) : foreground & ~word->west;
+    word->starts = by_value ? starts : foreground & ~word->west;
+}
+
+SK_INLINE void sk_read_word(sk_reader *reader, int64_t index, bool by_value) {
+    sk_next_word(&reader->word, sk_load_mask(reader->foreground, index, reader->narrow),
+                 by_value ? sk_load_mask(reader->starts, index, reader->narrow) : 0, by_value);
 }
 
 // One past the last run that the reader has seen.
@@ -142,11 +158,11 @@ SK_INLINE sk_id sk_first_run(const sk_canvas *canvas, int64_t row) {
     return run;
 }
 
-// Joins two runs of any strips, and keeps the strips' counts of roots.
-SK_INLINE void sk_join_runs(const sk_canvas *canvas, sk_id a, sk_id b) {
+// Joins two runs, and keeps the count of roots. `strip` is theirs, or NULL if they may be in any.
+static __attribute__((noinline, unused)) void sk_join_runs(const sk_canvas *canvas, sk_strip *strip, sk_id a, sk_id b) {
     sk_id adopter;
     const sk_id lost = sk_unite((sk_forest){canvas->parent}, a, b, &adopter);
-    if (lost != SK_NO_ID) canvas->strips[lost / canvas->strip_runs].roots--;
+    if (lost != SK_NO_ID) (strip ? strip : &canvas->strips[lost / canvas->strip_runs])->roots--;
 }
 
 // Walks over the runs of a row.

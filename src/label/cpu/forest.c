@@ -54,7 +54,7 @@ static void join_ends(const sk_canvas *canvas, sk_row starting, sk_row ending) {
     if (canvas->settings->by_value &&
         sk_key_at(canvas, starting, 0) != sk_key_at(canvas, ending, last))
         return;
-    sk_join_runs(canvas, sk_first_run(canvas, starting.index),
+    sk_join_runs(canvas, NULL, sk_first_run(canvas, starting.index),
                  sk_skip_row(canvas, ending.index, sk_first_run(canvas, ending.index)) - 1);
 }
 
@@ -77,7 +77,7 @@ static void join_periodic_borders(const sk_canvas *canvas) {
 }
 
 // Notes a parent in an earlier strip, and returns the provisional label that stands for it.
-static __attribute__((noinline)) sk_id add_foreign(const sk_canvas *canvas, sk_strip *strip,
+static sk_id add_foreign(const sk_canvas *canvas, sk_strip *strip,
                                                    sk_id parent) {
     if (!strip->foreign_count || strip->foreign[strip->foreign_count - 1] != parent) {
         if (strip->foreign_count == strip->foreign_capacity) {
@@ -96,22 +96,11 @@ static __attribute__((noinline)) sk_id add_foreign(const sk_canvas *canvas, sk_s
     return canvas->components + (sk_id)strip->foreign_count;
 }
 
-// A parent precedes its children, so one pass in order replaces every parent by a label.
 static void number_strip(const sk_canvas *canvas, sk_strip *strip, void *unused) {
     (void)unused;
-    sk_id *parent = canvas->parent;
-    const size_t first = strip->first_run, end = strip->end_run;
-    sk_id next = strip->first_label;
-    for (size_t run = first; run < end; run++) {
-        const size_t up = parent[run];
-        if (up < first) {
-            parent[run] = add_foreign(canvas, strip, (sk_id)up);
-            continue;
-        }
-        const sk_id inherited = parent[up], is_root = up == run;
-        parent[run] = inherited ^ ((inherited ^ next) & -is_root); // a branch would be mispredicted
-        next += is_root;
-    }
+    sk_id *parent = canvas->parent, next = strip->first_label;
+    for (sk_id run = strip->first_run; (run = canvas->kernels->number_runs(parent, strip, run, &next)) < strip->end_run; run++)
+        parent[run] = add_foreign(canvas, strip, parent[run]);
 }
 
 static skerry_status identify_foreign(sk_canvas *canvas) {

@@ -3,9 +3,10 @@
 
 #include "label/cpu/canvas.h"
 #include "label/cpu/simd_portable.h"
+#include "label/number.h"
 
 // Rows are handled in chunks, so that temporaries stay small however wide the image is.
-enum { CHUNK_WORDS = 32, CHUNK_PIXELS = CHUNK_WORDS * SK_WORD_PIXELS, PAGE_BYTES = 4096 };
+enum { CHUNK_WORDS = 16, CHUNK_PIXELS = CHUNK_WORDS * SK_WORD_PIXELS, PAGE_BYTES = 4096 };
 
 typedef struct {
     _Alignas(64) char bytes[64 + CHUNK_PIXELS * sizeof(uint64_t)];
@@ -44,73 +45,79 @@ static void gather_keys(const sk_canvas *canvas, const char *row, int64_t x, int
     WITH_ELEMENT_TYPE(size, GATHER)
 }
 
-// The keys of a chunk's pixels, and of the one before. Those outside the row are arbitrary.
-// Contiguous integers are read where they are, if that stays within the array and the pages that
+// Contiguous integers can be read where they are, if that stays within the array and the pages that
 // the row touches.
-SK_INLINE const char *chunk_keys(const sk_canvas *canvas, sk_row row, int64_t first_word,
-                                 int64_t words, key_buffer *buffer) {
+static const char *fetch_keys(const sk_canvas *canvas, const char *row, int64_t x, int64_t words, key_buffer *buffer) {
     const sk_stack *stack = canvas->stack;
-    const int64_t size = canvas->settings->input_size, x = first_word * SK_WORD_PIXELS;
-    const char *pixels = sk_pixels_of(canvas, &stack->input, row);
-    const uintptr_t start = (uintptr_t)pixels + x * size;
-    const uintptr_t begin = start - (canvas->settings->by_value ? size : 0),
-                    end = start + words * SK_WORD_PIXELS * size;
-    const uintptr_t row_last = (uintptr_t)pixels + stack->width * size - 1;
+    const int64_t size = canvas->settings->input_size;
+    const uintptr_t start = (uintptr_t)row + x * size, row_last = (uintptr_t)row + stack->width * size - 1;
+    const uintptr_t begin = start - (canvas->settings->by_value ? size : 0), end = start + words * SK_WORD_PIXELS * size;
     const bool mapped = begin >= stack->readable_begin && end <= stack->readable_end &&
-                        begin / PAGE_BYTES >= (uintptr_t)pixels / PAGE_BYTES &&
-                        (end - 1) / PAGE_BYTES <= row_last / PAGE_BYTES;
-    if (stack->input.strides[SK_X] == size && !canvas->settings->rule.infinity && mapped)
-        return (const char *)start;
-    gather_keys(canvas, pixels, x, words, buffer->bytes + 64);
+                        begin / PAGE_BYTES >= (uintptr_t)row / PAGE_BYTES && (end - 1) / PAGE_BYTES <= row_last / PAGE_BYTES;
+    if (stack->input.strides[SK_X] == size && !canvas->settings->rule.infinity && mapped) return (const char *)start;
+    gather_keys(canvas, row, x, words, buffer->bytes + 64);
     return buffer->bytes + 64;
 }
 
-SK_INLINE void pack_words(const sk_settings *settings, const char *keys, int64_t words,
-                          sk_mask *restrict foreground, sk_mask *restrict changes, uint32_t size) {
-    const sk_rule rule = settings->rule;
-    const sk_mask flip = rule.inside ? 0 : SK_FULL_MASK;
-    for (int64_t i = 0; i < words; i++)
-        foreground[i] = in_range_bits(keys + i * 64 * size, rule.low, rule.span, size) ^ flip;
-    for (int64_t i = 0; rule.infinity && size > 1 && i < words; i++) {
-        const sk_mask numbers =
-            in_range_bits(keys + i * 64 * size, rule.sign - rule.infinity, 2 * rule.infinity, size);
-        foreground[i] = rule.takes_nan ? foreground[i] | ~numbers : foreground[i] & numbers;
-    }
-    for (int64_t i = 0; settings->by_value && i < words; i++)
-        changes[i] =
-            foreground[i] & ~equal_bits(keys + i * 64 * size, keys + i * 64 * size - size, size);
+// The keys of a chunk's pixels, and of the one before. Those outside the row are arbitrary.
+SK_INLINE const char *chunk_keys(const sk_canvas *canvas, sk_row row, int64_t first_word, int64_t words, key_buffer *buffer) {
+    const int64_t word_bytes = SK_WORD_PIXELS * (int64_t)canvas->settings->input_size;
+    const uintptr_t start = canvas->keys_begin + row.index * canvas->stack->width * canvas->settings->input_size + first_word * word_bytes;
+    if (start > canvas->keys_begin && start + words * word_bytes <= canvas->keys_end) return (const char *)start;
+    return fetch_keys(canvas, sk_pixels_of(canvas, &canvas->stack->input, row), first_word * SK_WORD_PIXELS, words, buffer);
 }
 
-SK_INLINE void pack_row(const sk_canvas *canvas, sk_row row, key_buffer *buffer) {
-    const sk_settings *settings = canvas->settings;
+typedef enum {
+    PACK_MASK,
+    PACK_VALUES,
+    PACK_ONE_VALUE // by value, on the assumption that the foreground has one, which is checked
+} packing;
+
+typedef struct {
+    bool any;
+    uint64_t first_key;
+    sk_mask others; // not 0 once the assumption has failed
+} values_seen;
+
+// `valid` marks the pixels of the last word that are in the row. `*any` gains the foreground.
+SK_INLINE void pack_words(const sk_rule *rule, const char *keys, int64_t words, sk_mask valid, sk_mask *restrict foreground,
+                          sk_mask *restrict starts, sk_mask *restrict any, values_seen *restrict values, packing kind, uint32_t size) {
+    // The processor's own prefetching stops while a row is being linked.
+    enum { PREFETCH_BYTES = 3072 };
+    const uint64_t low = rule->low, span = rule->span, infinity = size > 1 ? rule->infinity : 0;
+    const sk_mask flip = rule->inside ? 0 : SK_FULL_MASK;
+    for (int64_t i = 0; i < words; i++, keys += 64 * size) {
+        for (uint32_t line = 0; line < size; line++) __builtin_prefetch((const void *)((uintptr_t)keys + PREFETCH_BYTES + 64 * line));
+        sk_mask mask = in_range_bits(keys, low, span, size) ^ flip;
+        if (infinity) {
+            const sk_mask numbers = in_range_bits(keys, rule->sign - infinity, 2 * infinity, size);
+            mask = rule->takes_nan ? mask | ~numbers : mask & numbers;
+        }
+        *any |= foreground[i] = mask &= i == words - 1 ? valid : SK_FULL_MASK;
+        if (kind == PACK_MASK) continue;
+        starts[i] = mask & ~equal_bits(keys, keys - size, size);
+        if (kind == PACK_VALUES) continue;
+        if (!values->any && mask) *values = (values_seen){true, sk_load_bits(keys + lowest_bit_index(mask) * size, size)};
+        values->others |= mask & ~in_range_bits(keys, values->first_key, 0, size);
+    }
+}
+
+// Returns whether the row has any foreground.
+SK_INLINE bool pack_row(const sk_canvas *canvas, sk_row row, key_buffer *buffer, values_seen *values, packing kind, uint32_t size) {
     const size_t offset = row.index * canvas->row_bytes;
-    sk_mask narrow_foreground = 0, narrow_starts = 0;
-    sk_mask *foreground =
-        sk_is_narrow(canvas) ? &narrow_foreground : (sk_mask *)(canvas->foreground + offset);
+    sk_mask narrow_foreground = 0, narrow_starts = 0, any = 0;
+    sk_mask *foreground = sk_is_narrow(canvas) ? &narrow_foreground : (sk_mask *)(canvas->foreground + offset);
     sk_mask *starts = sk_is_narrow(canvas) ? &narrow_starts : (sk_mask *)(canvas->starts + offset);
     for (int64_t first = 0; first < canvas->words; first += CHUNK_WORDS) {
         const int64_t words = SK_MIN(CHUNK_WORDS, canvas->words - first);
+        const sk_mask valid = sk_first_pixels(canvas->stack->width - (first + words - 1) * SK_WORD_PIXELS);
         const char *keys = chunk_keys(canvas, row, first, words, buffer);
-        WITH_CONSTANT_SIZE(settings->input_size, pack_words, settings, keys, words,
-                           foreground + first, starts + first)
+        WITH_CONSTANT_SIZE(size, pack_words, &canvas->settings->rule, keys, words, valid, foreground + first, starts + first, &any, values, kind)
     }
-    const int64_t last = canvas->words - 1;
-    foreground[last] &= sk_first_pixels(canvas->stack->width - last * SK_WORD_PIXELS);
-    if (settings->by_value) {
-        starts[last] &= foreground[last];
-        starts[0] |= foreground[0] & 1;
+    if (kind != PACK_MASK) starts[0] |= foreground[0] & 1;
+    if (sk_is_narrow(canvas)) {
+        canvas->foreground[offset] = (uint8_t)narrow_foreground;
+        if (kind != PACK_MASK) canvas->starts[offset] = (uint8_t)narrow_starts;
     }
-    if (!sk_is_narrow(canvas)) return;
-    canvas->foreground[offset] = (uint8_t)narrow_foreground;
-    if (settings->by_value) canvas->starts[offset] = (uint8_t)narrow_starts;
-}
-
-// For each word, where a row's pixels equal the other row's, in each of the ways that they touch.
-SK_INLINE void compare_words(const char *here, const char *there, int64_t words, bool diagonal,
-                             sk_contacts *restrict equal, uint32_t size) {
-    for (int64_t i = 0; i < words; i++, here += 64 * size, there += 64 * size) {
-        equal[i].straight = equal_bits(here, there, size);
-        equal[i].behind = diagonal ? equal_bits(here, there - size, size) : 0;
-        equal[i].ahead = diagonal ? equal_bits(here - size, there, size) : 0;
-    }
+    return any;
 }

@@ -5,33 +5,53 @@
 #include "label/cpu/simd_portable.h"
 #include "label/number.h"
 
-// Rows of 32-bit labels are painted in whole cache lines. The row's words are shifted to match, as
-// if it began `lead` pixels earlier. Returns the end of the row's runs.
-SK_INLINE sk_id paint_aligned_row(const sk_canvas *canvas, sk_reader reader, char *pixels,
-                                  bool by_value, bool streaming) {
+// 32-bit labels are painted in whole cache lines. Pixels queue up in a word that starts on one, and
+// rows that follow each other in memory share the queue, as their runs follow each other in number.
+typedef struct {
+    sk_id *to;
+    const sk_id *labels;
+    sk_mask foreground, starts;
+    sk_mask wanted; // leaves out what lies before the first pixel
+    int queued;
+} pen;
+
+SK_INLINE pen put_pen_down(char *pixels, const sk_id *labels) {
     const int lead = (int)((uintptr_t)pixels % 64 / sizeof(sk_id));
-    const int64_t words = canvas->words, length = canvas->stack->width + lead;
-    const sk_id *labels = canvas->parent + reader.word.before;
-    sk_id *to = (sk_id *)((uintptr_t)pixels - lead * sizeof(sk_id));
-    sk_mask foreground_carry = 0, starts_carry = 0;
-    for (int64_t i = 0; i * SK_WORD_PIXELS < length; i++, to += SK_WORD_PIXELS) {
-        sk_mask foreground = foreground_carry, starts = starts_carry;
-        if (i < words) {
-            sk_read_word(&reader, i, by_value);
-            foreground |= reader.word.foreground << lead;
-            starts |= reader.word.starts << lead;
-            foreground_carry = reader.word.foreground >> 1 >> (63 - lead);
-            starts_carry = reader.word.starts >> 1 >> (63 - lead);
-        }
-        const int64_t left = length - i * SK_WORD_PIXELS;
-        if (i && left >= SK_WORD_PIXELS)
-            paint_word(to, labels, foreground, starts, SK_FULL_MASK, streaming);
+    return (pen){(sk_id *)((uintptr_t)pixels - lead * sizeof(sk_id)), labels, 0, 0, SK_FULL_MASK << lead, lead};
+}
+
+SK_INLINE void queue_pixels(pen *p, const sk_word *word, int count, bool streaming) {
+    p->foreground |= word->foreground << p->queued;
+    p->starts |= word->starts << p->queued;
+    if (p->queued + count >= SK_WORD_PIXELS) {
+        if (p->wanted == SK_FULL_MASK)
+            paint_word(p->to, p->labels, p->foreground, p->starts, SK_FULL_MASK, streaming);
         else
-            paint_word(to, labels, foreground, starts,
-                       sk_first_pixels(left) & SK_FULL_MASK << (i ? 0 : lead), streaming);
-        labels += count_bits(starts);
+            paint_word(p->to, p->labels, p->foreground, p->starts, p->wanted, false);
+        p->wanted = SK_FULL_MASK;
+        p->to += SK_WORD_PIXELS;
+        p->labels += count_bits(p->starts);
+        p->foreground = word->foreground >> 1 >> (63 - p->queued);
+        p->starts = word->starts >> 1 >> (63 - p->queued);
     }
-    return sk_end_run(&reader);
+    p->queued = (p->queued + count) & (SK_WORD_PIXELS - 1);
+}
+
+// Paints `rows` rows that are contiguous in memory. Returns the end of their runs.
+SK_INLINE sk_id paint_rows(const sk_canvas *canvas, int64_t first_row, int64_t rows, sk_id run, char *pixels, bool streaming) {
+    const int64_t last = canvas->words - 1;
+    const int tail = (int)(canvas->stack->width - last * SK_WORD_PIXELS);
+    const bool by_value = canvas->settings->by_value;
+    pen p = put_pen_down(pixels, canvas->parent + run - 1);
+    for (int64_t row = first_row; row < first_row + rows; row++) {
+        sk_reader reader = sk_read_row(canvas, row, 0);
+        for (int64_t i = 0; i <= last; i++) {
+            sk_read_word(&reader, i, by_value);
+            queue_pixels(&p, &reader.word, i < last ? SK_WORD_PIXELS : tail, streaming);
+        }
+    }
+    if (p.queued) paint_word(p.to, p.labels, p.foreground, p.starts, p.wanted & sk_first_pixels(p.queued), false);
+    return (sk_id)(p.labels - canvas->parent) + count_bits(p.starts) + 1;
 }
 
 // Any other type, stride or alignment goes through a buffer.
@@ -57,18 +77,18 @@ static sk_id paint_any_row(const sk_canvas *canvas, sk_reader reader, char *pixe
 
 static void paint_strip(const sk_canvas *canvas, const sk_strip *strip) {
     const sk_view *output = &canvas->stack->output;
-    const bool direct =
-        canvas->settings->output_size == sizeof(sk_id) && output->strides[SK_X] == sizeof(sk_id);
+    const uint32_t size = canvas->settings->output_size;
+    const bool dense = sk_is_dense(canvas->stack, output, size);
     sk_id run = strip->first_run;
     SK_FOR_EACH_ROW(row, canvas, strip) {
         char *pixels = sk_pixels_of(canvas, output, row);
-        const sk_reader reader = sk_read_row(canvas, row.index, run);
-        if (!direct || (uintptr_t)pixels % sizeof(sk_id))
-            run = paint_any_row(canvas, reader, pixels);
-        else if (canvas->streaming)
-            run = paint_aligned_row(canvas, reader, pixels, canvas->settings->by_value, true);
-        else
-            run = paint_aligned_row(canvas, reader, pixels, canvas->settings->by_value, false);
+        if (size != sizeof(sk_id) || output->strides[SK_X] != size || (uintptr_t)pixels % size) {
+            run = paint_any_row(canvas, sk_read_row(canvas, row.index, run), pixels);
+            continue;
+        }
+        const int64_t rows = dense ? strip->end_row - row.index : 1;
+        run = canvas->streaming ? paint_rows(canvas, row.index, rows, run, pixels, true) : paint_rows(canvas, row.index, rows, run, pixels, false);
+        if (dense) break;
     }
     if (canvas->streaming) finish_streaming();
 }

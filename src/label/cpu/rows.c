@@ -7,7 +7,8 @@
 #endif
 
 #include "label/cpu/link.h"
+#include "label/cpu/number.h"
 #include "label/cpu/paint.h"
 
 extern const sk_row_kernels SK_ROW_KERNELS;
-const sk_row_kernels SK_ROW_KERNELS = {link_strip, link_row, paint_strip};
+const sk_row_kernels SK_ROW_KERNELS = {link_strip, link_row, number_runs, paint_strip};

@@ -1,11 +1,12 @@
 // The word-sized steps in AVX2. simd_portable.h says what each one does.
 #pragma once
 
-#include "label/runs.h"
+#include "label/cpu/canvas.h"
 
 #include <immintrin.h>
 
 #define HAS_TRUE_BYTES
+#define HAS_NUMBER_BLOCK
 #define HAS_PAINT_WORD
 
 SK_INLINE sk_mask true_bytes(const uint8_t bytes[64]) {
@@ -26,6 +27,19 @@ SK_INLINE __m256i running_counts(uint32_t mask) {
     const uint64_t each = 0x0101010101010101;
     const uint64_t own_bits = ((mask * each & 0x8040201008040200) + 0x7f * each) >> 7 & each;
     return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)(own_bits * each)));
+}
+
+enum { BLOCK_RUNS = 8 };
+
+// Takes only blocks whose parents all lie before them.
+SK_INLINE bool number_block(sk_id *parent, sk_id first, sk_id run, const sk_id *next) {
+    (void)next;
+    const __m256i up = _mm256_xor_si256(_mm256_loadu_si256((const __m256i *)(parent + run)), _mm256_set1_epi32(INT32_MIN));
+    const __m256i earlier = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)run ^ INT32_MIN), up);
+    const __m256i foreign = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)first ^ INT32_MIN), up);
+    if (_mm256_movemask_epi8(_mm256_andnot_si256(foreign, earlier)) != -1) return false;
+    _mm256_storeu_si256((__m256i *)(parent + run), _mm256_i32gather_epi32(SIGNED_BASE(parent), up, 4));
+    return true;
 }
 
 SK_INLINE void store_part(__m256i *to, __m256i labels, uint32_t wanted, bool streaming) {

@@ -1,48 +1,38 @@
 // The word-sized steps in AVX-512. simd_portable.h says what each one does.
 #pragma once
 
-#include "label/runs.h"
+#include "label/cpu/canvas.h"
 
 #include <immintrin.h>
 
 #define HAS_COMPARISONS
 #define HAS_HOOK_MANY
+#define HAS_NUMBER_BLOCK
 #define HAS_PAINT_WORD
 
-SK_INLINE __m512i load_part(const char *elements, uint32_t part) {
-    return _mm512_loadu_si512(elements + 64 * part);
-}
+SK_INLINE __m512i load_part(const char *elements, uint32_t part) { return _mm512_loadu_si512(elements + 64 * part); }
+
+// The 64 bits that COMPARE(bits of an element, part) gives in 1, 2, 4 or 8 parts. They are put
+// together in the mask registers, because moving one out costs more.
+#define PAIR_OF(COMPARE, bits, unpack, part) unpack(COMPARE(bits, (part) + 1), COMPARE(bits, part))
+#define COMPARED(COMPARE, size)                                                                    \
+    ((size) == 1 ? COMPARE(8, 0)                                                                   \
+     : (size) == 2 ? PAIR_OF(COMPARE, 16, _mm512_kunpackd, 0)                                      \
+     : (size) == 4 ? _mm512_kunpackd(PAIR_OF(COMPARE, 32, _mm512_kunpackw, 2), PAIR_OF(COMPARE, 32, _mm512_kunpackw, 0)) \
+     : _mm512_kunpackd(_mm512_kunpackw(PAIR_OF(COMPARE, 64, _mm512_kunpackb, 6), PAIR_OF(COMPARE, 64, _mm512_kunpackb, 4)), \
+                       _mm512_kunpackw(PAIR_OF(COMPARE, 64, _mm512_kunpackb, 2), PAIR_OF(COMPARE, 64, _mm512_kunpackb, 0))))
 
 SK_INLINE sk_mask equal_bits(const char *a, const char *b, uint32_t size) {
-    sk_mask bits = 0;
-    for (uint32_t part = 0; part < size; part++) {
-        const __m512i left = load_part(a, part), right = load_part(b, part);
-        const sk_mask equal = size == 1   ? _mm512_cmpeq_epi8_mask(left, right)
-                              : size == 2 ? _mm512_cmpeq_epi16_mask(left, right)
-                              : size == 4 ? _mm512_cmpeq_epi32_mask(left, right)
-                                          : _mm512_cmpeq_epi64_mask(left, right);
-        bits |= equal << part * 64 / size;
-    }
-    return bits;
+#define EQUAL(bits, part) _mm512_cmpeq_epi##bits##_mask(load_part(a, part), load_part(b, part))
+    return COMPARED(EQUAL, size);
 }
 
 SK_INLINE sk_mask in_range_bits(const char *keys, uint64_t low, uint64_t span, uint32_t size) {
-    sk_mask bits = 0;
-    for (uint32_t part = 0; part < size; part++) {
-        const __m512i v = load_part(keys, part);
-        const sk_mask inside =
-            size == 1   ? _mm512_cmple_epu8_mask(_mm512_sub_epi8(v, _mm512_set1_epi8(low)),
-                                                 _mm512_set1_epi8(span))
-            : size == 2 ? _mm512_cmple_epu16_mask(_mm512_sub_epi16(v, _mm512_set1_epi16(low)),
-                                                  _mm512_set1_epi16(span))
-            : size == 4 ? _mm512_cmple_epu32_mask(_mm512_sub_epi32(v, _mm512_set1_epi32(low)),
-                                                  _mm512_set1_epi32(span))
-                        : _mm512_cmple_epu64_mask(_mm512_sub_epi64(v, _mm512_set1_epi64(low)),
-                                                  _mm512_set1_epi64(span));
-        bits |= inside << part * 64 / size;
-    }
-    return bits;
+#define IN_RANGE(bits, part) _mm512_cmple_epu##bits##_mask(_mm512_sub_epi##bits(load_part(keys, part), _mm512_set1_epi##bits(low)), _mm512_set1_epi##bits(span))
+    return COMPARED(IN_RANGE, size);
 }
+
+SK_INLINE __m512i lane_numbers(void) { return _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0); }
 
 // Byte i holds the number of set bits among 0..i: those of its own byte of the mask, plus those of
 // the earlier bytes.
@@ -67,20 +57,38 @@ SK_INLINE void hook_many(sk_id *parent, const sk_word *here, const sk_word *ther
     const sk_mask later_starts = there->starts & ~(sk_mask)1;
     const bool in_reach = count_bits(later_starts) < 32;
     const __m512i low = _mm512_loadu_si512(above), high = _mm512_loadu_si512(above + 16);
-    const __m512i ramp = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    
     __m512i offsets = _mm512_maskz_compress_epi8(stops, running_counts(later_starts));
     sk_mask hooked = _pext_u64(hooks, stops);
     const sk_id end = here->before + 1 + count_bits(stops);
     sk_id run = here->before + 1;
     do {
         const __m512i index = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(offsets));
-        const __m512i own = _mm512_add_epi32(ramp, _mm512_set1_epi32((int)run));
+        const __m512i own = _mm512_add_epi32(lane_numbers(), _mm512_set1_epi32((int)run));
         const __m512i adopters = in_reach ? _mm512_permutex2var_epi32(low, index, high)
                                           : _mm512_i32gather_epi32(index, above, 4);
         _mm512_storeu_si512(parent + run, _mm512_mask_mov_epi32(own, (__mmask16)hooked, adopters));
         offsets = _mm512_alignr_epi32(offsets, offsets, 4);
         hooked >>= 16;
     } while ((run += 16) < end);
+}
+
+enum { BLOCK_RUNS = 16 };
+
+SK_INLINE bool number_block(sk_id *parent, sk_id first, sk_id run, sk_id *next) {
+    const __m512i up = _mm512_loadu_si512(parent + run);
+    if (_mm512_cmplt_epu32_mask(up, _mm512_set1_epi32((int)first))) return false;
+    __m512i lane = _mm512_sub_epi32(up, _mm512_set1_epi32((int)run));
+    const __mmask16 roots = _mm512_cmpeq_epi32_mask(lane, lane_numbers());
+    const __mmask16 outside = _mm512_cmplt_epu32_mask(up, _mm512_set1_epi32((int)run));
+    const __m512i fresh = _mm512_maskz_expand_epi32(roots, _mm512_add_epi32(lane_numbers(), _mm512_set1_epi32((int)*next)));
+    const __m512i labels = _mm512_mask_i32gather_epi32(fresh, outside, _mm512_xor_si512(up, _mm512_set1_epi32(INT32_MIN)), SIGNED_BASE(parent), 4);
+    // A run whose parent is in the block follows it there, by doubling.
+    lane = _mm512_mask_mov_epi32(lane, outside, lane_numbers());
+    for (int i = 0; i < 4; i++) lane = _mm512_permutexvar_epi32(lane, lane);
+    _mm512_storeu_si512(parent + run, _mm512_permutexvar_epi32(lane, labels));
+    *next += count_bits(roots);
+    return true;
 }
 
 SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_mask starts,
@@ -96,7 +104,7 @@ SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_
         const __m512i painted =
             _mm512_maskz_permutexvar_epi32((__mmask16)(foreground >> 16 * part), index, choices);
         const __mmask16 part_wanted = (__mmask16)(wanted >> 16 * part);
-        if (streaming && part_wanted == 0xffff)
+        if (streaming)
             _mm512_stream_si512((__m512i *)to + part, painted);
         else
             _mm512_mask_storeu_epi32((__m512i *)to + part, part_wanted, painted);

@@ -76,9 +76,19 @@ SK_INLINE void hook_many(sk_id *parent, const sk_word *here, const sk_word *ther
 }
 #endif
 
+#ifndef HAS_NUMBER_BLOCK
+enum { BLOCK_RUNS = 64 };
+
+// May do the work of number_runs for BLOCK_RUNS runs at once, and says whether it did.
+SK_INLINE bool number_block(const sk_id *parent, sk_id first, sk_id run, const sk_id *next) {
+    (void)parent, (void)first, (void)run, (void)next;
+    return false;
+}
+#endif
+
 #ifndef HAS_PAINT_WORD
 // Writes the `wanted` ones of 64 labels. labels[0] belongs to the run before the first start. If
-// `streaming`, `to` is aligned to 64 bytes, and finish_streaming must follow.
+// `streaming`, all are wanted, `to` is aligned to 64 bytes, and finish_streaming must follow.
 SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_mask starts,
                           sk_mask wanted, bool streaming) {
     (void)streaming;
