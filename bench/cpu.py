@@ -6,15 +6,14 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+import cases
 import cc3d
 import cv2
 import numpy as np
-from scipy import ndimage
-from skimage import measure
-
-import cases
 import skerry
 from report import print_heading, print_row
+from scipy import ndimage
+from skimage import measure
 
 Call = Callable[[], object]
 Inputs = dict[str, np.ndarray]

@@ -1,19 +1,19 @@
 """Checks Skerry's results on a GPU, then times it beside the floor, CuPy and NPP."""
 
 import argparse
+import importlib.util
 import statistics
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-import cupy
-import numpy as np
-from cupyx.scipy import ndimage
-
 import cases
+import cupy
 import npp
+import numpy as np
 import skerry
+from cupyx.scipy import ndimage
 from report import print_heading, print_row
 
 WIDEN = cupy.RawKernel(
@@ -101,8 +101,19 @@ def time_class_maps(inputs: dict[str, Any], peers: bool) -> None:
         print_row(["NPP's five samples", None, time_labelling(images, background="none"), peer])
 
 
-def time_measuring(inputs: dict[str, Any]) -> None:
+def time_cucim(image: Any) -> float | None:
+    """Labels, and a table of area, box and centroid, if cuCIM is installed."""
+    if not importlib.util.find_spec("cucim"):
+        return None
+    from cucim.skimage import measure
+
+    columns = ["label", "area", "bbox", "centroid"]
+    return microseconds(lambda: measure.regionprops_table(measure.label(image), properties=columns))
+
+
+def time_measuring(inputs: dict[str, Any], peers: bool) -> None:
     columns = ["Labels", "Labels and table", "Table", "Clean", "Clean by value", "Compress"]
+    columns += ["cuCIM labels and table"]
     print_heading("Measuring and cleaning, in microseconds", ["Input", *columns])
     for name in ["blobs-8k", "full-8k", "blobs-512^3", "noise50-g1-8k"]:
         image = inputs[name]
@@ -121,12 +132,12 @@ def time_measuring(inputs: dict[str, Any]) -> None:
         cleaned = cupy.asarray(skerry.clean(image.get(), **cleaning))
         assert cupy.array_equal(calls[3](), cleaned) and cupy.array_equal(calls[4](), cleaned)
         assert cupy.array_equal(calls[5]().labels, out)
-        print_row([name, *map(microseconds, calls)])
+        print_row([name, *map(microseconds, calls), time_cucim(image) if peers else None])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--no-peers", action="store_true", help="leave out CuPy and NPP")
+    parser.add_argument("--no-peers", action="store_true", help="leave out CuPy, NPP and cuCIM")
     peers = not parser.parse_args().no_peers
     with ThreadPoolExecutor() as pool:
         made = pool.map(lambda make: make(), cases.GENERATED.values())
@@ -134,7 +145,7 @@ def main() -> None:
     print(cupy.cuda.runtime.getDeviceProperties(0)["name"].decode())
     time_masks(inputs, peers)
     time_class_maps(inputs, peers)
-    time_measuring(inputs)
+    time_measuring(inputs, peers)
 
 
 if __name__ == "__main__":

@@ -81,8 +81,9 @@ static bool run_batch(const batch *call) {
     const skerry_status status =
         asked->cleaning
             ? skerry_clean(call->context, call->inputs, call->outputs, call->count, &cleaning)
-            : skerry_label(call->context, call->inputs, call->outputs, call->count, call->counts,
-                           &call->options);
+            : skerry_label(call->context, call->inputs,
+                           (*call->images)->output.type ? call->outputs : NULL, call->count,
+                           call->counts, &call->options);
     return explain(status, asked, *call->images);
 }
 

@@ -156,11 +156,17 @@ class _CuPy(Framework):
 
 
 NUMPY = Framework()
+_known: dict[type, Framework | None] = {}
 
 
-@cache
 def framework_of(kind: type) -> Framework | None:
     """The framework that makes arrays of this class, if any."""
+    if kind not in _known:
+        _known[kind] = _find_framework(kind)
+    return _known[kind]
+
+
+def _find_framework(kind: type) -> Framework | None:
     if issubclass(kind, np.ndarray):
         return NUMPY
     for module, name, framework in (("torch", "Tensor", _Torch), ("cupy", "ndarray", _CuPy)):

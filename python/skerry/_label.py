@@ -49,7 +49,7 @@ class Labelled(tuple[Array, Any]):
         return self[0]
 
     @property
-    def count(self) -> Any:  # type: ignore[override]
+    def count(self) -> Any:
         return self[1]
 
 

@@ -47,9 +47,10 @@ class Table:
         ]
         self.batch = batch
         self.blocks: list[Array] = []
-        self.intensities, described = (
-            (None, None) if intensity is None else batch.describe_input(intensity, "intensity")
-        )
+        self.intensities: list[Array] = []
+        described = None
+        if intensity is not None:
+            self.intensities, described = batch.describe_input(intensity, "intensity")
         self.settings = described, _read_spacing(spacing, axes), moments, not connected
 
     def _allocate(self, shape: tuple[int, ...], dtype: Any) -> int:
@@ -73,6 +74,8 @@ class Table:
         wholes, reals, value, border = self.blocks
         found = dict(zip(filter(None, self.wholes), wholes, strict=True))
         found.update(zip(filter(None, self.reals), reals, strict=True))
-        leading = {name: found.pop(name) for name in ("image", "label", "area") if name in found}
+        leading: dict[str, Array] = {
+            name: found.pop(name) for name in ("image", "label", "area") if name in found
+        }
         pixels = found.pop("num_pixels")
         return {**leading, **found, "value": value, "num_pixels": pixels, "touches_border": border}

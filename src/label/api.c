@@ -16,6 +16,7 @@ skerry_status skerry_label(skerry_context *context, const skerry_array *images,
                            const skerry_label_options *options) {
     sk_request request = labelling(images, count, options);
     request.outputs = labels;
+    if (!labels && counts) request.action = SK_WRITE_NOTHING;
     return sk_run_request(context, &request, counts);
 }
 

@@ -28,6 +28,8 @@ static int64_t count_of(const buffer *image, const skerry_label_options *options
     for (int64_t i = 0; i < labels->elements; i++)
         highest = SK_MAX(highest, (int64_t)get_bits(labels, i));
     assert_int_equal(highest, count);
+    assert_ok(skerry_label(context, &image->view, NULL, 1, &count, options));
+    assert_int_equal(highest, count);
     free_buffer(labels);
     return count;
 }

@@ -8,9 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
-
 import skerry
+from numpy.testing import assert_array_equal
 
 IMAGE = np.array([[1, 1, 0], [0, 0, 2], [1, 0, 2]], np.uint8)
 LABELS = np.array([[1, 1, 0], [0, 0, 2], [3, 0, 2]])

@@ -3,10 +3,9 @@
 import re
 
 import numpy as np
+import skerry
 from numpy.testing import assert_allclose, assert_array_equal
 from skimage import io, measure
-
-import skerry
 
 NPP_COUNTS = {
     "teapot": (155_343, 155_930),

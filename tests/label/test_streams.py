@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
-
 import skerry
+from numpy.testing import assert_array_equal
 
 BUSY_CYCLES = 400_000_000
 

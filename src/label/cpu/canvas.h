@@ -100,7 +100,8 @@ SK_INLINE char *sk_pixels_of(const sk_canvas *canvas, const sk_view *view, sk_ro
 
 // Whether each image of a view is one block of memory in C order.
 SK_INLINE bool sk_is_dense(const sk_stack *stack, const sk_view *view, int64_t size) {
-    return view->strides[SK_X] == size && (stack->height == 1 || view->strides[SK_Y] == stack->width * size) &&
+    return view->strides[SK_X] == size &&
+           (stack->height == 1 || view->strides[SK_Y] == stack->width * size) &&
            (stack->depth == 1 || view->strides[SK_Z] == stack->height * stack->width * size);
 }
 
@@ -159,7 +160,8 @@ SK_INLINE sk_id sk_first_run(const sk_canvas *canvas, int64_t row) {
 }
 
 // Joins two runs, and keeps the count of roots. `strip` is theirs, or NULL if they may be in any.
-static __attribute__((noinline, unused)) void sk_join_runs(const sk_canvas *canvas, sk_strip *strip, sk_id a, sk_id b) {
+static __attribute__((noinline, unused)) void sk_join_runs(const sk_canvas *canvas, sk_strip *strip,
+                                                           sk_id a, sk_id b) {
     sk_id adopter;
     const sk_id lost = sk_unite((sk_forest){canvas->parent}, a, b, &adopter);
     if (lost != SK_NO_ID) (strip ? strip : &canvas->strips[lost / canvas->strip_runs])->roots--;

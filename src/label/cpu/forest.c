@@ -77,8 +77,7 @@ static void join_periodic_borders(const sk_canvas *canvas) {
 }
 
 // Notes a parent in an earlier strip, and returns the provisional label that stands for it.
-static sk_id add_foreign(const sk_canvas *canvas, sk_strip *strip,
-                                                   sk_id parent) {
+static sk_id add_foreign(const sk_canvas *canvas, sk_strip *strip, sk_id parent) {
     if (!strip->foreign_count || strip->foreign[strip->foreign_count - 1] != parent) {
         if (strip->foreign_count == strip->foreign_capacity) {
             sk_id *grown = strip->out_of_memory
@@ -99,7 +98,8 @@ static sk_id add_foreign(const sk_canvas *canvas, sk_strip *strip,
 static void number_strip(const sk_canvas *canvas, sk_strip *strip, void *unused) {
     (void)unused;
     sk_id *parent = canvas->parent, next = strip->first_label;
-    for (sk_id run = strip->first_run; (run = canvas->kernels->number_runs(parent, strip, run, &next)) < strip->end_run; run++)
+    for (sk_id run = strip->first_run;
+         (run = canvas->kernels->number_runs(parent, strip, run, &next)) < strip->end_run; run++)
         parent[run] = add_foreign(canvas, strip, parent[run]);
 }
 

@@ -59,7 +59,7 @@ static skerry_status prepare(sk_canvas *canvas, const sk_image_task *task) {
     canvas->row_bytes = stack->width <= SK_NARROW_WIDTH ? 1 : canvas->words * sizeof(sk_mask);
     canvas->streaming =
         task->plan->pixels * settings->output_size >= sk_label_tuning.stream_bytes &&
- (canvas->words > 8 || sk_is_dense(stack, &stack->output, settings->output_size));
+        (canvas->words > 8 || sk_is_dense(stack, &stack->output, settings->output_size));
     if (!settings->rule.infinity && sk_is_dense(stack, &stack->input, settings->input_size)) {
         canvas->keys_begin = (uintptr_t)sk_row_address(&stack->input, task->image, 0, 0);
         canvas->keys_end = canvas->keys_begin + sk_image_pixels(stack) * settings->input_size;

@@ -17,7 +17,12 @@ typedef struct {
 
 SK_INLINE pen put_pen_down(char *pixels, const sk_id *labels) {
     const int lead = (int)((uintptr_t)pixels % 64 / sizeof(sk_id));
-    return (pen){(sk_id *)((uintptr_t)pixels - lead * sizeof(sk_id)), labels, 0, 0, SK_FULL_MASK << lead, lead};
+    return (pen){(sk_id *)((uintptr_t)pixels - lead * sizeof(sk_id)),
+                 labels,
+                 0,
+                 0,
+                 SK_FULL_MASK << lead,
+                 lead};
 }
 
 SK_INLINE void queue_pixels(pen *p, const sk_word *word, int count, bool streaming) {
@@ -38,7 +43,8 @@ SK_INLINE void queue_pixels(pen *p, const sk_word *word, int count, bool streami
 }
 
 // Paints `rows` rows that are contiguous in memory. Returns the end of their runs.
-SK_INLINE sk_id paint_rows(const sk_canvas *canvas, int64_t first_row, int64_t rows, sk_id run, char *pixels, bool streaming) {
+SK_INLINE sk_id paint_rows(const sk_canvas *canvas, int64_t first_row, int64_t rows, sk_id run,
+                           char *pixels, bool streaming) {
     const int64_t last = canvas->words - 1;
     const int tail = (int)(canvas->stack->width - last * SK_WORD_PIXELS);
     const bool by_value = canvas->settings->by_value;
@@ -50,7 +56,9 @@ SK_INLINE sk_id paint_rows(const sk_canvas *canvas, int64_t first_row, int64_t r
             queue_pixels(&p, &reader.word, i < last ? SK_WORD_PIXELS : tail, streaming);
         }
     }
-    if (p.queued) paint_word(p.to, p.labels, p.foreground, p.starts, p.wanted & sk_first_pixels(p.queued), false);
+    if (p.queued)
+        paint_word(p.to, p.labels, p.foreground, p.starts, p.wanted & sk_first_pixels(p.queued),
+                   false);
     return (sk_id)(p.labels - canvas->parent) + count_bits(p.starts) + 1;
 }
 
@@ -87,7 +95,8 @@ static void paint_strip(const sk_canvas *canvas, const sk_strip *strip) {
             continue;
         }
         const int64_t rows = dense ? strip->end_row - row.index : 1;
-        run = canvas->streaming ? paint_rows(canvas, row.index, rows, run, pixels, true) : paint_rows(canvas, row.index, rows, run, pixels, false);
+        run = canvas->streaming ? paint_rows(canvas, row.index, rows, run, pixels, true)
+                                : paint_rows(canvas, row.index, rows, run, pixels, false);
         if (dense) break;
     }
     if (canvas->streaming) finish_streaming();

@@ -34,11 +34,13 @@ enum { BLOCK_RUNS = 8 };
 // Takes only blocks whose parents all lie before them.
 SK_INLINE bool number_block(sk_id *parent, sk_id first, sk_id run, const sk_id *next) {
     (void)next;
-    const __m256i up = _mm256_xor_si256(_mm256_loadu_si256((const __m256i *)(parent + run)), _mm256_set1_epi32(INT32_MIN));
+    const __m256i up = _mm256_xor_si256(_mm256_loadu_si256((const __m256i *)(parent + run)),
+                                        _mm256_set1_epi32(INT32_MIN));
     const __m256i earlier = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)run ^ INT32_MIN), up);
     const __m256i foreign = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)first ^ INT32_MIN), up);
     if (_mm256_movemask_epi8(_mm256_andnot_si256(foreign, earlier)) != -1) return false;
-    _mm256_storeu_si256((__m256i *)(parent + run), _mm256_i32gather_epi32(SIGNED_BASE(parent), up, 4));
+    _mm256_storeu_si256((__m256i *)(parent + run),
+                        _mm256_i32gather_epi32(SIGNED_BASE(parent), up, 4));
     return true;
 }
 

@@ -10,17 +10,22 @@
 #define HAS_NUMBER_BLOCK
 #define HAS_PAINT_WORD
 
-SK_INLINE __m512i load_part(const char *elements, uint32_t part) { return _mm512_loadu_si512(elements + 64 * part); }
+SK_INLINE __m512i load_part(const char *elements, uint32_t part) {
+    return _mm512_loadu_si512(elements + 64 * part);
+}
 
 // The 64 bits that COMPARE(bits of an element, part) gives in 1, 2, 4 or 8 parts. They are put
 // together in the mask registers, because moving one out costs more.
 #define PAIR_OF(COMPARE, bits, unpack, part) unpack(COMPARE(bits, (part) + 1), COMPARE(bits, part))
 #define COMPARED(COMPARE, size)                                                                    \
-    ((size) == 1 ? COMPARE(8, 0)                                                                   \
+    ((size) == 1   ? COMPARE(8, 0)                                                                 \
      : (size) == 2 ? PAIR_OF(COMPARE, 16, _mm512_kunpackd, 0)                                      \
-     : (size) == 4 ? _mm512_kunpackd(PAIR_OF(COMPARE, 32, _mm512_kunpackw, 2), PAIR_OF(COMPARE, 32, _mm512_kunpackw, 0)) \
-     : _mm512_kunpackd(_mm512_kunpackw(PAIR_OF(COMPARE, 64, _mm512_kunpackb, 6), PAIR_OF(COMPARE, 64, _mm512_kunpackb, 4)), \
-                       _mm512_kunpackw(PAIR_OF(COMPARE, 64, _mm512_kunpackb, 2), PAIR_OF(COMPARE, 64, _mm512_kunpackb, 0))))
+     : (size) == 4 ? _mm512_kunpackd(PAIR_OF(COMPARE, 32, _mm512_kunpackw, 2),                     \
+                                     PAIR_OF(COMPARE, 32, _mm512_kunpackw, 0))                     \
+                   : _mm512_kunpackd(_mm512_kunpackw(PAIR_OF(COMPARE, 64, _mm512_kunpackb, 6),     \
+                                                     PAIR_OF(COMPARE, 64, _mm512_kunpackb, 4)),    \
+                                     _mm512_kunpackw(PAIR_OF(COMPARE, 64, _mm512_kunpackb, 2),     \
+                                                     PAIR_OF(COMPARE, 64, _mm512_kunpackb, 0))))
 
 SK_INLINE sk_mask equal_bits(const char *a, const char *b, uint32_t size) {
 #define EQUAL(bits, part) _mm512_cmpeq_epi##bits##_mask(load_part(a, part), load_part(b, part))
@@ -28,11 +33,16 @@ SK_INLINE sk_mask equal_bits(const char *a, const char *b, uint32_t size) {
 }
 
 SK_INLINE sk_mask in_range_bits(const char *keys, uint64_t low, uint64_t span, uint32_t size) {
-#define IN_RANGE(bits, part) _mm512_cmple_epu##bits##_mask(_mm512_sub_epi##bits(load_part(keys, part), _mm512_set1_epi##bits(low)), _mm512_set1_epi##bits(span))
+#define IN_RANGE(bits, part)                                                                       \
+    _mm512_cmple_epu##bits##_mask(                                                                 \
+        _mm512_sub_epi##bits(load_part(keys, part), _mm512_set1_epi##bits(low)),                   \
+        _mm512_set1_epi##bits(span))
     return COMPARED(IN_RANGE, size);
 }
 
-SK_INLINE __m512i lane_numbers(void) { return _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0); }
+SK_INLINE __m512i lane_numbers(void) {
+    return _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+}
 
 // Byte i holds the number of set bits among 0..i: those of its own byte of the mask, plus those of
 // the earlier bytes.
@@ -57,7 +67,7 @@ SK_INLINE void hook_many(sk_id *parent, const sk_word *here, const sk_word *ther
     const sk_mask later_starts = there->starts & ~(sk_mask)1;
     const bool in_reach = count_bits(later_starts) < 32;
     const __m512i low = _mm512_loadu_si512(above), high = _mm512_loadu_si512(above + 16);
-    
+
     __m512i offsets = _mm512_maskz_compress_epi8(stops, running_counts(later_starts));
     sk_mask hooked = _pext_u64(hooks, stops);
     const sk_id end = here->before + 1 + count_bits(stops);
@@ -81,8 +91,10 @@ SK_INLINE bool number_block(sk_id *parent, sk_id first, sk_id run, sk_id *next) 
     __m512i lane = _mm512_sub_epi32(up, _mm512_set1_epi32((int)run));
     const __mmask16 roots = _mm512_cmpeq_epi32_mask(lane, lane_numbers());
     const __mmask16 outside = _mm512_cmplt_epu32_mask(up, _mm512_set1_epi32((int)run));
-    const __m512i fresh = _mm512_maskz_expand_epi32(roots, _mm512_add_epi32(lane_numbers(), _mm512_set1_epi32((int)*next)));
-    const __m512i labels = _mm512_mask_i32gather_epi32(fresh, outside, _mm512_xor_si512(up, _mm512_set1_epi32(INT32_MIN)), SIGNED_BASE(parent), 4);
+    const __m512i fresh = _mm512_maskz_expand_epi32(
+        roots, _mm512_add_epi32(lane_numbers(), _mm512_set1_epi32((int)*next)));
+    const __m512i labels = _mm512_mask_i32gather_epi32(
+        fresh, outside, _mm512_xor_si512(up, _mm512_set1_epi32(INT32_MIN)), SIGNED_BASE(parent), 4);
     // A run whose parent is in the block follows it there, by doubling.
     lane = _mm512_mask_mov_epi32(lane, outside, lane_numbers());
     for (int i = 0; i < 4; i++) lane = _mm512_permutexvar_epi32(lane, lane);

@@ -1,8 +1,7 @@
-// Drops components by size, and fills holes. A component is dropped by clearing its root's bit.
+// Drops components by size. A component is dropped by clearing its root's bit.
 #pragma once
 
 #include "label/cuda/resolve.cuh"
-#include "label/holes.h"
 
 // Whether an area, which only grows, has already decided what becomes of its component. Skipping
 // the rest spares a large component one contended atomic for each of its tiles.
@@ -91,53 +90,5 @@ SK_INLINE void drop_contenders(const sk_job *job) {
         const sk_contender *own = &job->contenders[order[index]];
         if (index >= largest && sk_compete(own, &job->contenders[order[index - largest]]))
             atomic_and(job->roots.bits + own->id / 32, ~(1u << own->id % 32));
-    }
-}
-
-// ---- Holes ----
-
-// A rim starts as the background, takes the first value that is seen, and drops the hole on seeing
-// another.
-SK_INLINE void look_at(const tile *t, sk_id root, sk_id image, int64_t z, int64_t y, int64_t x,
-                       sk_u64 *last) {
-    const sk_job *job = t->job;
-    uint64_t bits;
-    if (!sk_rim_value(t->stack, &job->settings, image, z, y, x, &bits) || bits == *last) return;
-    *last = bits;
-    const sk_u64 held =
-        atomic_swap_if((sk_u64 *)job->rims + root, (sk_u64)job->settings.background, (sk_u64)bits);
-    if (held != job->settings.background && held != bits)
-        atomic_and(job->roots.bits + root / 32, ~(1u << root % 32));
-}
-
-// Visits every pixel of the tile's holes: to look at its neighbours, or else to fill it.
-SK_INLINE void visit_holes(const sk_job *job, bool find_rims, variant kind) {
-    const tile t = find_tile(job, block_index(), kind);
-    const share own = resolve_tile(&t, &job->roots, AS_ROOT);
-    const sk_settings *settings = &job->settings;
-    const int64_t z = own.r.z, y = own.r.y;
-    for (uint32_t rest = word_pieces(&own.word); rest; rest &= rest - 1) {
-        const sk_id hole = shared_runs()[sk_run_at(&own.word, rest)];
-        if (!hole) continue;
-        const int64_t first = segment_x(&t) + 32 * own_place(&t) + lowest_bit_index(rest);
-        const int64_t end = first + count_bits(piece_pixels(&own.word, rest));
-        if (!find_rims) {
-            const uint64_t fill = job->rims ? job->rims[hole - 1] : 1;
-            for (int64_t x = first; x < end && fill != settings->background; x++)
-                sk_store_bits(pixel_address(&t, &t.stack->output, own.r, x), settings->output_size,
-                              fill);
-            continue;
-        }
-        sk_u64 last = settings->background;
-        const int sides = t.stack->depth > 1 ? 4 : 2;
-        for (int64_t x = first - 1; x <= end; x++) {
-            const bool inside = x >= first && x < end;
-            NO_UNROLL
-            for (int side = 0; side < (inside ? sides : 1); side++) {
-                const int step = inside ? side % 2 * 2 - 1 : 0;
-                look_at(&t, hole - 1, own.r.image, z + side / 2 * step, y + (1 - side / 2) * step,
-                        x, &last);
-            }
-        }
     }
 }

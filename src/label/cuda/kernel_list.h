@@ -14,8 +14,8 @@
     X(join_planes##suffix, sk_job, blocks, SK_PAIR_BYTES(SK_PLANE_PAIRS), join_planes(job, kind))                  \
     X(paint_labels##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_labels(job, &job->roots, kind)) \
     X(paint_cleaned##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_cleaned(job, kind)) \
-    X(fill_holes##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), visit_holes(job, false, kind)) \
-    X(find_rims##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), visit_holes(job, true, kind)) \
+    X(fill_holes##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), fill_holes(job, kind)) \
+    X(find_rims##suffix, sk_job, blocks, SK_TILE_BYTES(wide, false), find_rims(job, kind)) \
     X(measure_tiles##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value) + SK_PATCH_BYTES(false), measure_tile(job, false, kind)) \
     X(label_at_once##suffix, sk_job, 4, SK_TILE_BYTES(wide, by_value) + 4 * SK_OWN_GROUPS, label_at_once(job, kind))
 

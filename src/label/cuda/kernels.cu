@@ -1,5 +1,6 @@
 // The entry points of the labelling kernels.
 #include "label/cuda/filter.cuh"
+#include "label/cuda/holes.cuh"
 #include "label/cuda/join.cuh"
 #include "label/cuda/kernel_list.h"
 #include "label/cuda/measure.cuh"

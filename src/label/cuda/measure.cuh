@@ -82,6 +82,30 @@ SK_INLINE void add_to_region(const tile *t, const patch_slot *part, const sk_sha
     if (extras && settings->intensity_size) sk_add_shades(&sk_extras_of(region)->shades, shades);
 }
 
+// Atomics on one address take turns. So when many lanes have the slot that the first one has, as in
+// a large component, that lane takes their sums. Returns whether this lane's run is left to add.
+SK_INLINE bool pool_runs(patch_slot *part, uint32_t slot, bool moments) {
+    enum { MANY_LANES = 6 };
+    const uint32_t leader = lowest_bit_index(warp_ballot(slot < SK_PATCH_SLOTS) | SK_LAST_PIXEL);
+    const bool joins = warp_read(slot, leader, WARP_LANES) == slot && slot < SK_PATCH_SLOTS;
+    if (count_bits(warp_ballot(joins)) < MANY_LANES) return true;
+    patch_slot total = *part;
+#define POOLED(reduce, value) reduce(joins ? (value) : 0)
+    total.pixels = POOLED(warp_sum, part->pixels);
+    total.first_x = ~POOLED(warp_max, ~part->first_x);
+    total.end_x = POOLED(warp_max, part->end_x);
+    total.end_y = POOLED(warp_max, part->end_y); // and the leader's row is the first
+    total.sum_x = POOLED(warp_sum, part->sum_x);
+    total.sum_y = POOLED(warp_sum, part->sum_y);
+    if (moments) {
+        total.sum_xx = POOLED(warp_sum, part->sum_xx);
+        total.sum_yy = POOLED(warp_sum, part->sum_yy);
+        total.sum_yx = POOLED(warp_sum, part->sum_yx);
+    }
+    if (lane_index() == leader) *part = total;
+    return !joins || lane_index() == leader;
+}
+
 // Runs that find no slot go straight to their regions: with so many components in a tile, they are
 // small, and few threads contend for each.
 SK_INLINE void measure_runs(const tile *t, const share *own, bool extras) {
@@ -90,27 +114,28 @@ SK_INLINE void measure_runs(const tile *t, const share *own, bool extras) {
     const uint32_t beyond = overhang(t, &own->word), y = (uint32_t)SK_MIN(own->r.y, own_line(t));
     const sk_id earlier_rows =
         own->word.starts ? rank_of_image(t, &t->job->roots, own->r.image) : 0;
-    FOR_IN_STEP(uint32_t rest = own->word.starts, rest, rest &= rest - 1) {
-        const sk_id run = sk_run_at(&own->word, rest), label = shared_runs()[run];
-        if (!label) continue;
+    for (uint32_t starts = own->word.starts; warp_ballot(starts); starts &= starts - 1) {
+        const uint32_t rest = starts | SK_LAST_PIXEL; // idle lanes work on something, and drop it
+        const sk_id run = sk_run_at(&own->word, rest), label = starts ? shared_runs()[run] : 0;
         const sk_u64 key = (sk_u64)(earlier_rows + label) << 8 | (own_line(t) - y);
         const uint32_t x = 32 * own_place(t) + lowest_bit_index(rest),
                        length = run_length(&own->word, rest, beyond);
-        const patch_slot part = slot_of_run(key, x, y, length, moments);
-        const bool is_first = is_marked(t->job->roots.bits, own->id + (run - own->first));
+        const bool is_first = label && is_marked(t->job->roots.bits, own->id + (run - own->first));
+        const uint32_t slot = label ? find_patch_slot(t, key) : SK_PATCH_SLOTS;
+        patch_slot part = slot_of_run(key, x, y, length, moments);
+        if (pool_runs(&part, slot, moments) && slot < SK_PATCH_SLOTS)
+            add_to_slot(shared_slots(t) + slot, &part, moments);
+        if (!label) continue;
         sk_shades shades = {{0, 0}, 0, 0, 0, 0};
         if (shaded)
             shades =
                 sk_read_shades(pixel_address(t, &t->stack->intensity, own->r, segment_x(t) + x),
                                t->stack->intensity.strides[SK_X], length, &settings->intensity_type,
                                settings->intensity_size);
-        const uint32_t slot = find_patch_slot(t, key);
-        if (slot < SK_PATCH_SLOTS) {
-            add_to_slot(shared_slots(t) + slot, &part, moments);
-            if (shaded) sk_add_shades(shared_shades(t) + slot, &shades);
-        } else {
+        if (slot == SK_PATCH_SLOTS)
             add_to_region(t, &part, &shades, extras);
-        }
+        else if (shaded)
+            sk_add_shades(shared_shades(t) + slot, &shades);
         if (!is_first) continue;
         sk_region *region = region_of(t, key);
         region->image = t->stack->first_image + own->r.image;

@@ -154,9 +154,7 @@ SK_INLINE void paint_labels(const sk_job *job, const sk_ranks *ranks, variant ki
 SK_INLINE void paint_cleaned(const sk_job *job, variant kind) {
     const tile t = find_tile(job, block_index(), kind);
     const share own = resolve_tile(&t, &job->roots, AS_ROOT);
-    uint32_t dropped = 0;
-    for (uint32_t rest = word_pieces(&own.word); rest; rest &= rest - 1)
-        if (!shared_runs()[sk_run_at(&own.word, rest)]) dropped |= piece_pixels(&own.word, rest);
+    const uint32_t dropped = dropped_pixels(&own);
     const bool mask = !t.by_value && job->settings.action == SK_WRITE_MASK;
     shared_tile()->words[thread_index()].foreground =
         mask ? own.word.foreground ^ dropped : dropped;

@@ -145,6 +145,8 @@ static bool paints_plainly(const pipeline *p) {
 static skerry_status paint(const pipeline *p) {
     const sk_settings *settings = &p->plan->settings;
     switch (settings->action) {
+    case SK_WRITE_NOTHING:
+        return launch(p, KERNEL_write_counts, blocks_for(p, p->layout.job.images));
     case SK_WRITE_COMPRESSED: return launch_tiles(p, KERNEL_paint_compressed);
     case SK_WRITE_MASK:
     case SK_WRITE_VALUES: return launch_tiles(p, FITTING(p, paint_cleaned));

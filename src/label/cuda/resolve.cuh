@@ -65,3 +65,15 @@ SK_INLINE share resolve_tile(const tile *t, const sk_ranks *ranks, meaning wante
     inherit(t, &own);
     return own;
 }
+
+// The pixels of this thread's word whose runs have resolved to 0.
+SK_INLINE uint32_t dropped_pixels(const share *own) {
+    const sk_word *word = &own->word;
+    uint32_t dropped = 0;
+    for (uint32_t pieces = word->starts | (word->foreground & 1); pieces; pieces &= pieces - 1) {
+        const uint32_t later_breaks = sk_breaks(word) & ~sk_through_lowest(pieces);
+        if (!shared_runs()[sk_run_at(word, pieces)])
+            dropped |= (later_breaks & -later_breaks) - (pieces & -pieces);
+    }
+    return dropped;
+}

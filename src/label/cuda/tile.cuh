@@ -305,17 +305,6 @@ SK_INLINE uint32_t run_length(const sk_word *word, uint32_t starts, uint32_t bey
     return (later_breaks ? lowest_bit_index(later_breaks) : 32 + beyond) - lowest_bit_index(starts);
 }
 
-// The pixels of the word's piece of run that begins at the lowest bit of `pieces`.
-SK_INLINE uint32_t piece_pixels(const sk_word *word, uint32_t pieces) {
-    const uint32_t later_breaks = sk_breaks(word) & ~sk_through_lowest(pieces);
-    return (later_breaks & -later_breaks) - (pieces & -pieces);
-}
-
-// The first pixels of the word's pieces of runs.
-SK_INLINE uint32_t word_pieces(const sk_word *word) {
-    return word->starts | (word->foreground & 1);
-}
-
 // Marks have a bit for each run number of the tile, without the gaps between its segments.
 SK_INLINE uint32_t line_marks(const tile *t) {
     return is_full_width(t) ? segment_runs(t) : (uint32_t)t->tiling->row_ids.value;
