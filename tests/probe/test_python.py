@@ -7,8 +7,8 @@ import pytest
 
 PRELUDE = """
 import json, os, signal
-from skerry import DeviceError
-from skerry._devices import bandwidth, check, devices
+from skerry import DeviceError, bandwidth, check, devices
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts ignoring it
 def raised(call, **options):
     try:
         call(**options)
