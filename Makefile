@@ -48,13 +48,14 @@ bench: everything
 	@if $(PYTHON) -c 'import cupy' 2>/dev/null; then $(WITH_PACKAGE) $(PYTHON) bench/gpu.py; \
 	else echo "The GPU benchmark needs a GPU and CuPy: $(PYTHON) -m pip install cupy-cuda13x"; fi
 
+# Files that are compiled again for wide indices are linted once.
 lint: everything
 	@scripts/install-packages lint
 	git ls-files -z '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
-	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD) > $(BUILD)/clang-tidy.log 2>&1 || \
+	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD) '(?<!_wide)\.cu?$$' > $(BUILD)/clang-tidy.log 2>&1 || \
 	    { grep -A 3 'error:' $(BUILD)/clang-tidy.log; false; }
 
 clean:

@@ -33,12 +33,13 @@ typedef struct {
 static void gather(operands *group, const sk_request *request,
                    const skerry_array *const arrays[VIEWS], size_t index) {
     const skerry_array *input = group->input = &arrays[0][index];
+    const int ndim = input->ndim;
     for (int view = 0; view < VIEWS; view++) {
         group->data[view] = arrays[view] ? arrays[view][index].data : NULL;
-        for (int axis = 0; axis < input->ndim; axis++) group->strides[view][axis] = 0;
+        for (int axis = 0; axis < ndim; axis++) group->strides[view][axis] = 0;
         if (arrays[view]) sk_get_strides(&arrays[view][index], group->strides[view]);
     }
-    group->leading = input->ndim - sk_image_axes(input, request->options);
+    group->leading = ndim - sk_image_axes(input, request->options);
     group->count = 1;
     group->step_axis = -1;
     const bool empty = !sk_element_count(input);

@@ -89,7 +89,7 @@ buffer *make_buffer(skerry_location where, skerry_type type, int ndim, const int
     }
     array->bytes = reach + size + (kind == MISALIGNED);
     array->memory = allocate_at(where, array->bytes);
-    array->mirror = where == SKERRY_HOST ? array->memory : malloc(array->bytes);
+    array->mirror = where == SKERRY_HOST ? array->memory : allocate_at(SKERRY_HOST, array->bytes);
     memset(array->mirror, PATTERN, array->bytes);
     array->view = (skerry_array){array->memory + array->offset,
                                  type,

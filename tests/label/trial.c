@@ -171,7 +171,7 @@ static layout random_layout(void) { return one_in(2) ? CONTIGUOUS : (layout)rand
 
 static void draw_array(trial *call, trial_array *array, purpose aim, const int kinds[MAX_SHADES]) {
     const int axes = call->options.ndim, leading = (int)PICK(0, 0, 0, 1, 2);
-    int64_t shape[MAX_TEST_AXES];
+    int64_t shape[MAX_TEST_AXES] = {0};
     draw_shape(shape, leading + axes, axes, (simulated ? 30000 : 60000) / (int64_t)call->count);
     array->image = make_buffer(call->where, call->type, leading + axes, shape, random_layout());
     array->grid = (grid){

@@ -16,7 +16,7 @@ enum { PLACE_BITS = 0x7fff, BORDER_BIT = 0x8000, AREA_SHIFT = 16 };
 #define FOR_PADDED_RUNS(run, t, own)                                                               \
     NO_UNROLL                                                                                      \
     for (uint32_t run = (own)->first + own_place(t), left = (own)->turns; left;                    \
-         left--, run += row_lanes(t))
+         left--, (run) += row_lanes(t))
 
 // Points the warp's runs at their roots. Each round takes a run three parents further, and other
 // warps shorten the paths meanwhile. The loads race with their stores, but all name ancestors.

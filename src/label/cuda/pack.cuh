@@ -165,7 +165,8 @@ SK_INLINE packed pack_word(const tile *t, row r, bool has_up) {
     const uint32_t size = t->job->settings.input_size;
     const int32_t width = segment_width(t, r), x = 32 * (int32_t)own_place(t),
                   count = SK_MIN(width - x, 32);
-    const char *segment = width ? pixel_address(t, input, r, segment_x(t)) : NULL, *up = segment;
+    const char *segment = width ? pixel_address(t, input, r, segment_x(t)) : input->data,
+               *up = segment;
     if (t->by_value && has_up && width)
         up -= t->indirect ? descriptor_of(input, r)->row_stride : input->strides[SK_Y];
 

@@ -281,13 +281,15 @@ SK_INLINE void take_word(const tile *t, share *own, sk_word word) {
 }
 
 #define FOR_OWN_RUNS(rank, t, own)                                                                 \
-    for (uint32_t rank = own_place(t); rank < (own)->runs; rank += row_lanes(t))
+    for (uint32_t rank = own_place(t); (rank) < (own)->runs; (rank) += row_lanes(t))
 
 // A loop with a turn for every lane of the warp that needs one. Left to itself, a warp that has
 // split up in an inner loop stays split, and then runs the outer loop several times over.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a statement
 #define FOR_IN_STEP(start, condition, step)                                                        \
     for (start; warp_ballot(condition); step)                                                      \
         if (condition)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // How many pixels the last run of this thread's word continues into later words of the segment.
 SK_INLINE uint32_t overhang(const tile *t, const sk_word *word) {
@@ -333,13 +335,13 @@ SK_INLINE void store_marks(const tile *t, const share *own, uint32_t *bits, uint
 
 // Loops over 0..count-1 with all threads of the grid.
 #define FOR_GRID(index, count)                                                                     \
-    for (uint64_t index = (uint64_t)block_index() * THREADS + thread_index(); index < (count);     \
-         index += (uint64_t)block_count() * THREADS)
+    for (uint64_t index = (uint64_t)block_index() * THREADS + thread_index(); (index) < (count);   \
+         (index) += (uint64_t)block_count() * THREADS)
 
 // Loops over the numbers whose bits are set in `mask`, word `word` of a mask of run numbers.
 #define FOR_BITS(id, word, mask)                                                                   \
     for (sk_id rest = (mask), id;                                                                  \
-         rest && (id = (sk_id)(word)*32 + lowest_bit_index((uint32_t)rest), true);                 \
+         rest && ((id) = (sk_id)(word)*32 + lowest_bit_index((uint32_t)rest), true);               \
          rest &= rest - 1)
 
 // A run number, traced back to its stack and row.
