@@ -15,7 +15,8 @@ endfunction()
 # Runs a program with the NAME=VALUE settings that follow. It skips by exiting with 77.
 function(skerry_test name program)
   add_test(NAME ${name} COMMAND ${program})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1;${ARGN}"
+    SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
 # The setting that makes a program load the simulated driver.

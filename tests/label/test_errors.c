@@ -4,6 +4,7 @@
 #include "sim/sim.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -118,6 +119,10 @@ static void a_small_table_reports_its_need(void **state) {
 
 // The shape is a lie, but scratch is asked for before any pixel is touched.
 static void too_little_memory(void **state) {
+    FILE *policy = fopen("/proc/sys/vm/overcommit_memory", "r");
+    const bool grants_anything = policy && fgetc(policy) == '1';
+    if (policy) fclose(policy);
+    if (grants_anything && location == SKERRY_HOST) skip();
     skerry_array huge = image->view;
     huge.shape = PAIR(1 << 21, 1 << 21);
     huge.strides = PAIR(0, 0);

@@ -153,10 +153,13 @@ SK_INLINE sk_id sk_skip_row(const sk_canvas *canvas, int64_t row, sk_id first_ru
 
 SK_INLINE sk_id sk_first_run(const sk_canvas *canvas, int64_t row) {
     if (!sk_is_narrow(canvas)) return canvas->first_runs[row];
-    sk_id run = canvas->first_runs[row / SK_NARROW_ROW_GROUP];
-    for (int64_t earlier = row - row % SK_NARROW_ROW_GROUP; earlier < row; earlier++)
-        run = sk_skip_row(canvas, earlier, run);
-    return run;
+    // The group's masks make one word, of which the earlier rows' starts are counted.
+    const int64_t earlier = row % SK_NARROW_ROW_GROUP;
+    const sk_mask masks =
+        *(const sk_mask *)(canvas->starts + row - earlier) & sk_first_pixels(8 * earlier);
+    const sk_mask starts =
+        canvas->settings->by_value ? masks : masks & ~(masks << 1 & 0xfefefefefefefefe);
+    return canvas->first_runs[row / SK_NARROW_ROW_GROUP] + count_bits(starts);
 }
 
 // Joins two runs, and keeps the count of roots. `strip` is theirs, or NULL if they may be in any.

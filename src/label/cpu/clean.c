@@ -23,8 +23,17 @@ static void copy_row(const sk_canvas *canvas, sk_row row) {
 }
 
 void SK_SIZED(sk_copy_kept)(const sk_canvas *canvas, const sk_strip *strip) {
+    const sk_stack *stack = canvas->stack;
+    const int64_t size = canvas->settings->input_size;
+    const bool dense =
+        sk_is_dense(stack, &stack->input, size) && sk_is_dense(stack, &stack->output, size);
     SK_FOR_EACH_ROW(row, canvas, strip) {
-        copy_row(canvas, row);
+        if (!dense)
+            copy_row(canvas, row);
+        else if (row.index == strip->first_row)
+            memcpy(sk_pixels_of(canvas, &stack->output, row),
+                   sk_pixels_of(canvas, &stack->input, row),
+                   (strip->end_row - row.index) * stack->width * size);
         const sk_id first = sk_first_run(canvas, row.index);
         const sk_id end =
             row.index + 1 < strip->end_row ? sk_first_run(canvas, row.index + 1) : strip->end_run;
@@ -68,6 +77,7 @@ static void find_rims(const sk_canvas *canvas, sk_strip *strip, void *argument) 
     SK_FOR_EACH_RUN(canvas, strip) {
         if (!canvas->relabel[label_of(canvas, strip, walk.run)]) continue;
         rim *found = &rims[sk_tally_of(canvas, strip, walk.run)];
+        if (found->touches == TOUCHES_SEVERAL) continue;
         look_at(canvas, row.z, row.y, walk.x - 1, found);
         look_at(canvas, row.z, row.y, walk.end, found);
         for (int64_t x = walk.x; x < walk.end && found->touches != TOUCHES_SEVERAL; x++)
