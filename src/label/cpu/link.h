@@ -52,7 +52,7 @@ SK_INLINE sk_mask overlap_of(const cursor *here, const cursor *there, int64_t i,
 // Finishes a word's contacts. By value, few diagonal ones are left to compare by now.
 SK_INLINE sk_links links_of(sk_contacts contacts, const cursor *here, const cursor *there,
                             int64_t i, uint32_t size) {
-    if (size && (contacts.behind | contacts.ahead)) {
+    if (size && __builtin_expect((contacts.behind | contacts.ahead) != 0, false)) {
         const char *own = here->keys + i * 64 * size, *other = there->keys + i * 64 * size;
         contacts.behind &= equal_bits(own, other - size, size);
         contacts.ahead &= equal_bits(own - size, other, size);
@@ -69,7 +69,7 @@ SK_INLINE sk_contacts contacts_of(const cursor *here, const cursor *there, sk_ma
 // With a strip, all the runs are in it.
 SK_INLINE void join_links(const sk_canvas *canvas, sk_strip *strip, sk_links links,
                           const cursor *here, const cursor *there) {
-    while (sk_has_links(&links)) {
+    while (__builtin_expect(sk_has_links(&links), false)) {
         const sk_link link = sk_take_link(&links, &here->word, &there->word);
         const sk_id a = canvas->parent[link.here], b = canvas->parent[link.there];
         if (a != b) sk_join_runs(canvas, strip, a, b);
