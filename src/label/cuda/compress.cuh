@@ -11,16 +11,14 @@
 
 typedef struct {
     uint64_t first_slot, slots;
-    sk_id roots_before;
-    uint64_t last_value, last_label;
 } dictionary;
 
 SK_INLINE uint64_t slots_for(uint64_t candidates) { return candidates + candidates / 2; }
 
 SK_INLINE dictionary dictionary_of(const tile *t, sk_id image) {
     const uint64_t first = slots_for(rank_of_image(t, &t->job->candidates, image));
-    const dictionary values = {
-        first, slots_for(rank_of_image(t, &t->job->candidates, image + 1)) - first, 0, 0, 0};
+    const dictionary values = {first,
+                               slots_for(rank_of_image(t, &t->job->candidates, image + 1)) - first};
     return values;
 }
 
@@ -68,15 +66,19 @@ SK_INLINE uint64_t find_slot(const sk_job *job, const dictionary *values, sk_u64
     }
 }
 
+// Each insertion waits for memory several times, so a small input gives its threads fewer pixels.
 SK_INLINE void insert_candidates(const sk_job *job) {
-    FOR_GRID(word, job->ids / 32) {
-        FOR_BITS(pixel, word, job->candidates.bits[word]) {
+    const uint32_t each = 1u << job->insert_shift;
+    FOR_GRID(part, job->ids >> job->insert_shift) {
+        const uint64_t from = part << job->insert_shift;
+        FOR_BITS(pixel, from / 32,
+                 job->candidates.bits[from / 32] & sk_first_pixels(each) << from % 32) {
             const origin at = trace_in_job(job, pixel);
             const dictionary values = dictionary_of(&at.t, at.r.image);
             sk_id *first =
                 (sk_id *)job->firsts +
                 find_slot(job, &values, input_at(&at.t, at.r, segment_x(&at.t) + at.rank), true);
-            if (pixel < *(volatile sk_id *)first) atomic_min(first, pixel);
+            if (pixel < *first) atomic_min(first, pixel); // a stale load is only ever too high
         }
     }
 }
@@ -89,14 +91,55 @@ SK_INLINE void mark_firsts(const sk_job *job) {
     }
 }
 
-SK_OUT_OF_LINE sk_id label_of_value(const sk_job *job, dictionary values, uint64_t value) {
-    const sk_id first = ((const sk_id *)job->firsts)[find_slot(job, &values, value, false)];
-    return rank_of(&job->roots, first) + 1 - values.roots_before;
+// One warp renumbers a segment. It loads all the values first, so that the loads overlap.
+SK_INLINE void compress_segment(const tile *t, row r) {
+    enum { EACH = SK_SEGMENT_PIXELS / WARP_LANES };
+    const sk_job *job = t->job;
+    const int32_t width = segment_width(t, r), lane = (int32_t)lane_index();
+    if (lane >= width) return;
+    const int64_t input_step = WARP_LANES * t->stack->input.strides[SK_X],
+                  output_step = WARP_LANES * t->stack->output.strides[SK_X];
+    const char *input = pixel_address(t, &t->stack->input, r, segment_x(t) + lane);
+    char *output = pixel_address(t, &t->stack->output, r, segment_x(t) + lane);
+    uint64_t own[EACH];
+    if (job->settings.input_size == 4 && !(((uintptr_t)input | input_step) & 3)) {
+        UNROLL
+        for (int i = 0; i < EACH; i++)
+            own[i] =
+                lane + i * WARP_LANES < width ? *(const uint32_t *)(input + i * input_step) : 0;
+    } else {
+        UNROLL
+        for (int i = 0; i < EACH; i++)
+            own[i] = lane + i * WARP_LANES < width
+                         ? sk_load_bits(input + i * input_step, job->settings.input_size)
+                         : 0;
+    }
+    const dictionary values = dictionary_of(t, r.image);
+    UNROLL
+    for (int i = 0; i < EACH; i++) {
+        const sk_id label =
+            own[i] ? ((const sk_id *)job->firsts)[find_slot(job, &values, own[i], false)] : 0;
+        if (lane + i * WARP_LANES < width)
+            sk_store_bits(output + i * output_step, job->settings.output_size, label);
+    }
 }
 
-SK_INLINE uint64_t look_up(const sk_job *job, dictionary *values, uint64_t value) {
-    if (value != values->last_value)
-        values->last_label = value ? label_of_value(job, *values, value) : 0;
-    values->last_value = value;
-    return values->last_label;
+// Replaces each slot's first pixel by its label.
+SK_INLINE void number_firsts(const sk_job *job) {
+    const uint64_t slots = used_slots(job);
+    FOR_GRID(slot, slots) {
+        sk_id *first = (sk_id *)job->firsts + slot;
+        if (*first == SK_NO_ID) continue;
+        const origin at = trace_in_job(job, *first);
+        *first = rank_of(&job->roots, *first) + 1 - rank_of_image(&at.t, &job->roots, at.r.image);
+    }
+    write_counts(job, &job->roots, GENERAL);
+}
+
+// SK_COMPRESS_BLOCKS blocks share a tile.
+SK_INLINE void paint_compressed(const sk_job *job) {
+    const tile t = find_tile(job, block_index() / SK_COMPRESS_BLOCKS, GENERAL);
+    const uint32_t warp = block_index() % SK_COMPRESS_BLOCKS * WARPS + thread_index() / WARP_LANES;
+    for (uint32_t line = warp; line < tile_rows(&t); line += SK_COMPRESS_BLOCKS * WARPS)
+        compress_segment(&t, row_at(&t, t.first_row + line));
 }

@@ -41,6 +41,7 @@
     X(clear_dictionaries, sk_job, 8, 0, clear_dictionaries(job))                                   \
     X(insert_candidates, sk_job, 4, 0, insert_candidates(job))                                     \
     X(mark_firsts, sk_job, 8, 0, mark_firsts(job))                                                 \
-    X(paint_compressed, sk_job, 4, 0, paint_compressed(job))
+    X(number_firsts, sk_job, 4, 0, number_firsts(job))                                             \
+    X(paint_compressed, sk_job, 5, 0, paint_compressed(job))
 
 // clang-format on

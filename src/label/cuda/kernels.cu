@@ -1,4 +1,5 @@
 // The entry points of the labelling kernels.
+#include "label/cuda/compress.cuh"
 #include "label/cuda/filter.cuh"
 #include "label/cuda/holes.cuh"
 #include "label/cuda/join.cuh"

@@ -94,7 +94,7 @@ skerry_status sk_layout_create(sk_layout *layout, const sk_plan *plan) {
             SK_CEIL_DIV(tilings[i].rows, SK_BLOCK_THREADS(layout->wide) >> tilings[i].lane_shift) *
             tilings[i].columns.value;
     }
-    if (tiles > INT32_MAX || plan->stack_count > INT32_MAX)
+    if (tiles > INT32_MAX / SK_COMPRESS_BLOCKS || plan->stack_count > INT32_MAX)
         return sk_fail(SKERRY_ERROR_MEMORY, "the input is too large for one GPU");
     job->tiles = (uint32_t)tiles;
     return SKERRY_OK;

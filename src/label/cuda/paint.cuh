@@ -1,7 +1,6 @@
 // The last step: writes a tile's output, 16 bytes at a time wherever the layout allows.
 #pragma once
 
-#include "label/cuda/compress.cuh"
 #include "label/cuda/resolve.cuh"
 
 // What is painted on a segment.
@@ -9,8 +8,7 @@ typedef struct {
     const tile *t;
     sk_action action; // SK_WRITE_LABELS for any meaning of the runs
     const sk_word *words;
-    const char *input; // for SK_WRITE_VALUES and SK_WRITE_COMPRESSED
-    dictionary values; // for SK_WRITE_COMPRESSED
+    const char *input; // for SK_WRITE_VALUES
 } brush;
 
 // The word that begins at any pixel x of the segment. It is right for `count` pixels.
@@ -24,12 +22,8 @@ SK_INLINE sk_word word_from(const sk_word *words, uint32_t x, uint32_t count, bo
 }
 
 // For a mask, the words' foreground is what is kept. For values, it is what is dropped.
-SK_INLINE uint64_t element_at(brush *b, uint32_t x) {
+SK_INLINE uint64_t element_at(const brush *b, uint32_t x) {
     const sk_settings *settings = &b->t->job->settings;
-    if (b->action == SK_WRITE_COMPRESSED)
-        return look_up(
-            b->t->job, &b->values,
-            sk_load_bits(b->input + x * b->t->stack->input.strides[SK_X], settings->input_size));
     const sk_word word = word_from(b->words, x, 1, false);
     const bool set = word.foreground & 1;
     if (b->action == SK_WRITE_MASK) return set;
@@ -47,18 +41,15 @@ SK_INLINE uint32_t spread_bits(uint32_t bits, uint32_t part, uint32_t size) {
     return 0 - (bits >> 4 * part / size & 1);
 }
 
-SK_INLINE uint4 block_at(brush *b, uint32_t x, uint32_t size, bool may_straddle) {
+SK_INLINE uint4 block_at(const brush *b, uint32_t x, uint32_t size, bool may_straddle) {
     const uint32_t count = 16 / size;
     uint32_t parts[4] = {0, 0, 0, 0};
-    sk_word word = {0, 0, 0, 0};
-    if (b->action != SK_WRITE_COMPRESSED) word = word_from(b->words, x, count, may_straddle);
-    if (b->action == SK_WRITE_LABELS || b->action == SK_WRITE_COMPRESSED) {
+    sk_word word = word_from(b->words, x, count, may_straddle);
+    if (b->action == SK_WRITE_LABELS) {
         UNROLL
         for (uint32_t i = 0; i < count; i++) {
             word.before += word.starts >> i & 1;
-            const uint64_t label = b->action == SK_WRITE_COMPRESSED ? element_at(b, x + i)
-                                   : word.foreground >> i & 1       ? shared_runs()[word.before]
-                                                                    : 0;
+            const uint64_t label = word.foreground >> i & 1 ? shared_runs()[word.before] : 0;
             parts[i * size / 4] |= (uint32_t)label << 8 * (i * size % 4);
             if (size == 8) parts[2 * i + 1] = (uint32_t)(label >> 32);
         }
@@ -78,7 +69,8 @@ SK_INLINE uint4 block_at(brush *b, uint32_t x, uint32_t size, bool may_straddle)
     return block;
 }
 
-SK_INLINE void paint_elements(brush *b, char *output, int32_t first, int32_t end, int32_t step) {
+SK_INLINE void paint_elements(const brush *b, char *output, int32_t first, int32_t end,
+                              int32_t step) {
     const int64_t stride = b->t->stack->output.strides[SK_X];
     NO_UNROLL
     for (int32_t x = first; x < end; x += step)
@@ -87,7 +79,7 @@ SK_INLINE void paint_elements(brush *b, char *output, int32_t first, int32_t end
 
 // The segment's lanes write neighbouring blocks. They start at an aligned address, which may lie
 // before the segment, so that each round fills one cache line.
-SK_INLINE void paint_blocks(brush *b, char *output, int32_t width, uint32_t size) {
+SK_INLINE void paint_blocks(const brush *b, char *output, int32_t width, uint32_t size) {
     const int32_t count = 16 / size, round = count * row_lanes(b->t);
     const int32_t lead = (int32_t)((uintptr_t)output / size) & (round - 1),
                   first = own_place(b->t) * count - lead;
@@ -133,7 +125,7 @@ SK_INLINE void paint_segment(brush *b, row r, uint32_t size) {
 }
 
 SK_INLINE brush make_brush(const tile *t, sk_action action) {
-    const brush b = {t, action, NULL, NULL, {0, 0, 0, 0, 0}};
+    const brush b = {t, action, NULL, NULL};
     return b;
 }
 
@@ -166,16 +158,4 @@ SK_INLINE void paint_cleaned(const sk_job *job, variant kind) {
         b.action = SK_WRITE_VALUES;
         paint_segment(&b, own.r, 0);
     }
-}
-
-SK_INLINE void paint_compressed(const sk_job *job) {
-    const tile t = find_tile(job, block_index(), GENERAL);
-    const row r = own_row(&t);
-    brush b = make_brush(&t, SK_WRITE_COMPRESSED);
-    if (r.exists) {
-        b.values = dictionary_of(&t, r.image);
-        b.values.roots_before = rank_of_image(&t, &job->roots, r.image);
-    }
-    paint_segment(&b, r, 0);
-    write_counts(job, &job->roots, GENERAL);
 }

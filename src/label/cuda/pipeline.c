@@ -70,6 +70,12 @@ static skerry_status launch_words(const pipeline *p, kernel_id id) {
     return launch(p, id, blocks_for(p, p->layout.job.ids / 32));
 }
 
+// Only the GPU knows how many slots of the hash tables are in use.
+static skerry_status launch_slots(const pipeline *p, kernel_id id) {
+    enum { MOST_SLOTS_AT_ONCE = 1 << 18 };
+    return launch(p, id, blocks_for(p, SK_MIN(p->layout.job.ids, MOST_SLOTS_AT_ONCE)));
+}
+
 static uint64_t chunk_count(const pipeline *p) {
     return p->layout.job.ids / SK_RANK_GROUP / SK_BLOCK_THREADS(p->layout.wide) + 1;
 }
@@ -129,12 +135,16 @@ static skerry_status find_roots(pipeline *p) {
     return job->settings.largest ? keep_largest(p) : SKERRY_OK;
 }
 
-static skerry_status find_firsts(const pipeline *p) {
+static skerry_status find_firsts(pipeline *p) {
+    enum { ENOUGH_THREADS = 1 << 22 };
+    sk_job *job = &p->layout.job;
+    while (job->insert_shift < 5 && job->ids >> job->insert_shift > ENOUGH_THREADS)
+        job->insert_shift++;
     SK_TRY(launch_tiles(p, KERNEL_mark_candidates));
     SK_TRY(rank(p, p->layout.job.candidates));
-    SK_TRY(launch_words(p, KERNEL_clear_dictionaries));
-    SK_TRY(launch_words(p, KERNEL_insert_candidates));
-    return launch_words(p, KERNEL_mark_firsts);
+    SK_TRY(launch_slots(p, KERNEL_clear_dictionaries));
+    SK_TRY(launch(p, KERNEL_insert_candidates, blocks_for(p, job->ids >> job->insert_shift)));
+    return launch_slots(p, KERNEL_mark_firsts);
 }
 
 static bool paints_plainly(const pipeline *p) {
@@ -147,7 +157,10 @@ static skerry_status paint(const pipeline *p) {
     switch (settings->action) {
     case SK_WRITE_NOTHING:
         return launch(p, KERNEL_write_counts, blocks_for(p, p->layout.job.images));
-    case SK_WRITE_COMPRESSED: return launch_tiles(p, KERNEL_paint_compressed);
+    case SK_WRITE_COMPRESSED:
+        SK_TRY(launch_slots(p, KERNEL_number_firsts));
+        return launch(p, KERNEL_paint_compressed,
+                      (uint64_t)p->layout.job.tiles * SK_COMPRESS_BLOCKS);
     case SK_WRITE_MASK:
     case SK_WRITE_VALUES: return launch_tiles(p, FITTING(p, paint_cleaned));
     case SK_WRITE_HOLES:
