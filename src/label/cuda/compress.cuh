@@ -1,8 +1,8 @@
 // Finds the first pixel of each value. Here a run number stands for a pixel, as it can by value.
 //
 // A pixel is a candidate if it differs from its left and upper neighbours. Each image gets a hash
-// table of 1.5 slots for each candidate, which holds each value and the least pixel that has it.
-// Those pixels are then ranked like roots.
+// table of at least 1.5 slots for each candidate, which holds each value and the least pixel that
+// has it. Those pixels are then ranked like roots.
 #pragma once
 
 #include "label/cuda/pack.cuh"
@@ -13,18 +13,25 @@ typedef struct {
     uint64_t first_slot, slots;
 } dictionary;
 
-SK_INLINE uint64_t slots_for(uint64_t candidates) { return candidates + candidates / 2; }
+SK_INLINE uint64_t all_candidates(const sk_job *job) {
+    return rank_of(&job->candidates, (sk_id)job->ids);
+}
+
+// A warp searches for as long as its unluckiest lane, so the tables are kept sparse if they fit.
+SK_INLINE uint64_t slots_for(const sk_job *job, uint64_t candidates) {
+    return SK_SPARSE_SLOTS * all_candidates(job) <= job->slots ? SK_SPARSE_SLOTS * candidates
+                                                               : candidates + candidates / 2;
+}
 
 SK_INLINE dictionary dictionary_of(const tile *t, sk_id image) {
-    const uint64_t first = slots_for(rank_of_image(t, &t->job->candidates, image));
-    const dictionary values = {first,
-                               slots_for(rank_of_image(t, &t->job->candidates, image + 1)) - first};
+    const sk_job *job = t->job;
+    const uint64_t first = slots_for(job, rank_of_image(t, &job->candidates, image));
+    const dictionary values = {
+        first, slots_for(job, rank_of_image(t, &job->candidates, image + 1)) - first};
     return values;
 }
 
-SK_INLINE uint64_t used_slots(const sk_job *job) {
-    return slots_for(rank_of(&job->candidates, (sk_id)job->ids));
-}
+SK_INLINE uint64_t used_slots(const sk_job *job) { return slots_for(job, all_candidates(job)); }
 
 SK_INLINE void mark_candidates(const sk_job *job) {
     const tile t = find_tile(job, block_index(), GENERAL);

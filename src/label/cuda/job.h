@@ -21,6 +21,7 @@ enum {
     SK_BORDER_PAIRS = 256,  // slots for the pairs of roots that meet at a tile's top
     SK_PLANE_PAIRS = 2048,  // and for those that meet behind it
     SK_COMPRESS_BLOCKS = 4, // that renumber one tile
+    SK_SPARSE_SLOTS = 6,    // for each candidate, in a hash table with room to spare
     SK_PATCH_SLOTS = 64,    // components that a tile measures in shared memory
     SK_STORED_STACKS = 12   // as many as fit in a kernel's argument
 };
@@ -90,6 +91,7 @@ typedef struct {
     sk_ranks candidates;
     sk_u64 *values;
     void *firsts;
+    uint64_t slots;
     uint32_t insert_shift; // a thread inserts the candidates among 1 << insert_shift pixels
 
     void *regions;

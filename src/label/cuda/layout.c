@@ -122,8 +122,10 @@ size_t sk_layout_place(sk_layout *layout, void *workspace) {
     job->roots = place_ranks(&space, layout);
     if (settings->action == SK_WRITE_COMPRESSED) {
         job->candidates = place_ranks(&space, layout);
-        job->values = sk_carve(&space, job->ids * sizeof *job->values * 3 / 2);
-        job->firsts = sk_carve(&space, per_id * 3 / 2);
+        enum { SPARE_SLOTS = 1 << 20 };
+        job->slots = SK_MIN(SK_SPARSE_SLOTS * job->ids, job->ids * 3 / 2 + SPARE_SLOTS);
+        job->values = sk_carve(&space, job->slots * sizeof *job->values);
+        job->firsts = sk_carve(&space, job->slots * id_size);
         return space.used;
     }
     job->foreground = sk_carve(&space, layout->mask_bytes);
