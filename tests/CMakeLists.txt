@@ -2,6 +2,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_compile_definitions($<$<BOOL:${CMAKE_CROSSCOMPILING}>:EMULATED>)
 include_directories(${PROJECT_SOURCE_DIR}/include)
 
 # A cmocka program that may use the library's internal headers and those in tests/sim.

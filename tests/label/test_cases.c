@@ -132,14 +132,14 @@ static void narrow_labels_never_wrap(void **state) {
 }
 
 static void compress_never_wraps(void **state) {
-    DRAW(image, SKERRY_INT32, 256, 257, CONTIGUOUS, 7 * (y * 257 + x));
+    DRAW(image, SKERRY_INT32, 600, 600, CONTIGUOUS, 7 * (y * 600 + x));
     buffer *labels = labels_like(image, SKERRY_UINT16);
     assert_fails(skerry_compress(context, &image->view, &labels->view, 1, NULL, NULL),
-                 SKERRY_ERROR_OVERFLOW, "65791");
+                 SKERRY_ERROR_OVERFLOW, "359999");
     int64_t count;
     assert_ok(skerry_compress(context, &image->view, &image->view, 1, &count, NULL));
     download(image);
-    assert_int_equal(count, 65791);
+    assert_int_equal(count, 359999);
     for (int64_t i = 0; i < image->elements; i++) assert_int_equal(get_bits(image, i), i);
     free_buffer(image);
     free_buffer(labels);

@@ -132,6 +132,9 @@ static void too_little_memory(void **state) {
 }
 
 static void threads_survive_a_fork(void **state) {
+#ifdef EMULATED
+    skip(); // qemu-user itself aborts when a forked child starts a thread
+#endif
     if (location != SKERRY_HOST) skip();
     buffer *large = make_buffer(location, SKERRY_UINT8, 2, PAIR(1024, 1024), CONTIGUOUS);
     const skerry_measure_options options = {.label.execution.threads = 4};
