@@ -143,13 +143,17 @@ static skerry_status check_overlap(const sk_request *request) {
     }
     qsort(extents, count, sizeof *extents, compare_extents);
     uintptr_t ends[2] = {0, 0}; // of what is read, and of what is written
-    bool overlap = false;
+    bool overlap = false, repeated = false;
     for (size_t i = 0; i < count; i++) {
         const extent *next = &extents[i];
         overlap |= next->span.begin < ends[!next->written];
+        // Outputs may interleave, as views of one buffer do, but not start at the same byte.
+        repeated |=
+            i && next->written && next[-1].written && next->span.begin == next[-1].span.begin;
         ends[next->written] = SK_MAX(ends[next->written], next->span.end);
     }
     if (extents != few) free(extents);
+    if (repeated) REFUSE("out names the same memory for two images");
     if (overlap) REFUSE("out overlaps the memory of an input");
     return SKERRY_OK;
 }

@@ -84,6 +84,13 @@ static void overlapping_output(void **state) {
                  "overlaps");
 }
 
+static void repeated_output(void **state) {
+    const skerry_array images[] = {image->view, image->view},
+                       outputs[] = {labels->view, labels->view};
+    assert_fails(skerry_label(context, images, outputs, 2, NULL, NULL), SKERRY_ERROR_ARGUMENT,
+                 "same memory");
+}
+
 static void wrong_types(void **state) {
     ASSERT_REFUSED(in.type = 77, TYPE, "unknown type");
     ASSERT_REFUSED(out.type = SKERRY_FLOAT32, TYPE, "int32, uint32, uint16 or int64");
@@ -232,12 +239,19 @@ static void every_driver_failure_is_clean(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(null_pointers),         TEST(impossible_shapes),
-        TEST(overlapping_output),    TEST(wrong_types),
-        TEST(wrong_options),         TEST(a_small_table_reports_its_need),
-        TEST(too_little_memory),     TEST(threads_survive_a_fork),
-        TEST(wrong_gpu_memory),      TEST(a_named_device_does_the_work),
-        TEST(labelling_never_waits), TEST(every_driver_failure_is_clean),
+        TEST(null_pointers),
+        TEST(impossible_shapes),
+        TEST(overlapping_output),
+        TEST(repeated_output),
+        TEST(wrong_types),
+        TEST(wrong_options),
+        TEST(a_small_table_reports_its_need),
+        TEST(too_little_memory),
+        TEST(threads_survive_a_fork),
+        TEST(wrong_gpu_memory),
+        TEST(a_named_device_does_the_work),
+        TEST(labelling_never_waits),
+        TEST(every_driver_failure_is_clean),
     };
     RUN_ON_BACKEND(tests);
 }

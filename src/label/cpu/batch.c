@@ -124,5 +124,9 @@ static skerry_status label_image(sk_image_task *task) {
 
 skerry_status sk_label_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts,
                               sk_regions *regions) {
-    return sk_for_each_image(context, plan, label_image, true, counts, regions);
+    enum { MOST_KEPT_BYTES = 512 << 20 }; // one huge image must not pin its scratch for good
+    const skerry_status status =
+        sk_for_each_image(context, plan, label_image, true, counts, regions);
+    if (context->scratch.size > MOST_KEPT_BYTES) sk_scratch_release(&context->scratch);
+    return status;
 }
