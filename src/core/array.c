@@ -117,6 +117,17 @@ int64_t sk_element_count(const skerry_array *array) {
     return count;
 }
 
+size_t sk_array_bytes(const skerry_array *array) {
+    return (size_t)sk_element_count(array) * types[array->type].size;
+}
+
+bool sk_is_aligned(const skerry_array *array) {
+    uintptr_t bits = (uintptr_t)array->data;
+    for (int axis = 0; array->strides && axis < array->ndim; axis++)
+        if (array->shape[axis] > 1) bits |= (uintptr_t)array->strides[axis];
+    return !(bits & (types[array->type].size - 1u)) || !sk_element_count(array);
+}
+
 void sk_get_strides(const skerry_array *array, int64_t strides[SKERRY_MAX_AXES]) {
     int64_t dense = types[array->type].size;
     for (int axis = array->ndim - 1; axis >= 0; axis--) {

@@ -25,6 +25,12 @@ skerry_status sk_check_output(const skerry_array *output, const char *name,
 
 int64_t sk_element_count(const skerry_array *array);
 
+// The size of the elements, without the gaps between them.
+size_t sk_array_bytes(const skerry_array *array);
+
+// Whether every element lies at a multiple of its size.
+bool sk_is_aligned(const skerry_array *array);
+
 // The strides in bytes, worked out if the view has none.
 void sk_get_strides(const skerry_array *array, int64_t strides[SKERRY_MAX_AXES]);
 

@@ -19,6 +19,7 @@ skerry_status skerry_context_create(skerry_context **context) {
 
 void skerry_context_destroy(skerry_context *context) {
     if (!context) return;
+    if (context->lanes) context->release_lanes(context->lanes);
     if (context->devices) context->release_devices(context->devices);
     sk_pool_destroy(context->pool);
     sk_scratch_release(&context->scratch);

@@ -14,6 +14,10 @@ struct skerry_context {
     // The device layer's state, which it attaches on first use.
     struct sk_device_state *devices;
     void (*release_devices)(struct sk_device_state *);
+
+    // Likewise the scheduler's.
+    struct sk_lanes *lanes;
+    void (*release_lanes)(struct sk_lanes *);
 };
 
 // Checks what every call takes: a context, and execution options.

@@ -3,6 +3,8 @@
 
 #include "skerry.h"
 
+enum { SK_MESSAGE_BYTES = 1024 };
+
 // Sets the calling thread's error message. The arguments may include the current message.
 void sk_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

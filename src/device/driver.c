@@ -5,13 +5,17 @@
 #include "core/status.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 struct sk_driver sk_driver;
 
 static sk_problem start_problem; // its code is 0 while the driver is usable
 static sk_problem fork_problem;
+static atomic_bool start_tried;
 static _Thread_local CUresult latest_failure;
 
 // The stub library leaves the text unset.
@@ -39,6 +43,7 @@ void sk_explain_failure(skerry_status status, sk_problem *problem) {
 static void refuse_in_child(void) { start_problem = fork_problem; }
 
 static void start(void) {
+    start_tried = true;
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!library) {
         sk_diagnose_missing_library(&start_problem, dlerror());
@@ -75,3 +80,36 @@ skerry_status sk_driver_start(void) {
 }
 
 const sk_problem *sk_driver_problem(void) { return &start_problem; }
+
+static int is_driver(struct dl_phdr_info *object, size_t size, void *unused) {
+    (void)size;
+    (void)unused;
+    return strstr(object->dlpi_name, "libcuda.so") != NULL;
+}
+
+// Frameworks load the library when they are imported, long before they initialise it.
+static bool started_by_others(void) {
+    if (!dl_iterate_phdr(is_driver, NULL)) return false; // dlopen would search the disk
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (!library) return false;
+    CUresult (*count_devices)(int *);
+    *(void **)&count_devices = dlsym(library, "cuDeviceGetCount");
+    int count = 0;
+    const bool started = count_devices && count_devices(&count) == SK_CUDA_SUCCESS;
+    dlclose(library);
+    return started;
+}
+
+uint64_t sk_gpus_in_use(void) {
+    if (!(start_tried || started_by_others()) || sk_driver_start()) return 0;
+    uint64_t gpus = 0;
+    for (int gpu = 0; gpu < sk_driver.gpu_count; gpu++) {
+        CUdevice device = 0;
+        unsigned flags = 0;
+        int active = 0;
+        if (!SK_DRIVER_RESULT(cuDeviceGet, &device, gpu) &&
+            !SK_DRIVER_RESULT(cuDevicePrimaryCtxGetState, device, &flags, &active) && active)
+            gpus |= (uint64_t)1 << gpu;
+    }
+    return gpus;
+}

@@ -21,6 +21,10 @@ extern struct sk_driver {
 // cause and the fix. It fails in a child that was forked after it had succeeded.
 skerry_status sk_driver_start(void);
 
+// Bit n is set if anything in this process has created the primary context of GPU n. This neither
+// loads nor initialises the driver.
+uint64_t sk_gpus_in_use(void);
+
 // Why sk_driver_start failed.
 const sk_problem *sk_driver_problem(void);
 

@@ -45,6 +45,8 @@
     X(POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                            \
     X(POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                             \
     X(POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                         \
+    X(POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                                                      \
+    X(POINTER_ATTRIBUTE_RANGE_SIZE, 12)                                                            \
     X(STREAM_NON_BLOCKING, 1)
 
 // X(name, value): each is SK_CU_DEVICE_ATTRIBUTE_<name> here, and lacks the SK_ in cuda.h.
@@ -163,6 +165,8 @@ typedef sk_uuid CUuuid;
     X(cuDeviceTotalMem_v2, (size_t *, CUdevice))                                                   \
     X(cuDeviceCanAccessPeer, (int *, CUdevice, CUdevice))                                          \
     X(cuDevicePrimaryCtxRetain, (CUcontext *, CUdevice))                                           \
+    X(cuDevicePrimaryCtxGetState, (CUdevice, unsigned *, int *))                                   \
+    X(cuCtxSynchronize, (void))                                                                    \
     X(cuCtxGetCurrent, (CUcontext *))                                                              \
     X(cuCtxSetCurrent, (CUcontext))                                                                \
     X(cuCtxEnablePeerAccess, (CUcontext, unsigned))                                                \

@@ -2,9 +2,11 @@
 #include "device/gpu.h"
 
 #include "core/status.h"
+#include "device/pointers.h"
 #include "device/state.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 // Retained for the life of the process, like the kernels that are loaded into them.
 static _Atomic(CUcontext) primary_contexts[SK_MAX_GPUS];
@@ -104,13 +106,24 @@ skerry_status sk_queue_is_capturing(const sk_queue *queue, bool *capturing) {
 }
 
 skerry_status sk_queue_can_reach(const sk_queue *queue, const void *address, bool *reachable) {
-    CUpointer_attribute names[] = {SK_CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                   SK_CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                   SK_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-    int type = 0, managed = 0, gpu = -1; // an unknown address leaves the type 0
-    void *values[] = {&type, &managed, &gpu};
-    SK_TRY(SK_DRIVER(cuPointerGetAttributes, 3, names, values, (CUdeviceptr)address));
-    *reachable = managed || type == SK_CU_MEMORYTYPE_HOST ||
-                 (type == SK_CU_MEMORYTYPE_DEVICE && gpu == queue->gpu);
+    sk_allocation found;
+    SK_TRY(sk_find_allocation(NULL, address, &found));
+    *reachable = sk_gpu_reaches(queue->gpu, &found);
     return SKERRY_OK;
+}
+
+skerry_status sk_gpu_wait(void) { return SK_DRIVER(cuCtxSynchronize, ); }
+
+skerry_status sk_copy_and_wait(int gpu, void *to, const void *from, size_t bytes) {
+    sk_queue queue;
+    SK_TRY(sk_blame_gpu(gpu, sk_queue_open(&queue, NULL, gpu, SK_THREAD_STREAM)));
+    skerry_status status = sk_queue_copy(&queue, to, from, bytes);
+    if (!status) status = sk_queue_wait(&queue);
+    return sk_blame_gpu(gpu, sk_queue_close(&queue, status));
+}
+
+skerry_status sk_blame_gpu(int gpu, skerry_status status) {
+    if (status != SKERRY_ERROR_DEVICE || !strncmp(skerry_error_message(), "cuda:", strlen("cuda:")))
+        return status;
+    return sk_fail(status, "cuda:%d failed: %s", gpu, skerry_error_message());
 }

@@ -39,3 +39,12 @@ skerry_status sk_queue_is_capturing(const sk_queue *queue, bool *capturing);
 
 // Whether kernels on the queue's GPU can use this address: its own, managed or pinned memory.
 skerry_status sk_queue_can_reach(const sk_queue *queue, const void *address, bool *reachable);
+
+// Waits for every stream of the GPU whose queue is open.
+skerry_status sk_gpu_wait(void);
+
+// A copy to or from `gpu` that needs no open queue.
+skerry_status sk_copy_and_wait(int gpu, void *to, const void *from, size_t bytes);
+
+// Passes `status` on, and puts the GPU's name before the message of a fault in the driver.
+skerry_status sk_blame_gpu(int gpu, skerry_status status);

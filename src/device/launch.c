@@ -82,3 +82,18 @@ skerry_status sk_launch(const sk_queue *queue, sk_kernel *kernel, sk_launch_mode
     void *arguments[] = {(void *)argument};
     return SK_DRIVER(cuLaunchKernelEx, &config, loaded->function, arguments, NULL);
 }
+
+skerry_status sk_launch_with_list(const sk_queue *queue, sk_kernel *kernel, unsigned blocks,
+                                  const void *argument, const void **pointer, size_t bytes) {
+    if (!*pointer) return sk_launch(queue, kernel, SK_LAUNCH_PLAIN, blocks, argument);
+    bool capturing;
+    SK_TRY(sk_queue_is_capturing(queue, &capturing));
+    if (capturing) // a replay would copy from memory that is gone by then
+        return sk_fail(SKERRY_ERROR_ARGUMENT, "so long a list cannot be captured in a graph");
+    void *copy;
+    SK_TRY(sk_queue_allocate(queue, bytes, &copy));
+    skerry_status status = sk_queue_copy(queue, copy, *pointer, bytes);
+    *pointer = copy;
+    if (!status) status = sk_launch(queue, kernel, SK_LAUNCH_PLAIN, blocks, argument);
+    return sk_queue_free(queue, copy, status);
+}

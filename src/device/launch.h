@@ -36,5 +36,11 @@ typedef enum {
 skerry_status sk_launch(const sk_queue *queue, sk_kernel *kernel, sk_launch_mode mode,
                         unsigned blocks, const void *argument);
 
+// For a kernel whose argument has room for a short list, and a pointer to a longer one. The longer
+// one, if `*pointer` is set, is copied to the GPU, and that member of `argument` is set to the
+// copy.
+skerry_status sk_launch_with_list(const sk_queue *queue, sk_kernel *kernel, unsigned blocks,
+                                  const void *argument, const void **pointer, size_t bytes);
+
 // The most blocks that SK_LAUNCH_TOGETHER takes, or 0 on a GPU that cannot do it.
 skerry_status sk_resident_blocks(const sk_queue *queue, sk_kernel *kernel, unsigned *blocks);

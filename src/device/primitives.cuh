@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/basics.h"
+#include "core/reals.h"
 
 #define SK_KERNEL_CODE
 
@@ -131,6 +132,9 @@ SK_INLINE void atomic_add_real(double *address, double value) {
 #define load_fresh(address) __ldcg(address)
 #define store_fresh(address, value) __stcg(address, value)
 
+// For memory that nothing writes while the kernel runs.
+#define load_constant(address) __ldg(address)
+
 // Marks a point at which other threads may change memory under the caller. The simulator
 // switches threads there.
 SK_INLINE void race_point(void) {}
@@ -183,4 +187,10 @@ SK_INLINE uint32_t warp_running_sum(uint32_t value, uint32_t group) {
         if ((thread_index() & (group - 1)) >= step) value += earlier;
     }
     return value;
+}
+
+SK_INLINE double warp_read_real(double value, uint32_t lane) {
+    const uint64_t bits = sk_bits_of_double(value);
+    const uint64_t high = warp_read((uint32_t)(bits >> 32), lane, WARP_LANES);
+    return sk_double_of_bits(high << 32 | warp_read((uint32_t)bits, lane, WARP_LANES));
 }

@@ -4,7 +4,7 @@
 #include "core/array.h"
 #include "core/context.h"
 #include "core/status.h"
-#include "label/backends.h"
+#include "label/spread.h"
 #include "schedule/placement.h"
 #include "schedule/staging.h"
 
@@ -18,17 +18,16 @@ typedef struct {
     const sk_queue *queue; // NULL if no GPU is involved
 } venue;
 
-static skerry_status run_back_end(const venue *at, const sk_plan *plan, int64_t *counts,
-                                  sk_regions *regions) {
-    const sk_request *request = at->request;
+static skerry_status run_back_end(skerry_context *context, const sk_queue *queue,
+                                  const sk_plan *plan, int64_t *counts, sk_regions *regions) {
+    const sk_request *request = plan->request;
     const skerry_execution *execution = &request->options->execution;
-    if (at->place != SKERRY_HOST)
-        return sk_label_on_gpu(at->queue, plan,
-                               at->place == request->location ? execution->workspace : NULL,
-                               execution->workspace_size, counts, regions);
-    if (request->action == SK_WRITE_COMPRESSED)
-        return sk_compress_on_cpu(at->context, plan, counts);
-    return sk_label_on_cpu(at->context, plan, counts, regions);
+    if (queue)
+        return sk_label_on_gpu(
+            queue, plan, SKERRY_CUDA(queue->gpu) == request->location ? execution->workspace : NULL,
+            execution->workspace_size, counts, regions);
+    if (request->action == SK_WRITE_COMPRESSED) return sk_compress_on_cpu(context, plan, counts);
+    return sk_label_on_cpu(context, plan, counts, regions);
 }
 
 // Whether the table passes through host memory, rather than being filled by a kernel.
@@ -38,6 +37,14 @@ static bool table_needs_host(const venue *at) {
                               request->measuring->unconnected);
 }
 
+skerry_status sk_run_plan(skerry_context *context, const sk_queue *queue, sk_plan *plan,
+                          int64_t *counts, sk_regions *regions) {
+    SK_TRY(run_back_end(context, queue, plan, counts, regions));
+    if (!plan->request->fill_holes) return SKERRY_OK;
+    sk_plan_holes(plan);
+    return run_back_end(context, queue, plan, NULL, NULL);
+}
+
 // The arrays are in the place where the work runs.
 static skerry_status run_in_place(const venue *at, const skerry_array *images,
                                   const skerry_array *outputs, const skerry_array *intensities,
@@ -45,35 +52,36 @@ static skerry_status run_in_place(const venue *at, const skerry_array *images,
     sk_plan plan;
     SK_TRY(sk_plan_create(&plan, at->request, images, outputs, intensities));
     sk_regions regions = {0};
-    skerry_status status = run_back_end(at, &plan, counts, table_needs_host(at) ? &regions : NULL);
+    skerry_status status = sk_run_plan(at->context, at->place == SKERRY_HOST ? NULL : at->queue,
+                                       &plan, counts, table_needs_host(at) ? &regions : NULL);
     if (!status && table_needs_host(at)) status = sk_fill_table(&plan, &regions, counts, at->queue);
-    if (!status && at->request->fill_holes) {
-        sk_plan_holes(&plan);
-        status = run_back_end(at, &plan, NULL, NULL);
-    }
     free(regions.data);
     sk_plan_destroy(&plan);
     return status;
 }
 
-static skerry_status run_staged(const venue *at, int64_t *counts) {
+static skerry_status stage_and_run(const venue *at, sk_staging *staging, int64_t *counts) {
     const sk_request *request = at->request;
-    enum { IMAGES, OUTPUTS, INTENSITIES, KINDS };
-    const skerry_array *originals[KINDS] = {request->images, request->outputs,
-                                            request->intensities};
-    sk_staging copies[KINDS] = {0};
-    skerry_status status = SKERRY_OK;
-    for (int kind = 0; kind < KINDS && !status; kind++)
-        status = sk_staging_create(&copies[kind], at->queue, originals[kind], request->count,
-                                   at->place, kind != OUTPUTS);
-    if (!status)
-        status = run_in_place(at, copies[IMAGES].arrays, copies[OUTPUTS].arrays,
-                              copies[INTENSITIES].arrays, counts);
-    if (!status) status = sk_staging_return(&copies[OUTPUTS], at->queue);
-    // Copies to or from pinned arrays may still be under way after a failure.
-    if (status) (void)SK_DRIVER_RESULT(cuStreamSynchronize, at->queue->stream);
-    for (int kind = 0; kind < KINDS; kind++)
-        status = sk_staging_release(&copies[kind], at->queue, status);
+    const skerry_array *lists[SK_LISTS];
+    const size_t kinds = sk_list_arrays(request, lists);
+    SK_TRY(sk_staging_begin(staging, kinds * request->count));
+    size_t next = 0;
+    for (int list = 0; list < SK_LISTS; list++) {
+        if (!lists[list]) continue;
+        for (size_t i = 0; i < request->count; i++)
+            staging->operands[next + i] = (skerry_operand){lists[list][i], sk_list_access(list)};
+        lists[list] = staging->arrays + next;
+        next += request->count;
+    }
+    SK_TRY(sk_staging_send(staging));
+    SK_TRY(run_in_place(at, lists[SK_IMAGES], lists[SK_OUTPUTS], lists[SK_INTENSITIES], counts));
+    return sk_staging_fetch(staging);
+}
+
+static skerry_status run_staged(const venue *at, int64_t *counts) {
+    sk_staging staging = {at->place, at->queue};
+    const skerry_status status = sk_staging_end(&staging, stage_and_run(at, &staging, counts));
+    sk_staging_release(&staging);
     return status;
 }
 
@@ -118,9 +126,7 @@ static skerry_status run_on_other_gpu(const venue *at, int64_t *counts) {
     sk_queue queue;
     SK_TRY(sk_queue_open(&queue, at->context, at->place - SKERRY_CUDA(0), NULL));
     const venue there = {at->context, at->request, at->place, &queue};
-    skerry_status status = run_staged(&there, counts);
-    if (!status) status = sk_queue_wait(&queue); // for the columns of a table
-    return sk_queue_close(&queue, status);
+    return sk_queue_close(&queue, run_staged(&there, counts));
 }
 
 static skerry_status run_with_host_counts(const venue *at, int64_t *counts) {
@@ -138,7 +144,9 @@ skerry_status sk_run_request(skerry_context *context, sk_request *request, int64
     SK_TRY(sk_check_request(request));
     venue at = {context, request};
     SK_TRY(sk_place(execution->device, request->location, &at.place));
-    if (request->location == SKERRY_HOST) return run_with_host_counts(&at, counts);
+    if (request->location == SKERRY_HOST)
+        return sk_is_worth_spreading(request) ? sk_spread(context, request, counts)
+                                              : run_with_host_counts(&at, counts);
 
     sk_queue queue;
     SK_TRY(sk_queue_open(&queue, context, request->location - SKERRY_CUDA(0), execution->stream));

@@ -1,4 +1,4 @@
-// Choosing where a call runs.
+// Choosing one place for a call that is not spread over lanes.
 #pragma once
 
 #include "skerry.h"

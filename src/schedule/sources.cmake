@@ -1,1 +1,4 @@
-target_sources(skerry_objects PRIVATE schedule/placement.c schedule/staging.c)
+target_sources(skerry_objects PRIVATE
+  schedule/assign.c schedule/claim.c schedule/cost.c schedule/lane.c schedule/lanes.c
+  schedule/pieces.c schedule/placement.c schedule/schedule.c schedule/staging.c schedule/tasks.c schedule/timeline.c
+  label/effort.c label/spread.c)

@@ -1,26 +1,43 @@
-// Copies of a call's arrays in the location where it runs.
+// Copies of operands in the location where their work runs.
 #pragma once
 
-#include "device/gpu.h"
+#include "core/memory.h"
+#include "core/pool.h"
+#include "device/buffer.h"
 
+// It starts zeroed apart from the first group of members, and can be used again and again.
 typedef struct {
-    skerry_array *arrays; // the copies, or NULL if there are no originals
-    const skerry_array *originals;
-    size_t count;
     skerry_location location;
-    void *memory;
-    void *bounce; // host memory in which strided host arrays are packed
+    // The stream for the copies: on `location` if that is a GPU. On the host it may be NULL.
+    const sk_queue *queue;
+    // With any threads, pageable arrays pass through a pinned buffer, which that many `packers`
+    // fill and empty. With none the driver copies them, and blocks meanwhile.
+    int threads;
+    sk_pool **packers;
+
+    skerry_operand *operands;
+    skerry_array *arrays; // the operands as the work sees them
+    size_t count;
+
+    struct sk_passage *passages;
+    size_t zones[5];
+    char *memory, *bounce;
+    bool grew; // a buffer had to be pinned, which is slow
+    sk_scratch lists, pageable;
+    sk_buffer pinned;
 } sk_staging;
 
-// Makes room in `location` for `originals`, which may be NULL, and copies those that are
-// `inputs`. The queue belongs to the GPU among the two locations, or to the destination if both
-// are. Call sk_staging_release whatever the result.
-skerry_status sk_staging_create(sk_staging *staging, const sk_queue *queue,
-                                const skerry_array *originals, size_t count,
-                                skerry_location location, bool inputs);
+// Makes room for `count` operands, for the caller to fill in.
+skerry_status sk_staging_begin(sk_staging *staging, size_t count);
 
-// Copies outputs back to their originals, and waits for that.
-skerry_status sk_staging_return(const sk_staging *staging, const sk_queue *queue);
+// Sets `arrays`, and queues the copies of what is read. On the host it waits for them.
+skerry_status sk_staging_send(sk_staging *staging);
 
-// Passes `status` on like sk_queue_close.
-skerry_status sk_staging_release(sk_staging *staging, const sk_queue *queue, skerry_status status);
+// Queues the copies back of what is written.
+skerry_status sk_staging_fetch(sk_staging *staging);
+
+// Waits for the queue, if there is one, and completes those copies unless `status` is a failure.
+// Call it whatever has happened since sk_staging_begin. It passes `status` on like sk_queue_close.
+skerry_status sk_staging_end(sk_staging *staging, skerry_status status);
+
+void sk_staging_release(sk_staging *staging);

@@ -10,6 +10,10 @@ target_include_directories(simulated_driver PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(simulated_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 set_target_properties(simulated_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/sim)
+if(SKERRY_SANITIZE MATCHES thread)
+  # ThreadSanitizer cannot follow the fibers. It still sees the driver's lock and its copies.
+  target_compile_options(simulated_driver PRIVATE -fno-sanitize=thread)
+endif()
 
 add_library(simulated_nvml SHARED nvml.c)
 target_link_libraries(simulated_nvml PRIVATE simulated_driver)

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct CUctx_st { _Atomic bool reaches[SIM_MAX_GPUS]; } contexts[SIM_MAX_GPUS];
+static struct CUctx_st { _Atomic bool active, reaches[SIM_MAX_GPUS]; } contexts[SIM_MAX_GPUS];
 
 pthread_mutex_t sim_lock = PTHREAD_MUTEX_INITIALIZER;
 _Atomic size_t sim_handles;
@@ -50,8 +50,12 @@ CUresult cuGetErrorString(CUresult result, const char **text) {
 }
 
 CUresult cuDriverGetVersion(int *version) { ANSWER(version, (int)SIM.cuda); }
-CUresult cuDeviceGetCount(int *count) { ANSWER(count, (int)SIM.gpus); }
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice gpu) { ANSWER(bytes, (size_t)SIM.memory); }
+
+CUresult cuDeviceGetCount(int *count) {
+    if (started_in != getpid()) return SK_CUDA_ERROR_NOT_INITIALIZED;
+    ANSWER(count, (int)SIM.gpus);
+}
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
     if (ordinal < 0 || ordinal >= SIM.gpus) return SK_CUDA_ERROR_INVALID_DEVICE;
@@ -89,8 +93,15 @@ CUresult cuDeviceCanAccessPeer(int *reachable, CUdevice gpu, CUdevice peer) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice gpu) {
     if (sim_is_faulty(gpu) && SIM.context_error) return (CUresult)SIM.context_error;
+    contexts[gpu].active = true;
     ANSWER(context, &contexts[gpu]);
 }
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice gpu, unsigned *flags, int *active) {
+    ANSWER(active, contexts[gpu].active);
+}
+
+CUresult cuCtxSynchronize(void) { return cuStreamSynchronize(NULL); }
 
 CUresult cuCtxGetCurrent(CUcontext *context) { ANSWER(context, current); }
 CUresult cuCtxSetCurrent(CUcontext context) { ANSWER(&current, context); }
@@ -143,6 +154,8 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     if (config->attribute_count && config->attributes->id == SK_CU_LAUNCH_ATTRIBUTE_COOPERATIVE &&
         config->grid[0] > SIM_RESIDENT_BLOCKS)
         return SK_CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    if (sim_is_faulty(sim_current_gpu()) && SIM.launch_error) return (CUresult)SIM.launch_error;
+    if (SIM.lag) usleep((useconds_t)(SIM.lag * sim_current_gpu()));
     LOCKED();
     const CUresult queued = sim_queue_kernel(config->stream);
     if (queued) return queued;

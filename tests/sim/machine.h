@@ -32,8 +32,10 @@ enum { SIM_MAX_GPUS = 8 };
     X(near_cpu, -1)  /* memory that is pinned from any other processor is half as fast */          \
     X(init_error, 0) /* what cuInit returns */                                                     \
     X(fail_call, 0)  /* the number of the one call that fails */                                   \
+    X(lag, 0)        /* each launch on GPU n takes n times this many real microseconds */          \
     /* The rest are faults of the last GPU. */                                                     \
     X(context_error, 0)                                                                            \
+    X(launch_error, 0)                                                                             \
     X(link, 1e6) /* caps the speed to and from the host */                                         \
     X(lanes, 16)                                                                                   \
     X(busy, 0)      /* percent */                                                                  \

@@ -129,6 +129,11 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *names, void
     LOCKED();
     const sim_allocation *record = sim_find_allocation(address);
     for (unsigned i = 0; i < count; i++) {
+        if (names[i] == SK_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR && record)
+            *(CUdeviceptr *)values[i] = (CUdeviceptr)record->data;
+        if (names[i] == SK_CU_POINTER_ATTRIBUTE_RANGE_SIZE && record)
+            *(size_t *)values[i] = record->size;
+        if (names[i] >= SK_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR) continue;
         int *value = values[i];
         *value = 0;
         if (!record) continue;

@@ -91,6 +91,7 @@ SK_INLINE uint32_t warp_max(uint32_t value) {
     SIM_ATOMIC(address, old == (expected) ? (value) : old)
 
 #define load_fresh(address) (race_point(), *(address))
+#define load_constant(address) (*(address))
 #define store_fresh(address, value) (*(address) = (value))
 
 SK_INLINE uint4 load_once(const uint4 *address) { return *address; }

@@ -131,6 +131,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 
 CUresult cuEventSynchronize(CUevent event) {
     NEEDS_CONTEXT();
+    LOCKED();
     now = fmax(now, event->time);
     waits++;
     return SK_CUDA_SUCCESS;

@@ -1,0 +1,105 @@
+// Creating lanes, and releasing them with their context.
+#include "schedule/lanes.h"
+
+#include "core/context.h"
+#include "core/status.h"
+#include "device/stream.h"
+
+#include <stdlib.h>
+
+struct sk_lanes {
+    sk_lane *host[SK_MAX_THREADS], *gpus[SK_MAX_GPU_LANES];
+};
+
+void sk_empty_lane(sk_lane *lane) {
+    for (sk_slot *slot = lane->slots; slot < lane->slots + SK_SLOTS; slot++) {
+        sk_staging_release(&slot->staging);
+        sk_buffer_release(&slot->batch.results);
+        sk_buffer_release(&slot->batch.zeroed);
+        skerry_context_destroy(slot->batch.context);
+        slot->batch.context = NULL;
+    }
+}
+
+static void destroy(sk_lane *lane) {
+    if (!lane) return;
+    sk_empty_lane(lane);
+    for (int i = 0; i < SK_SLOTS; i++) sk_stream_destroy(lane->slots[i].stream);
+    sk_pool_destroy(lane->packers);
+    free(lane);
+}
+
+static void release(struct sk_lanes *lanes) {
+    for (size_t i = 0; i < SK_MAX_THREADS; i++) destroy(lanes->host[i]);
+    for (size_t i = 0; i < SK_MAX_GPU_LANES; i++) destroy(lanes->gpus[i]);
+    free(lanes);
+}
+
+static skerry_status attach(skerry_context *context) {
+    if (!context->lanes) context->lanes = sk_allocate(1, sizeof *context->lanes);
+    context->release_lanes = release;
+    return context->lanes ? SKERRY_OK : SKERRY_ERROR_MEMORY;
+}
+
+static skerry_status provide(sk_lane **place, int gpu, int repeat, sk_lane **lane) {
+    *lane = *place;
+    if (*lane) return SKERRY_OK;
+    *lane = *place = sk_allocate(1, sizeof **lane);
+    if (!*lane) return SKERRY_ERROR_MEMORY;
+    (*lane)->gpu = gpu;
+    (*lane)->repeat = repeat;
+    for (int kind = 0; kind < SK_WORK_KINDS; kind++)
+        for (int route = 0; route < SK_ROUTES; route++) (*lane)->corrections[kind][route] = 1;
+    return SKERRY_OK;
+}
+
+skerry_status sk_host_lane(skerry_context *context, int thread, sk_lane **lane) {
+    SK_TRY(attach(context));
+    return provide(&context->lanes->host[thread], -1, 0, lane);
+}
+
+sk_lane *sk_existing_host_lane(const skerry_context *context, int thread) {
+    return context->lanes->host[thread];
+}
+
+skerry_status sk_gpu_lane(skerry_context *context, int gpu, int repeat, sk_lane **lane) {
+    SK_TRY(attach(context));
+    sk_lane **lanes = context->lanes->gpus;
+    for (int i = 0; i < SK_MAX_GPU_LANES; i++)
+        if (!lanes[i] || (lanes[i]->gpu == gpu && lanes[i]->repeat == repeat))
+            return provide(&lanes[i], gpu, repeat, lane);
+    return sk_fail(SKERRY_ERROR_ARGUMENT, "a context has at most %d lanes on GPUs",
+                   SK_MAX_GPU_LANES);
+}
+
+skerry_status sk_prepare_slot(sk_slot *slot, const skerry_context *parent) {
+    if (slot->batch.context) return SKERRY_OK;
+    SK_TRY(skerry_context_create(&slot->batch.context));
+    slot->batch.context->isa = parent->isa;
+    return SKERRY_OK;
+}
+
+static bool has_room(const sk_buffer *buffer, size_t bytes) {
+    return buffer->data && buffer->size >= bytes;
+}
+
+skerry_status sk_batch_results(sk_batch *batch, size_t bytes, void **data) {
+    if (!has_room(&batch->results, bytes)) {
+        sk_buffer_release(&batch->results);
+        SK_TRY(sk_buffer_allocate(&batch->results, SK_BUFFER_PINNED, batch->queue->gpu,
+                                  2 * bytes + 4096, NULL));
+    }
+    *data = batch->results.data;
+    return SKERRY_OK;
+}
+
+skerry_status sk_batch_zeroed(sk_batch *batch, size_t bytes, void **data) {
+    if (!has_room(&batch->zeroed, bytes)) {
+        sk_buffer_release(&batch->zeroed);
+        SK_TRY(
+            sk_buffer_allocate(&batch->zeroed, SK_BUFFER_DEVICE, batch->queue->gpu, bytes, NULL));
+        SK_TRY(sk_queue_fill(batch->queue, batch->zeroed.data, 0, bytes));
+    }
+    *data = batch->zeroed.data;
+    return SKERRY_OK;
+}
