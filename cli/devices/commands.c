@@ -3,6 +3,6 @@
 
 #include <stddef.h>
 
-const command *const device_commands[] = {&devices_command,        &bandwidth_command,
-                                          &check_command,          &device_query_command,
-                                          &bandwidth_test_command, NULL};
+const command *const device_commands[] = {
+    &sum_command,   &tasks_command,        &devices_command,        &bandwidth_command,
+    &check_command, &device_query_command, &bandwidth_test_command, NULL};

@@ -13,6 +13,8 @@ PyObject *raise_status(skerry_status status) {
     if (status == SKERRY_ERROR_TYPE) type = PyExc_TypeError;
     if (status == SKERRY_ERROR_MEMORY) type = PyExc_MemoryError;
     if (status == SKERRY_ERROR_OVERFLOW) type = PyExc_OverflowError;
+    if (status == SKERRY_ERROR_TASK) type = PyExc_RuntimeError;
+    if (status == SKERRY_ERROR_FILE) type = PyExc_OSError;
     return PyErr_Format(type, "%s", skerry_error_message());
 }
 
@@ -42,6 +44,7 @@ PyMODINIT_FUNC PyInit__native(void) {
     if (module && (PyModule_AddObjectRef(module, "DeviceError", device_error) ||
                    PyModule_AddStringConstant(module, "version", skerry_version()) ||
                    PyModule_AddFunctions(module, label_functions) ||
+                   PyModule_AddFunctions(module, compute_functions) ||
                    PyModule_AddFunctions(module, device_functions)))
         Py_CLEAR(module);
     return module;

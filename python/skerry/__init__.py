@@ -1,21 +1,30 @@
 """Exact, fast connected-component labelling on CPUs and NVIDIA GPUs."""
 
+from ._compute import gemv, sum
 from ._devices import Report, bandwidth, check, devices
 from ._label import Labelled, Options, clean, compress, label, measure
 from ._native import DeviceError
 from ._native import version as __version__
+from ._schedule import ScheduleOptions, Span
+from ._tasks import Task, run_tasks
 
 __all__ = [
     "DeviceError",
     "Labelled",
     "Options",
     "Report",
+    "ScheduleOptions",
+    "Span",
+    "Task",
     "__version__",
     "bandwidth",
     "check",
     "clean",
     "compress",
     "devices",
+    "gemv",
     "label",
     "measure",
+    "run_tasks",
+    "sum",
 ]

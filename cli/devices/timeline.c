@@ -1,0 +1,72 @@
+// Options, random data and summaries for scheduled work.
+#include "timeline.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+bool parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number,
+                 const char **end) {
+    char *rest;
+    errno = 0;
+    *number = strtoull(text, &rest, 10);
+    if (end) *end = rest;
+    return isdigit((unsigned char)*text) && !errno && (end || !*rest) && *number >= least &&
+           *number <= most;
+}
+
+void take_schedule_option(const command *self, int option, schedule_settings *settings) {
+    if (option == 'd') settings->options.execution.device = optarg;
+    if (option == 'T') settings->trace = optarg;
+    if (option == 's' && !parse_whole(optarg, 0, UINT64_MAX, &settings->seed, NULL))
+        exit(usage_error(self, "--seed takes a whole number, not '%s'", optarg));
+    if (option != 't') return;
+    uint64_t threads;
+    if (!parse_whole(optarg, 1, INT32_MAX, &threads, NULL))
+        exit(usage_error(self, "--threads takes a positive whole number, not '%s'", optarg));
+    settings->options.execution.threads = (int32_t)threads;
+}
+
+// Multiplying by odd constants and folding the top down spreads every bit over the word.
+uint64_t random_bits(uint64_t seed, uint64_t index) {
+    uint64_t bits = (seed * 0xd1342543de82ef95u + index + 1) * 0x9e3779b97f4a7c15u;
+    bits = (bits ^ bits >> 32) * 0xd1342543de82ef95u;
+    return bits ^ bits >> 29;
+}
+
+void print_shares(const skerry_timeline *timeline) {
+    const skerry_span *const end = timeline->spans + timeline->count;
+    double total = 0;
+    skerry_location last = SKERRY_HOST;
+    for (const skerry_span *span = timeline->spans; span < end; span++) {
+        total += (double)span->bytes;
+        if (span->location > last) last = span->location;
+    }
+    for (skerry_location device = SKERRY_HOST; device <= last; device++) {
+        double bytes = 0, began = INFINITY, ended = 0;
+        for (const skerry_span *span = timeline->spans; span < end; span++) {
+            if (span->location != device) continue;
+            bytes += (double)span->bytes;
+            began = fmin(began, span->begin);
+            ended = fmax(ended, span->end);
+        }
+        if (!bytes) continue;
+        const phrase name =
+            device ? format_phrase("cuda:%d", device - SKERRY_CUDA(0)) : format_phrase("cpu");
+        printf("%-8s%5.1f%%  %s at %.2f GB/s\n", name.text, 100 * bytes / total,
+               rounded_size(bytes).text, bytes / fmax(ended - began, 1e-9) / 1e9);
+    }
+}
+
+skerry_status write_trace(const schedule_settings *settings, const skerry_timeline *timeline) {
+    return settings->trace ? skerry_timeline_write(timeline, settings->trace) : SKERRY_OK;
+}
+
+int conclude(const command *self, skerry_status status) {
+    if (!status) return EXIT_SUCCESS;
+    fflush(stdout);
+    if (status == SKERRY_ERROR_ARGUMENT) return usage_error(self, "%s", skerry_error_message());
+    report("%s", skerry_error_message());
+    return EXIT_WORK_FAILED;
+}

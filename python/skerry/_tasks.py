@@ -1,0 +1,96 @@
+"""A program's own tasks."""
+
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, Unpack
+
+import numpy as np
+
+from . import _native
+from ._frameworks import Array, type_name
+from ._schedule import Call, ScheduleOptions, device_name
+
+
+@dataclass(frozen=True)
+class Task:
+    """Work that may run on the host, or on a GPU if it has a `device` function.
+
+    Both functions are given the arrays of `reads`, `writes` and `updates`, in that order, or copies
+    of them where the task runs. They are valid only until the function returns. `host(*arrays)`
+    gets NumPy arrays. `device(stream, *arrays)` gets a stream's handle, on which to queue its work,
+    and objects for `cupy.asarray` or `torch.as_tensor`. A task sets every element of `writes`,
+    whose earlier content it cannot see. The estimates, in seconds, help to place it.
+    """
+
+    host: Callable[..., object]
+    device: Callable[..., object] | None = None
+    reads: Sequence[Array] = ()
+    writes: Sequence[Array] = ()
+    updates: Sequence[Array] = ()
+    name: str | None = None
+    host_seconds: float = 0
+    device_seconds: float = 0
+
+
+def _view(dtype: Any, location: int, read_only: bool, layout: tuple[int, Any, Any]) -> Any:
+    address, shape, strides = layout
+    interface = {"version": 3, "typestr": dtype.str, "shape": shape, "strides": strides}
+    if location:  # PyTorch refuses arrays that are marked as read-only
+        return SimpleNamespace(__cuda_array_interface__={**interface, "data": (address, False)})
+    if not address:
+        return np.empty(shape, dtype)
+    return np.asarray(
+        SimpleNamespace(__array_interface__={**interface, "data": (address, read_only)})
+    )
+
+
+def run_tasks(tasks: Iterable[Task], **options: Unpack[ScheduleOptions]) -> None:
+    """Runs independent tasks on host threads and GPUs, each where it would finish first.
+
+    The first exception that a task raises stops the others from starting, and is raised here with
+    a note that names the task. Functions overlap only while they release the GIL.
+
+    >>> data, total = np.arange(4.0), np.empty(1)
+    >>> run_tasks([Task(lambda a, out: a.sum(out=out, keepdims=True), None, [data], [total])])
+    >>> total.tolist()
+    [6.0]
+    """
+    listed, call = list(tasks), Call()
+    reads, writes, updates, rows, types = [], [], [], [], []
+    for task in listed:
+        first = len(call.kept)
+        reads += call.describe(task.reads, "reads")
+        writes += call.describe(task.writes, "writes", written=True)
+        updates += call.describe(task.updates, "updates", written=True)
+        types.append([np.dtype(type_name(array.dtype)) for array in call.kept[first:]])
+        counts = len(task.reads), len(task.writes), len(task.updates)
+        rows.append((task.name, task.device, *counts, task.host_seconds, task.device_seconds))
+    errors: list[BaseException] = []
+
+    def dispatch(index: int, location: int, stream: int, layouts: list[Any]) -> bool:
+        task = listed[index]
+        try:
+            arrays = (
+                _view(types[index][i], location, i < len(task.reads), layout)
+                for i, layout in enumerate(layouts)
+            )
+            if location and task.device:
+                task.device(stream, *arrays)
+            else:
+                task.host(*arrays)
+        except BaseException as error:
+            error.add_note(f"in task {index} ({task.name or 'unnamed'}) on {device_name(location)}")
+            traceback.clear_frames(error.__traceback__)  # they hold views of the lane's memory
+            errors.append(error)
+            return True
+        return False
+
+    try:
+        call.run(_native.run_tasks, options, rows, dispatch, reads, writes, updates)
+    except RuntimeError:
+        if not errors:
+            raise
+    if errors:
+        raise errors[0]
