@@ -131,7 +131,7 @@ static void too_little_memory(void **state) {
     if (policy) fclose(policy);
     if (grants_anything && location == SKERRY_HOST) skip();
     skerry_array huge = image->view;
-    huge.shape = PAIR(1 << 21, 1 << 21);
+    huge.shape = PAIR(1 << 20, 1 << 20);
     huge.strides = PAIR(0, 0);
     skerry_table table = {0};
     assert_fails(skerry_measure(context, &huge, NULL, 1, NULL, &table, NULL), SKERRY_ERROR_MEMORY,
