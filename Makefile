@@ -9,12 +9,12 @@ WITH_PACKAGE := PYTHONPATH=$(SKERRY_BUILD)/python
 CONFIGURE := cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 COMPILE := cmake --build $(BUILD) -j $(JOBS)
 
-.PHONY: all demo everything test bench lint clean
+.PHONY: all demo everything test bench lint wheel clean
 
 all:
 	@scripts/install-packages build
 	$(CONFIGURE)
-	$(COMPILE) --target skerry skerry_cli archipelago
+	$(COMPILE) --target skerry skerry_static skerry_npp skerry_cli archipelago
 
 demo: all
 	$(BUILD)/archipelago > $(BUILD)/archipelago.pgm
@@ -44,6 +44,8 @@ test: everything
 bench: everything
 	@scripts/install-packages bench
 	$(WITH_PACKAGE) $(PYTHON) bench/cpu.py
+	$(WITH_PACKAGE) $(PYTHON) bench/calls.py
+	$(WITH_PACKAGE) $(PYTHON) bench/compute.py
 	$(PYTHON) bench/files.py
 	@if $(PYTHON) -c 'import cupy' 2>/dev/null; then $(WITH_PACKAGE) $(PYTHON) bench/gpu.py; \
 	else echo "The GPU benchmark needs a GPU and CuPy: $(PYTHON) -m pip install cupy-cuda13x"; fi
@@ -57,6 +59,10 @@ lint: everything
 	$(PYTHON) -m mypy
 	run-clang-tidy -quiet -j $(JOBS) -p $(BUILD) '(?<!_wide)\.cu?$$' > $(BUILD)/clang-tidy.log 2>&1 || \
 	    { grep -A 3 'error:' $(BUILD)/clang-tidy.log; false; }
+
+wheel:
+	@scripts/install-packages build test
+	scripts/build-wheel
 
 clean:
 	rm -rf $(BUILD)

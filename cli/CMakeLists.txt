@@ -10,7 +10,10 @@ add_subdirectory(formats)
 add_subdirectory(images)
 add_subdirectory(devices)
 
-include(GNUInstallDirs)
+if(SKBUILD)
+  install(TARGETS skerry_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+  return()
+endif()
 install(TARGETS skerry_cli COMPONENT cli)
 
 # The program prints its own man page and completion, so they cannot fall behind its options.

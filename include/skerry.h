@@ -50,6 +50,9 @@ SKERRY_API void skerry_context_destroy(skerry_context *context);
  * best that the processor has, capped by the variable SKERRY_ISA when the context was created. */
 SKERRY_API const char *skerry_context_isa(const skerry_context *context);
 
+/* The cores that this process may use, cgroup quota included: what 0 threads means. */
+SKERRY_API int skerry_default_threads(void);
+
 /* ---- Arrays ---- */
 
 typedef enum {
@@ -79,6 +82,13 @@ typedef int32_t skerry_location;
 
 enum { SKERRY_MAX_AXES = 32 };
 
+typedef enum {
+    SKERRY_DIRECT = 0,     /* `data` points to the first element */
+    SKERRY_DESCRIBED,      /* it points to skerry_image_descriptors: see below */
+    SKERRY_DESCRIBED_ALIKE /* the same, but all have the array's height and width, whatever they say
+                            */
+} skerry_indirection;
+
 /* A view of the caller's memory. `shape` and `strides` are host arrays of `ndim` entries, and are
  * read only during the call. Pageable and pinned memory is on SKERRY_HOST. Device, pitched and
  * managed memory is on SKERRY_CUDA(n). */
@@ -89,7 +99,7 @@ typedef struct {
     const int64_t *shape;
     const int64_t *strides; /* in bytes, of any sign; NULL means C order with no gaps */
     skerry_location location;
-    bool indirect; /* `data` points to skerry_image_descriptors: see below */
+    skerry_indirection indirect;
 } skerry_array;
 
 /* A batch of 2D images on a GPU can be described by a list in that GPU's memory, as NPP does. Its
@@ -173,7 +183,7 @@ typedef struct {
  *
  * labels[i] has the shape and location of images[i], does not overlap any image, and is int32,
  * uint32, uint16 or int64. `counts` is NULL, or receives the number of components of each image of
- * each array, in order.
+ * each array, in order. With `counts`, `labels` may be NULL.
  *
  * With arrays on a GPU, the work is queued on the stream and the call does not wait, unless
  * `counts` points to pageable host memory or an image could have more components than the label
@@ -254,7 +264,10 @@ SKERRY_API skerry_status skerry_clean_workspace_size(const skerry_array *images,
 
 typedef struct {
     skerry_execution execution;
-    int32_t ndim;         /* as in skerry_label_options */
+    int32_t ndim; /* as in skerry_label_options */
+    /* For arrays on a GPU: optional memory there, which receives the counts in 32 bits, as NPP
+     * reports them. */
+    uint32_t *counts32;
     uint64_t reserved[8]; /* must be zero */
 } skerry_compress_options;
 
@@ -458,6 +471,32 @@ typedef struct {
  * "fail". With no usable GPU the report has failed. It changes no setting of any GPU. */
 SKERRY_API skerry_status skerry_check(skerry_context *context, const skerry_check_options *options,
                                       skerry_report **report);
+
+/* ---- Lending GPU memory to other libraries ---- */
+
+/* Where an address lies: on the GPU that owns device or managed memory, or else on the host. */
+SKERRY_API skerry_status skerry_locate(const void *address, skerry_location *location);
+
+/* Memory on a GPU, from the context's pool, for use on `stream` from now on. Unlike
+ * skerry_memory_allocate, this is quick and does not wait. */
+SKERRY_API skerry_status skerry_pool_allocate(skerry_context *context, skerry_location location,
+                                              void *stream, size_t bytes, void **data);
+
+/* Waits for all of that GPU's streams, and then frees. It may outlive the context. */
+SKERRY_API skerry_status skerry_pool_free(skerry_location location, void *data);
+
+/* The point that a stream has reached when the fence is created. */
+typedef struct skerry_fence skerry_fence;
+
+SKERRY_API skerry_status skerry_fence_create(skerry_location location, void *stream,
+                                             skerry_fence **fence);
+SKERRY_API void skerry_fence_destroy(skerry_fence *fence);
+
+/* Makes later work on a stream of the same GPU wait for that point. */
+SKERRY_API skerry_status skerry_fence_order(const skerry_fence *fence, void *stream);
+
+/* Makes the calling thread wait for it. */
+SKERRY_API skerry_status skerry_fence_wait(const skerry_fence *fence);
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,21 @@ foreach(folder ${folders})
   include(${folder})
 endforeach()
 
-add_library(skerry SHARED)
-target_link_libraries(skerry PUBLIC skerry_objects)
+add_library(skerry SHARED $<TARGET_OBJECTS:skerry_objects>)
 set_target_properties(skerry PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The static library is one object, so that its internal symbols can be made local too.
+set(whole ${CMAKE_CURRENT_BINARY_DIR}/skerry.o)
+add_custom_command(OUTPUT ${whole} DEPENDS skerry_objects $<TARGET_OBJECTS:skerry_objects>
+  COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:skerry_objects> -o ${whole}
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${whole}
+  COMMAND_EXPAND_LISTS COMMENT "Joining the static library's objects")
+add_library(skerry_static STATIC ${whole})
+set_target_properties(skerry_static PROPERTIES
+  OUTPUT_NAME skerry LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+foreach(library skerry skerry_static)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+endforeach()

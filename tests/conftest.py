@@ -1,9 +1,12 @@
 """Fixtures that all Python tests share."""
 
+import importlib
 import os
 from pathlib import Path
 
 import pytest
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # JAX shares the GPU
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +27,25 @@ def data():
     if not os.environ.get("SKERRY_DATA"):
         pytest.skip("SKERRY_DATA names no folder of real inputs")
     return Path(os.environ["SKERRY_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    """Skips unless the package can run its kernels."""
+    skerry = importlib.import_module("skerry")
+    try:
+        skerry.label([1], device="cuda")
+    except skerry.DeviceError as error:
+        if len(skerry.devices()) > 1 and "no GPU kernels" not in str(error):
+            raise
+        pytest.skip("needs a GPU, and a build with kernels")
+
+
+@pytest.fixture(scope="session")
+def cupy(gpu):
+    return pytest.importorskip("cupy")
+
+
+@pytest.fixture(scope="session")
+def torch(gpu):
+    return pytest.importorskip("torch")

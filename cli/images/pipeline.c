@@ -10,7 +10,6 @@
 #include <malloc.h>
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -219,11 +218,6 @@ static void *work(void *shared) {
     return NULL;
 }
 
-static int usable_cores(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) ? MOST_WORKERS : CPU_COUNT(&allowed);
-}
-
 bool run_pipeline(skerry_context *context, const settings *asked, const input_list *inputs,
                   void (*deliver)(void *receiver, job *finished), void *receiver) {
     pipeline *line = allocate(1, sizeof *line);
@@ -234,7 +228,7 @@ bool run_pipeline(skerry_context *context, const settings *asked, const input_li
                        context,
                        deliver,
                        receiver,
-                       threads ? threads : usable_cores(),
+                       threads ? threads : skerry_default_threads(),
                        .memory = usable_memory(),
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER};

@@ -20,18 +20,23 @@ static bool read_raw(skerry_array *array, struct array_storage *storage, PyObjec
     unsigned long long address;
     int type, unit, location;
     PyObject *shape, *strides;
-    if (!PyArg_ParseTuple(description, "KiO!O!ii", &address, &type, &PyTuple_Type, &shape,
-                          &PyTuple_Type, &strides, &unit, &location))
+    if (!PyArg_ParseTuple(description, "KiO!Oii", &address, &type, &PyTuple_Type, &shape, &strides,
+                          &unit, &location))
         return false;
     const Py_ssize_t ndim = PyTuple_Size(shape);
     int64_t *numbers = storage->numbers = PyMem_Malloc(2 * ndim * sizeof *numbers);
     if (!numbers) return PyErr_NoMemory();
     for (Py_ssize_t axis = 0; axis < ndim; axis++) {
         numbers[axis] = PyLong_AsLongLong(PyTuple_GetItem(shape, axis));
-        numbers[ndim + axis] = PyLong_AsLongLong(PyTuple_GetItem(strides, axis)) * unit;
+        if (strides != Py_None)
+            numbers[ndim + axis] = PyLong_AsLongLong(PyTuple_GetItem(strides, axis)) * unit;
     }
-    *array = (skerry_array){(void *)address, (skerry_type)type, (int32_t)ndim,
-                            numbers,         numbers + ndim,    location};
+    *array = (skerry_array){(void *)address,
+                            (skerry_type)type,
+                            (int32_t)ndim,
+                            numbers,
+                            strides == Py_None ? NULL : numbers + ndim,
+                            location};
     return !PyErr_Occurred();
 }
 

@@ -1,5 +1,6 @@
 // Arrays as the package describes them: (buffer object, type) for host memory, or else
-// (address, type, shape, strides, bytes in a unit of stride, location).
+// (address, type, shape, strides, bytes in a unit of stride, location). Strides of None mean C
+// order.
 #pragma once
 
 #include "module.h"

@@ -4,7 +4,9 @@
 //
 // The first three are lists for read_arrays. With `counts` None, the one image's count is returned.
 // `gpu` is None, or (stream, allocate, like), where allocate(like, bytes) returns (owner, address).
+// Without that function, scratch memory comes from the library.
 #include "arrays.h"
+#include "gil.h"
 #include "options.h"
 
 #include <string.h>
@@ -32,6 +34,7 @@ static bool begin(call *c, PyObject *const *arguments, Py_ssize_t count, const c
     if (arguments[4] != Py_None) {
         c->options.execution.stream = PyLong_AsVoidPtr(PyTuple_GetItem(arguments[4], 0));
         c->allocate = PyTuple_GetItem(arguments[4], 1);
+        if (c->allocate == Py_None) c->allocate = NULL;
         c->like = PyTuple_GetItem(arguments[4], 2);
     }
     return !PyErr_Occurred() && (c->context = take_context());
@@ -50,13 +53,6 @@ static bool provide_workspace(call *c, skerry_execution *execution, skerry_statu
     (!(c)->allocate || provide_workspace(c, execution,                                             \
                                          size_function((c)->images.arrays, (c)->images.count,      \
                                                        options, &(execution)->workspace_size)))
-
-#define WITHOUT_GIL(status, library_call)                                                          \
-    do {                                                                                           \
-        PyThreadState *thread = PyEval_SaveThread();                                               \
-        (status) = (library_call);                                                                 \
-        PyEval_RestoreThread(thread);                                                              \
-    } while (0)
 
 // An exception that is already set wins over the status.
 static PyObject *finish(call *c, skerry_status status) {

@@ -45,6 +45,7 @@ PyMODINIT_FUNC PyInit__native(void) {
                    PyModule_AddStringConstant(module, "version", skerry_version()) ||
                    PyModule_AddFunctions(module, label_functions) ||
                    PyModule_AddFunctions(module, compute_functions) ||
+                   PyModule_AddFunctions(module, interop_functions) ||
                    PyModule_AddFunctions(module, device_functions)))
         Py_CLEAR(module);
     return module;

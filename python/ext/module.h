@@ -13,4 +13,4 @@ PyObject *raise_status(skerry_status status);
 skerry_context *take_context(void);
 void return_context(skerry_context *context);
 
-extern PyMethodDef label_functions[], device_functions[], compute_functions[];
+extern PyMethodDef label_functions[], device_functions[], interop_functions[], compute_functions[];

@@ -1,6 +1,7 @@
 """Exact, fast connected-component labelling on CPUs and NVIDIA GPUs."""
 
 from ._compute import gemv, sum
+from ._device_array import DeviceArray
 from ._devices import Report, bandwidth, check, devices
 from ._label import Labelled, Options, clean, compress, label, measure
 from ._native import DeviceError
@@ -9,6 +10,7 @@ from ._schedule import ScheduleOptions, Span
 from ._tasks import Task, run_tasks
 
 __all__ = [
+    "DeviceArray",
     "DeviceError",
     "Labelled",
     "Options",

@@ -1,20 +1,39 @@
 """The arrays of one call: one image or a list, and the outputs that go with them."""
 
+from contextlib import suppress
 from math import prod
 from typing import Any
 
 import numpy as np
 
-from ._frameworks import NUMPY, Array, Description, Framework, framework_of
+from ._device_array import is_on_gpu
+from ._frameworks import NUMPY, Array, Description, framework_of
+
+
+def is_list_of_arrays(image: Any) -> bool:
+    """As opposed to nested plain lists, which are one image."""
+    if not isinstance(image, list | tuple):
+        return False
+    return not image or bool(getattr(image[0], "shape", None)) or is_on_gpu(image[0])
+
+
+def _view_on_host(array: Any) -> Array | None:
+    """A NumPy view through the buffer protocol or DLPack, if the object has either."""
+    with suppress(TypeError):
+        return np.asarray(memoryview(array))
+    return np.from_dlpack(array) if hasattr(array, "__dlpack__") else None
 
 
 def _as_array(image: Any, argument: str) -> Array:
     """An array of some framework. Plain lists, and NumPy's other byte order, are copied."""
     framework = framework_of(type(image))
     if framework is None:
-        if hasattr(image, "__cuda_array_interface__"):
-            raise TypeError(f"{argument} must be a NumPy, PyTorch or CuPy array")
-        image = np.asarray(image)
+        if is_on_gpu(image):
+            raise TypeError(
+                f"{argument} is on a GPU, and must be the same kind of array as the image"
+            )
+        view = None if hasattr(image, "__array__") else _view_on_host(image)
+        image = np.asarray(image) if view is None else view
     elif framework is not NUMPY:
         return image
     if type(image) is not np.ndarray and np.ma.is_masked(image):
@@ -28,19 +47,10 @@ class Batch:
     __slots__ = ("arrays", "described", "first", "framework", "gpu", "is_list")
 
     def __init__(self, image: Any) -> None:
-        self.is_list = False
-        framework = framework_of(type(image))
-        if framework is not None and framework.is_ready(image):  # the usual call, kept short
-            self.arrays, self.first = [image], image
-            self.described = [framework.describe(image, "image")]
-        else:
-            self.is_list = isinstance(image, list | tuple) and (
-                not image or getattr(image[0], "ndim", 0) > 0
-            )
-            self.arrays, self.described = self.describe_input(image, "image")
-            self.first = self.arrays[0] if self.arrays else np.empty((0, 0), np.uint8)
-            framework = framework_of(type(self.first)) or NUMPY
-        self.framework: Framework = framework
+        self.is_list = is_list_of_arrays(image)
+        self.arrays, self.described = self.describe_input(image, "image")
+        self.first = self.arrays[0] if self.arrays else np.empty((0, 0), np.uint8)
+        framework = self.framework = framework_of(type(self.first)) or NUMPY
         self.gpu = framework.gpu(self.first)
 
     def describe(self, arrays: list[Array], argument: str) -> list[Description]:
@@ -48,7 +58,9 @@ class Batch:
         for array in arrays:
             framework = framework_of(type(array))
             if framework is None:
-                raise TypeError(f"{argument} must be a NumPy, PyTorch or CuPy array")
+                array, framework = None if is_on_gpu(array) else _view_on_host(array), NUMPY
+            if array is None:
+                raise TypeError(f"{argument} must be the same kind of array as the image")
             described.append(framework.describe(array, argument))
         return described
 

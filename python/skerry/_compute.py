@@ -3,12 +3,9 @@
 from typing import Any, Unpack
 
 from . import _native
+from ._batch import is_list_of_arrays
 from ._frameworks import NUMPY, Array, framework_of
 from ._schedule import Call, ScheduleOptions
-
-
-def _holds_arrays(given: Any) -> bool:
-    return isinstance(given, list | tuple) and (not given or getattr(given[0], "ndim", 0) > 0)
 
 
 def sum(arrays: Any, **options: Unpack[ScheduleOptions]) -> float:
@@ -21,7 +18,7 @@ def sum(arrays: Any, **options: Unpack[ScheduleOptions]) -> float:
     1.0
     """
     call = Call()
-    described = call.describe(arrays if _holds_arrays(arrays) else (arrays,), "array")
+    described = call.describe(arrays if is_list_of_arrays(arrays) else (arrays,), "array")
     total: float = call.run(_native.sum, options, described)
     return total
 
@@ -46,7 +43,7 @@ def gemv(
     >>> gemv([[1.0, 2.0], [3.0, 4.0]], [1.0, 1.0]).tolist()
     [3.0, 7.0]
     """
-    is_list = _holds_arrays(matrices) and (not matrices or matrices[0].ndim != 1)
+    is_list = is_list_of_arrays(matrices) and (not matrices or matrices[0].ndim != 1)
     if not is_list:
         matrices, vectors, out = [matrices], [vectors], None if out is None else [out]
     call = Call()

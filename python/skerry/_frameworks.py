@@ -12,11 +12,14 @@ from typing import Any, cast
 
 import numpy as np
 
+from . import _native
+from ._device_array import DeviceArray, allocate, hold_until
+
 Array = Any
 Description = tuple[Any, ...]
 """What python/ext/arrays.h reads."""
-Gpu = tuple[int, Callable[[Array, int], tuple[object, int]], Array]
-"""A stream, a function that allocates scratch memory beside an array, and that array."""
+Gpu = tuple[int, Callable[[Array, int], tuple[object, int]] | None, Array]
+"""A stream, any function that allocates scratch memory beside an array, and that array."""
 
 # In the order of skerry_type.
 _TYPE_NAMES = [
@@ -25,10 +28,16 @@ _TYPE_NAMES = [
 ]
 
 
+_INT32, _INT64 = np.dtype("int32"), np.dtype("int64")
+_INT32_CODE, _INT64_CODE = _TYPE_NAMES.index("int32") + 1, _TYPE_NAMES.index("int64") + 1
+
+
 def type_name(dtype: object) -> str:
     """NumPy's name for a type of any framework."""
     text = str(dtype)
-    return text.removeprefix("torch.") if text.startswith("torch.") else np.dtype(dtype).name  # type: ignore[call-overload]
+    if text == "bfloat16" or text.startswith("torch."):
+        return text.removeprefix("torch.")
+    return str(np.dtype(cast(Any, dtype)).name)
 
 
 @cache
@@ -39,7 +48,9 @@ def _type_code(dtype: object, argument: str) -> int:
     return 1 + _TYPE_NAMES.index(name)
 
 
-def _stream_handle(stream: Any) -> int:
+def stream_handle(stream: Any) -> int:
+    if hasattr(stream, "__cuda_stream__"):
+        return int(stream.__cuda_stream__()[1])
     for attribute in ("cuda_stream", "ptr"):
         stream = getattr(stream, attribute, stream)
     if not isinstance(stream, int):
@@ -64,8 +75,27 @@ class Framework:
     def address(self, array: Array) -> int:
         return int(array.ctypes.data)
 
+    def new_labels(self, image: Array, described: Description) -> tuple[Array, Description]:
+        """An int32 array like the image. This and `new_count` spare small calls any lookups."""
+        labels = np.empty(image.shape, _INT32)
+        return labels, (labels, _INT32_CODE)
+
+    def new_count(self, image: Array, described: Description) -> tuple[Array, Description]:
+        """An int64 scalar beside an image on a GPU."""
+        count = self.empty((), _INT64, image)
+        return count, (self.address(count), _INT64_CODE, (), None, 1, described[-1])
+
+    def empty_rows(self, count: int, length: int, dtype: str, like: Array) -> tuple[Any, list[int]]:
+        """Rows of 8-byte elements to iterate over, and the address of each."""
+        block = self.empty((count, length), dtype, like)
+        first = self.address(block)
+        return block, [first + 8 * length * i for i in range(count)]
+
     def gpu(self, array: Array) -> Gpu | None:
         return None
+
+    def hold(self, like: Array, arrays: list[Array]) -> None:
+        """Keeps the memory of `arrays` from being reused before the current stream gets here."""
 
     def on_stream(self, array: Array, stream: object) -> AbstractContextManager[object]:
         """Makes `stream` current, so that allocations are ordered on it too."""
@@ -73,7 +103,7 @@ class Framework:
             raise ValueError("stream is for arrays on a GPU, and the image is on the host")
         if type(stream).__module__.startswith("cupy") and isinstance(self, _CuPy):
             return cast(AbstractContextManager[object], stream)
-        return self._external_stream(array, _stream_handle(stream))
+        return self._external_stream(array, stream_handle(stream))
 
     def _external_stream(self, array: Array, handle: int) -> AbstractContextManager[object]:
         return nullcontext()
@@ -99,8 +129,17 @@ class _Torch(Framework):
     def address(self, array: Array) -> int:
         return int(array.data_ptr())
 
+    def new_labels(self, image: Array, described: Description) -> tuple[Array, Description]:
+        torch = self.torch
+        labels = torch.empty_like(image, dtype=torch.int32, memory_format=torch.contiguous_format)
+        return labels, (labels.data_ptr(), _INT32_CODE, described[2], None, 1, described[-1])
+
+    def new_count(self, image: Array, described: Description) -> tuple[Array, Description]:
+        count = self.torch.empty((), dtype=self.torch.int64, device=described[-1] - 1)
+        return count, (count.data_ptr(), _INT64_CODE, (), None, 1, described[-1])
+
     def _allocate(self, like: Array, size: int) -> tuple[object, int]:
-        memory = like.new_empty(size, dtype=self.torch.uint8)
+        memory = self.torch.UntypedStorage(size, device=like.device)
         return memory, memory.data_ptr()
 
     def gpu(self, array: Array) -> Gpu | None:
@@ -108,6 +147,10 @@ class _Torch(Framework):
             return None
         # What PyTorch's own compiled kernels call. The public form takes longer than a launch.
         return self.torch._C._cuda_getCurrentRawStream(array.get_device()), self._allocate, array
+
+    def hold(self, like: Array, arrays: list[Array]) -> None:
+        for array in arrays:
+            array.record_stream(self.torch.cuda.current_stream(like.device))
 
     def _external_stream(self, array: Array, handle: int) -> Any:
         cuda = self.torch.cuda
@@ -142,6 +185,10 @@ class _CuPy(Framework):
     def address(self, array: Array) -> int:
         return int(array.data.ptr)
 
+    def new_labels(self, image: Array, described: Description) -> tuple[Array, Description]:
+        labels = self._beside(image, self.cupy.ndarray, described[2], _INT32)
+        return labels, (labels.data.ptr, _INT32_CODE, described[2], None, 1, described[-1])
+
     def _allocate(self, like: Array, size: int) -> tuple[object, int]:
         memory = self._beside(like, self.cupy.cuda.alloc, size)
         return memory, memory.ptr
@@ -149,14 +196,43 @@ class _CuPy(Framework):
     def gpu(self, array: Array) -> Gpu | None:
         return self.cupy.cuda.get_current_stream(array.data.device_id).ptr, self._allocate, array
 
+    def hold(self, like: Array, arrays: list[Array]) -> None:
+        stream = self.cupy.cuda.get_current_stream(like.device.id)
+        if not stream.is_capturing():
+            hold_until(_native.create_fence(like.device.id + 1, stream.ptr), arrays)
+
     def _external_stream(self, array: Array, handle: int) -> Any:
         foreign = SimpleNamespace(__cuda_stream__=lambda: (0, handle))
         with array.device:
             return self.cupy.cuda.Stream.from_external(foreign)
 
 
+class _Unowned(Framework):
+    """Borrowed arrays. Outputs and scratch memory come from the library's pool."""
+
+    def is_ready(self, array: Array) -> bool:
+        return False
+
+    def describe(self, array: Array, argument: str) -> Description:
+        code = _type_code(array.dtype, argument)
+        return array._address, code, array.shape, array._strides, 1, array._location
+
+    def empty(self, shape: tuple[int, ...], dtype: Any, like: Array) -> Array:
+        return allocate(shape, dtype, like)
+
+    def address(self, array: Array) -> int:
+        return int(array._address)
+
+    def empty_rows(self, count: int, length: int, dtype: str, like: Array) -> tuple[Any, list[int]]:
+        rows = [self.empty((length,), dtype, like) for _ in range(count)]
+        return rows, list(map(self.address, rows))
+
+    def gpu(self, array: Array) -> Gpu | None:
+        return array._stream, None, array
+
+
 NUMPY = Framework()
-_known: dict[type, Framework | None] = {}
+_known: dict[type, Framework | None] = {DeviceArray: _Unowned()}
 
 
 def framework_of(kind: type) -> Framework | None:

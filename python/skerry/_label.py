@@ -1,12 +1,13 @@
 """label, measure, clean and compress."""
 
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypedDict, Unpack
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict, Unpack, cast
 
 from . import _native
+from ._adapt import adapt, is_foreign
 from ._batch import Batch
-from ._frameworks import Array, type_name
+from ._frameworks import Array, Framework, framework_of, type_name
 from ._table import Table
 
 
@@ -53,12 +54,6 @@ class Labelled(tuple[Array, Any]):
         return self[1]
 
 
-def _on_stream(stream: object, function: Callable[..., Any], image: Any, **arguments: Any) -> Any:
-    batch = Batch(image)
-    with batch.framework.on_stream(batch.first, stream):
-        return function(batch.arrays if batch.is_list else batch.first, **arguments)
-
-
 def _number(
     function: Any, batch: Batch, out: Any, dtype: Any, options: Options, extra: object
 ) -> Labelled:
@@ -76,6 +71,20 @@ def _number(
     return Labelled((outputs if batch.is_list else outputs[0], count if counts is None else counts))
 
 
+def _label_one(framework: Framework, image: Array, out: Any, options: Options) -> Labelled:
+    """The usual call, kept short: on a small image, most of the time is spent here."""
+    source, gpu = framework.describe(image, "image"), framework.gpu(image)
+    if out is None:
+        out, target = framework.new_labels(image, source)
+    else:
+        target = framework.describe(out, "out")
+    if gpu is None:
+        return Labelled((out, _native.label([source], [target], None, options, None, None)))
+    count, room = framework.new_count(image, source)
+    _native.label([source], [target], [room], options, gpu, None)
+    return Labelled((out, count))
+
+
 def label(
     image: Any,
     *,
@@ -90,7 +99,7 @@ def label(
 ) -> Labelled:
     """Numbers the connected components of an image 1..N, in the order of their first pixels.
 
-    `image` is a NumPy, PyTorch or CuPy array, or a list of them. The labels are the same kind of
+    `image` is a NumPy, PyTorch, CuPy or JAX array, or a list of them. The labels are the same kind of
     array, on the same device: int32, unless `dtype` or `out` is uint16, uint32 or int64. On a GPU
     the work is queued on `stream`, or the current one, and the count is an array there.
     `measure=True` also fills the result's `table`, as `measure` does. See `Options` for the rest.
@@ -99,20 +108,29 @@ def label(
     >>> labels.tolist(), count
     ([[1, 1, 0], [0, 0, 2], [3, 0, 2]], 3)
     """
-    if stream is not None:
-        tabling = {
+    tabling = measure or moments or intensity is not None or spacing is not None
+    framework = framework_of(type(image))
+    simple = dtype is stream is None and not tabling and "ndim" not in options
+    if (
+        simple
+        and framework
+        and framework.is_ready(image)
+        and (out is None or type(out) is type(image))
+    ):
+        return _label_one(framework, image, out, options)
+    if stream is not None or is_foreign(image):
+        extras = {
             "measure": measure,
             "intensity": intensity,
             "spacing": spacing,
             "moments": moments,
         }
-        result: Labelled = _on_stream(
-            stream, label, image, out=out, dtype=dtype, **tabling, **options
+        return cast(
+            Labelled, adapt(label, image, stream, out=out, dtype=dtype, **extras, **options)
         )
-        return result
     batch = Batch(image)
     if not measure:
-        if intensity is not None or spacing is not None or moments:
+        if tabling:
             raise ValueError("intensity, spacing and moments need measure=True")
         return _number(_native.label, batch, out, dtype, options, None)
     table = Table(batch, options.get("ndim"), intensity, spacing, moments, connected=True)
@@ -140,14 +158,14 @@ def measure(
     >>> table["area"].tolist(), table["centroid-0"].tolist()
     ([2.0, 2.0, 1.0], [0.0, 1.5, 2.0])
     """
-    if stream is not None:
+    if stream is not None or is_foreign(image):
         tabling = {
             "intensity": intensity,
             "spacing": spacing,
             "moments": moments,
             "connected": connected,
         }
-        columns: dict[str, Array] = _on_stream(stream, measure, image, **tabling, **options)
+        columns: dict[str, Array] = adapt(measure, image, stream, **tabling, **options)
         return columns
     batch = Batch(image)
     table = Table(batch, options.get("ndim"), intensity, spacing, moments, connected)
@@ -175,8 +193,8 @@ def clean(
     array([[7, 7, 7, 0, 0],
            [7, 7, 7, 0, 0]])
     """
-    if stream is not None:
-        return _on_stream(stream, clean, image, fill_holes=fill_holes, out=out, **options)
+    if stream is not None or is_foreign(image):
+        return adapt(clean, image, stream, fill_holes=fill_holes, out=out, **options)
     batch = Batch(image)
     is_mask = options.get("binary") or options.get("invert") or options.get("threshold") is not None
     outputs = batch.outputs(out, "bool" if is_mask else batch.first.dtype)
@@ -205,11 +223,12 @@ def compress(
     ([1, 0, 2, 1], 2)
     """
     options: Options = {"ndim": ndim, "device": device, "threads": threads}
-    if stream is not None:
-        result: Labelled = _on_stream(stream, compress, labels, out=out, dtype=dtype, **options)
+    if stream is not None or is_foreign(labels):
+        result: Labelled = adapt(compress, labels, stream, out=out, dtype=dtype, **options)
         return result
     batch = Batch(labels)
-    if ndim is None and out is None and not batch.is_list and not 1 <= batch.first.ndim <= 3:
+    whole = ndim is None and out is None and not batch.is_list
+    if whole and not 1 <= batch.first.ndim <= 3 and hasattr(batch.first, "reshape"):
         flat = _number(_native.compress, Batch(batch.first.reshape(-1)), None, dtype, options, None)
         return Labelled((flat.labels.reshape(batch.first.shape), flat.count))
     return _number(_native.compress, batch, out, dtype, options, None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypedDict
 
 from ._batch import _as_array
-from ._frameworks import NUMPY, Array, Description, _stream_handle, framework_of
+from ._frameworks import NUMPY, Array, Description, framework_of, stream_handle
 
 
 class Span(NamedTuple):
@@ -78,7 +78,7 @@ class Call:
         if given is not None:
             if not self.on_gpu:
                 raise ValueError("stream is for arrays on a GPU, and these are on the host")
-            return _stream_handle(given)
+            return stream_handle(given)
         streams = set()
         for kind, array in self.on_gpu.items():
             gpu = (framework_of(kind) or NUMPY).gpu(array)

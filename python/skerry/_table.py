@@ -59,8 +59,9 @@ class Table:
 
     def _allocate_columns(self, names: list[str | None], rows: int, dtype: str) -> list[int]:
         count = len(names) - names.count(None)
-        first = self._allocate((count, rows), dtype)
-        addresses = iter([first + 8 * rows * i for i in range(count)])
+        block, starts = self.batch.framework.empty_rows(count, rows, dtype, self.batch.first)
+        self.blocks.append(block)
+        addresses = iter(starts)
         return [next(addresses) if name else 0 for name in names]
 
     def reserve(self, rows: int) -> list[int]:

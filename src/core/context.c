@@ -39,7 +39,7 @@ skerry_status sk_check_call(const skerry_context *context, const skerry_executio
 }
 
 int sk_thread_count(skerry_context *context, const skerry_execution *execution) {
-    if (!execution->threads && !context->cores) context->cores = sk_usable_cores();
+    if (!execution->threads && !context->cores) context->cores = skerry_default_threads();
     const int threads = execution->threads ? execution->threads : context->cores;
     return SK_MIN(threads, SK_MAX_THREADS);
 }

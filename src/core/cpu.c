@@ -79,7 +79,7 @@ static long cap_by_cgroups(long cores) {
     }
 }
 
-int sk_usable_cores(void) {
+int skerry_default_threads(void) {
     cpu_set_t allowed;
     const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     return (int)cap_by_cgroups(known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN));

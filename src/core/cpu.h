@@ -14,8 +14,5 @@ typedef enum {
 skerry_status sk_choose_isa(sk_isa *isa);
 const char *sk_isa_name(sk_isa isa);
 
-// The cores in the affinity mask, capped by the cgroup's quota.
-int sk_usable_cores(void);
-
 // A monotonic clock.
 double sk_seconds(void);

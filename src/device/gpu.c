@@ -60,7 +60,8 @@ static skerry_status get_pool(const sk_queue *queue, CUmemoryPool *pool) {
     SK_TRY(SK_DRIVER(cuMemPoolCreate, pool, &properties));
     state->pool = *pool;
     // By default a pool returns its memory at every synchronisation, and the next call pays again.
-    uint64_t keep = UINT64_MAX;
+    // Keeping all of it would starve the process's other allocators after one huge call.
+    uint64_t keep = (uint64_t)1 << 30;
     return SK_DRIVER(cuMemPoolSetAttribute, *pool, SK_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
 }
 

@@ -43,7 +43,7 @@ static int count_numa_nodes(void) {
 }
 
 void sk_read_host_facts(sk_host_facts *facts) {
-    *facts = (sk_host_facts){.cores = sk_usable_cores(), .numa_nodes = count_numa_nodes()};
+    *facts = (sk_host_facts){.cores = skerry_default_threads(), .numa_nodes = count_numa_nodes()};
     uname(&facts->system);
     if (!scan_file("/proc/cpuinfo", "model name : %127[^\n]", facts->name)) // Arm has none
         snprintf(facts->name, sizeof facts->name, "%s processor", facts->system.machine);

@@ -75,6 +75,7 @@ static skerry_status compressing(sk_request *request, skerry_label_options *shar
     if (!options) return SKERRY_OK;
     shared->execution = options->execution;
     shared->ndim = options->ndim;
+    request->counts32 = options->counts32;
     return sk_check_reserved(options->reserved, sizeof options->reserved);
 }
 

@@ -63,8 +63,8 @@ static skerry_status check_image(sk_request *request, const skerry_array *image,
         REFUSE("the images of one table must have the same number of axes");
     if (options->wrap >> axes) REFUSE("wrap names an axis that an image of %d axes lacks", axes);
     SK_TRY(find_reach(options->connectivity, axes, &request->settings.reach));
-    if (image->indirect &&
-        (image->ndim != 3 || axes != 2 || image->strides || image->location == SKERRY_HOST))
+    if (image->indirect && (image->indirect > SKERRY_DESCRIBED_ALIKE || image->ndim != 3 ||
+                            axes != 2 || image->strides || image->location == SKERRY_HOST))
         REFUSE("an indirect array is on a GPU, has 3 axes and no strides, and needs ndim = 2");
 
     int64_t images = 1, pixels = 1;
@@ -237,11 +237,15 @@ skerry_status sk_check_request(sk_request *request) {
     if (has_outputs && request->action != SK_WRITE_VALUES) SK_TRY(check_label_type(request));
     SK_TRY(check_arrays(request));
     if (request->table) SK_TRY(check_measuring(request));
+    if (request->counts32 && request->count &&
+        (request->images->location == SKERRY_HOST || options->execution.device))
+        REFUSE("counts32 is for arrays on a GPU, with no device named");
     if (!request->count) return SKERRY_OK;
 
     SK_TRY(choose_mode(request));
     request->location = request->images->location;
     settings->indirect = request->images->indirect;
+    settings->alike = request->images->indirect == SKERRY_DESCRIBED_ALIKE;
     if (has_outputs) settings->output_size = skerry_type_size(request->outputs->type);
     if (!settings->indirect) return has_outputs ? check_overlap(request) : SKERRY_OK;
     if (request->table || request->action == SK_WRITE_VALUES || options->wrap ||

@@ -22,6 +22,7 @@ typedef struct {
     const skerry_measure_options *measuring; // NULL without a table
     skerry_table *table;
     int64_t fill_holes;
+    uint32_t *counts32;
     sk_action action; // SK_WRITE_VALUES stands for any cleaning
     bool sizing;      // only the workspace's size is wanted, and there are no outputs
 

@@ -46,6 +46,7 @@ typedef struct {
     bool by_value;
     bool one_value; // for SK_WRITE_HOLES: the foreground is a mask
     bool indirect;  // views point to skerry_image_descriptors
+    bool alike;     // and those all have the stack's height and width
     bool moments;
 } sk_settings;
 

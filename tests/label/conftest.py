@@ -1,7 +1,5 @@
 """The places where the Python tests' arrays can live."""
 
-import importlib
-
 import numpy as np
 import pytest
 import skerry
@@ -33,31 +31,6 @@ class Place:
         return {name: self.get(column) for name, column in table.items()}
 
 
-def require_gpu():
-    try:
-        skerry.label([1], device="cuda")
-    except skerry.DeviceError as error:
-        if len(skerry.devices()) > 1 and "no GPU kernels" not in str(error):
-            raise
-        pytest.skip("needs a GPU, and a build with kernels")
-
-
-def gpu_framework(name):
-    require_gpu()
-    pytest.importorskip(name)
-    return importlib.import_module(name)
-
-
-@pytest.fixture(scope="session")
-def cupy():
-    return gpu_framework("cupy")
-
-
-@pytest.fixture(scope="session")
-def torch():
-    return gpu_framework("torch")
-
-
 @pytest.fixture(scope="session", params=["cpu", "cuda", "cupy", "torch"])
 def place(request):
     if request.param == "cupy":
@@ -66,5 +39,5 @@ def place(request):
         torch = request.getfixturevalue("torch")
         return Place(lambda array: torch.from_numpy(np.array(array)).cuda())
     if request.param == "cuda":
-        require_gpu()
+        request.getfixturevalue("gpu")
     return Place(device=request.param)

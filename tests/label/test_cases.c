@@ -182,8 +182,10 @@ static void descriptors_on_the_device_work(void **state) {
     skerry_image_descriptor *on_device = allocate_at(location, sizeof lists);
     copy_at(location, on_device, lists, sizeof lists);
     const int64_t shape[] = {2, 50, 300};
-    const skerry_array input = {on_device, SKERRY_UINT8, 3, shape, NULL, location, true};
-    const skerry_array output = {on_device + 2, SKERRY_UINT32, 3, shape, NULL, location, true};
+    const skerry_array input = {on_device, SKERRY_UINT8,    3, shape, NULL,
+                                location,  SKERRY_DESCRIBED};
+    const skerry_array output = {on_device + 2, SKERRY_UINT32,   3, shape, NULL,
+                                 location,      SKERRY_DESCRIBED};
     int64_t counts[2];
     for (int compressed = 0; compressed < 2; compressed++) {
         if (compressed)

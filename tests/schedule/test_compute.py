@@ -11,16 +11,6 @@ import pytest
 import skerry
 
 
-@pytest.fixture(scope="module")
-def gpu():
-    try:
-        skerry.sum([1.0], device="cuda")
-    except skerry.DeviceError as error:
-        if len(skerry.devices()) > 1 and "no GPU kernels" not in str(error):
-            raise
-        pytest.skip("needs a GPU, and a build with kernels")
-
-
 @pytest.fixture(params=["cpu", "cuda", "cpu,cuda", "cuda:0,cuda:0"])
 def device(request):
     if request.param != "cpu":

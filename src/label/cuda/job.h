@@ -76,6 +76,8 @@ typedef struct {
     uint32_t *ticket;                // counts the blocks that have finished ranking
     int64_t *counts, *posted_counts; // the caller's, and the host's own; either may be NULL
 
+    uint32_t *counts32;
+
     // For size filters and holes.
     uint32_t *tile_roots; // the bits of `roots` before tiles are joined
     void *areas;          // for each run that is a root in its tile

@@ -40,8 +40,9 @@ SK_INLINE bool can_load_blocks(const tile *t, row r, const char *pixels, int32_t
     uintptr_t begin = t->stack->readable_begin, end = t->stack->readable_end;
     if (t->indirect) {
         const skerry_image_descriptor *image = descriptor_of(&t->stack->input, r);
+        const int64_t height = t->job->settings.alike ? t->stack->height : image->height;
         begin = (uintptr_t)image->data;
-        end = begin + (int64_t)(image->height - 1) * SK_MAX(image->row_stride, 0) + image->width;
+        end = begin + (height - 1) * SK_MAX(image->row_stride, 0) + row_width(t, r);
     }
     return ((uintptr_t)pixels & ~(uintptr_t)15) >= begin &&
            (((uintptr_t)pixels + count + 15) & ~(uintptr_t)15) <= end;

@@ -283,6 +283,11 @@ static skerry_status run_kernels(pipeline *p) {
 static skerry_status run_with_counts(pipeline *p, int64_t *counts) {
     sk_job *job = &p->layout.job;
     bool direct = true;
+    job->counts32 = p->plan->request->counts32;
+    if (job->counts32) SK_TRY(sk_queue_can_reach(p->queue, job->counts32, &direct));
+    if (!direct || (job->counts32 && !job->tiles))
+        return sk_fail(SKERRY_ERROR_ARGUMENT,
+                       "counts32 must be memory of cuda:%d, for images with pixels", p->queue->gpu);
     if (counts && job->images) SK_TRY(sk_queue_can_reach(p->queue, counts, &direct));
     job->counts = direct ? counts : NULL;
     const char *reason = p->plan->request->table ? "waits to size its table"

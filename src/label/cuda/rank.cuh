@@ -114,6 +114,7 @@ SK_INLINE void write_counts(const sk_job *job, const sk_ranks *ranks, variant ki
         const sk_id own = (sk_id)(image - t.stack->first_image);
         const int64_t count = rank_of_image(&t, ranks, own + 1) - rank_of_image(&t, ranks, own);
         if (job->counts) job->counts[image] = count;
+        if (kind == GENERAL && job->counts32) job->counts32[image] = (uint32_t)count;
         if (job->posted_counts) job->posted_counts[image] = count;
     }
 }

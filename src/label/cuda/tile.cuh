@@ -166,7 +166,7 @@ SK_INLINE const skerry_image_descriptor *descriptor_of(const sk_view *view, row 
 
 SK_INLINE int64_t row_width(const tile *t, row r) {
     if (!r.exists) return 0;
-    if (!t->indirect) return t->stack->width;
+    if (!t->indirect || t->job->settings.alike) return t->stack->width;
     const skerry_image_descriptor *image = descriptor_of(&t->stack->input, r);
     return (int64_t)r.y < image->height ? SK_MIN(image->width, t->stack->width) : 0;
 }

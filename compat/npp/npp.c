@@ -1,0 +1,183 @@
+// NPP's labelling functions, over Skerry's public API. Scratch comes from a context for each
+// thread, so the buffers that NPP asks its callers for go unused.
+#include "npp_types.h"
+
+#include <pthread.h>
+
+enum { TOKEN_BUFFER_BYTES = 256 };
+
+static pthread_key_t context_key;
+
+static void destroy_context(void *context) { skerry_context_destroy(context); }
+static void create_key(void) { pthread_key_create(&context_key, destroy_context); }
+
+// NULL if there is no memory, which the library then refuses.
+static skerry_context *thread_context(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_key);
+    skerry_context *context = pthread_getspecific(context_key);
+    if (!context && !skerry_context_create(&context)) pthread_setspecific(context_key, context);
+    return context;
+}
+
+static NppStatus translate(skerry_status status) {
+    switch (status) {
+    case SKERRY_OK: return NPP_SUCCESS;
+    case SKERRY_ERROR_MEMORY: return NPP_MEMORY_ALLOCATION_ERR;
+    case SKERRY_ERROR_OVERFLOW: return NPP_SIZE_ERROR;
+    case SKERRY_ERROR_NO_DEVICE:
+    case SKERRY_ERROR_DEVICE: return NPP_CUDA_KERNEL_EXECUTION_ERROR;
+    default: return NPP_BAD_ARGUMENT_ERROR;
+    }
+}
+
+// One image or a batch, as an array. It points into itself, so it is filled where it stays.
+typedef struct {
+    skerry_array array;
+    int64_t shape[3], strides[2];
+} operand;
+
+static NppStatus check_size(const void *data, NppiSize size) {
+    return !data                                 ? NPP_NULL_POINTER_ERROR
+           : size.width <= 0 || size.height <= 0 ? NPP_SIZE_ERROR
+                                                 : NPP_SUCCESS;
+}
+
+static NppStatus describe_image(operand *image, const void *data, int step, skerry_type type,
+                                NppiSize size, const NppStreamContext *where) {
+    const int element = (int)skerry_type_size(type);
+    *image =
+        (operand){{(void *)data, type, 2, image->shape, image->strides, SKERRY_CUDA(where->device)},
+                  {size.height, size.width},
+                  {step, element}};
+    return check_size(data, size);
+}
+
+static NppStatus describe_labels(operand *labels, uint32_t *data, int step, NppiSize size,
+                                 const NppStreamContext *where) {
+    const NppStatus status = describe_image(labels, data, step, SKERRY_UINT32, size, where);
+    return status || step / (int)sizeof *data >= size.width ? status : NPP_STEP_ERROR;
+}
+
+static NppStatus describe_batch(operand *batch, const NppiImageDescriptor *list, int count,
+                                skerry_type type, NppiSize size, skerry_indirection kind,
+                                const NppStreamContext *where) {
+    *batch =
+        (operand){{(void *)list, type, 3, batch->shape, NULL, SKERRY_CUDA(where->device), kind},
+                  {count, size.height, size.width}};
+    return list && count <= 0 ? NPP_SIZE_ERROR : check_size(list, size);
+}
+
+static NppStatus label(const operand *images, const operand *labels, NppiNorm norm,
+                       const NppStreamContext *where) {
+    if (norm != nppiNormInf && norm != nppiNormL1) return NPP_BAD_ARGUMENT_ERROR;
+    const skerry_label_options options = {.execution.stream = where->stream,
+                                          .ndim = 2,
+                                          .connectivity = norm == nppiNormInf ? 8 : 4,
+                                          .numbering = SKERRY_NUMBER_FIRST_PIXEL,
+                                          .no_background = true};
+    return translate(
+        skerry_label(thread_context(), &images->array, &labels->array, 1, NULL, &options));
+}
+
+static NppStatus label_image(const void *source, int source_step, skerry_type type,
+                             uint32_t *target, int target_step, NppiSize size, NppiNorm norm,
+                             const void *buffer, const NppStreamContext *where) {
+    operand image, labels;
+    NppStatus status = buffer && target
+                           ? describe_image(&image, source, source_step, type, size, where)
+                           : NPP_NULL_POINTER_ERROR;
+    if (!status) status = describe_labels(&labels, target, target_step, size, where);
+    return status ? status : label(&image, &labels, norm, where);
+}
+
+static NppStatus label_batch(const NppiImageDescriptor *sources, skerry_type type,
+                             NppiImageDescriptor *targets, int count, NppiSize size,
+                             skerry_indirection kind, NppiNorm norm,
+                             const NppStreamContext *where) {
+    operand images, labels;
+    NppStatus status = describe_batch(&images, sources, count, type, size, kind, where);
+    if (!status) status = describe_batch(&labels, targets, count, SKERRY_UINT32, size, kind, where);
+    return status ? status : label(&images, &labels, norm, where);
+}
+
+// Defines an exported function, with the prototype that NPP's header would give it.
+#define EXPORT(name, parameters)                                                                   \
+    SKERRY_API NppStatus name parameters;                                                          \
+    NppStatus name parameters
+
+#define LABEL_BATCH(name, type, kind)                                                              \
+    EXPORT(name, (const NppiImageDescriptor *sources, NppiImageDescriptor *targets, int count,     \
+                  NppiSize size, NppiNorm norm, NppStreamContext where)) {                         \
+        return label_batch(sources, type, targets, count, size, kind, norm, &where);               \
+    }
+
+#define LABEL_FUNCTIONS(types, type)                                                               \
+    EXPORT(nppiLabelMarkersUF_##types##_C1R_Ctx,                                                   \
+           (void *source, int source_step, uint32_t *target, int target_step, NppiSize size,       \
+            NppiNorm norm, uint8_t *buffer, NppStreamContext where)) {                             \
+        return label_image(source, source_step, type, target, target_step, size, norm, buffer,     \
+                           &where);                                                                \
+    }                                                                                              \
+    LABEL_BATCH(nppiLabelMarkersUFBatch_##types##_C1R_Ctx, type, SKERRY_DESCRIBED_ALIKE)           \
+    LABEL_BATCH(nppiLabelMarkersUFBatch_##types##_C1R_Advanced_Ctx, type, SKERRY_DESCRIBED)
+
+LABEL_FUNCTIONS(8u32u, SKERRY_UINT8)
+LABEL_FUNCTIONS(16u32u, SKERRY_UINT16)
+LABEL_FUNCTIONS(32u, SKERRY_UINT32)
+
+static NppStatus buffer_size(NppiSize size, int *bytes) {
+    const NppStatus status = check_size(bytes, size);
+    if (!status) *bytes = TOKEN_BUFFER_BYTES;
+    return status;
+}
+
+EXPORT(nppiLabelMarkersUFGetBufferSize_32u_C1R, (NppiSize size, int *bytes)) {
+    return buffer_size(size, bytes);
+}
+
+EXPORT(nppiCompressMarkerLabelsGetBufferSize_32u_C1R, (int pixels, int *bytes)) {
+    return buffer_size((NppiSize){pixels, 1}, bytes);
+}
+
+// The first region has the label 0, which compressing keeps and does not count.
+EXPORT(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx,
+       (uint32_t * data, int step, NppiSize size, int pixels, int *regions, uint8_t *buffer,
+        NppStreamContext where)) {
+    (void)pixels;
+    operand labels;
+    int64_t count = 0;
+    const skerry_compress_options options = {.execution.stream = where.stream};
+    NppStatus status = regions && buffer ? describe_labels(&labels, data, step, size, &where)
+                                         : NPP_NULL_POINTER_ERROR;
+    if (!status)
+        status = translate(
+            skerry_compress(thread_context(), &labels.array, &labels.array, 1, &count, &options));
+    if (!status) *regions = (int)count + 1;
+    return status;
+}
+
+// Unlike the single form, these report the highest label, which is one less.
+static NppStatus compress_batch(NppiImageDescriptor *list, const void *buffers, uint32_t *regions,
+                                int count, NppiSize size, skerry_indirection kind,
+                                const NppStreamContext *where) {
+    operand labels;
+    const skerry_compress_options options = {
+        .execution.stream = where->stream, .ndim = 2, .counts32 = regions};
+    const NppStatus status =
+        regions && buffers ? describe_batch(&labels, list, count, SKERRY_UINT32, size, kind, where)
+                           : NPP_NULL_POINTER_ERROR;
+    return status ? status
+                  : translate(skerry_compress(thread_context(), &labels.array, &labels.array, 1,
+                                              NULL, &options));
+}
+
+#define COMPRESS_BATCH(name, kind)                                                                 \
+    EXPORT(name, (NppiImageDescriptor * list, void *buffers, uint32_t *regions, int count,         \
+                  NppiSize size, int buffer_bytes, NppStreamContext where)) {                      \
+        (void)buffer_bytes;                                                                        \
+        return compress_batch(list, buffers, regions, count, size, kind, &where);                  \
+    }
+
+COMPRESS_BATCH(nppiCompressMarkerLabelsUFBatch_32u_C1IR_Ctx, SKERRY_DESCRIBED_ALIKE)
+COMPRESS_BATCH(nppiCompressMarkerLabelsUFBatch_32u_C1IR_Advanced_Ctx, SKERRY_DESCRIBED)

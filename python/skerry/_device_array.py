@@ -1,0 +1,143 @@
+"""GPU arrays that belong to no framework: borrowed through a protocol, or made by Skerry."""
+
+import os
+import weakref
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from . import _native
+
+DEFAULT_STREAM = 1
+"""CUDA's legacy default stream, as DLPack and the CUDA array interface name it."""
+_DL_CUDA, _DL_MANAGED = 2, 13
+_DL_CODES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5, "bool": 6}
+
+
+@cache
+def _waiter() -> ThreadPoolExecutor:
+    """The thread that waits for GPUs on the caller's behalf."""
+    return ThreadPoolExecutor(1, "skerry")
+
+
+os.register_at_fork(after_in_child=_waiter.cache_clear)
+
+
+def _in_background(work: Callable[..., object], *arguments: object) -> None:
+    try:
+        _waiter().submit(work, *arguments)
+    except RuntimeError:  # Python is shutting down, and starts no more threads
+        work(*arguments)
+
+
+def hold_until(fence: object, held: object) -> None:
+    """Keeps `held` alive until the GPU has passed the fence."""
+    _in_background(lambda _: _native.await_fence(fence), held)
+
+
+def item_size(dtype: str) -> int:
+    return 2 if dtype == "bfloat16" else np.dtype(dtype).itemsize
+
+
+class DeviceArray:
+    """A result on a GPU, for inputs that are not from PyTorch, CuPy or JAX.
+
+    Any library takes it without a copy, through DLPack or `__cuda_array_interface__`.
+    """
+
+    def __init__(
+        self, address: int, dtype: str, shape: tuple[int, ...], location: int, owner: object
+    ):
+        self.dtype, self.shape, self.ndim = dtype, shape, len(shape)
+        self._address, self._location, self._owner = address, location, owner
+        self._strides = tuple(prod(shape[i + 1 :]) * item_size(dtype) for i in range(self.ndim))
+        self._stream = DEFAULT_STREAM
+        self._fence: object = None
+
+    def __repr__(self) -> str:
+        return (
+            f"DeviceArray(shape={self.shape}, dtype={self.dtype}, device=cuda:{self._location - 1})"
+        )
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _DL_CUDA, self._location - 1
+
+    def __dlpack__(self, *, stream: int | None = None, **wishes: Any) -> object:
+        if wishes.get("copy") or wishes.get("dl_device") not in (None, self.__dlpack_device__()):
+            raise BufferError("a DeviceArray can only be shared where it is")
+        if stream != -1:
+            _native.await_fence(self._fence, stream or DEFAULT_STREAM)
+        kind, bits = _DL_CODES[self.dtype.rstrip("0123456789")], 8 * item_size(self.dtype)
+        return _native.make_dlpack(self, self._address, self._location - 1, kind, bits, self.shape)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        _native.await_fence(self._fence, DEFAULT_STREAM)
+        return {
+            "version": 3,
+            "shape": self.shape,
+            "typestr": "<V2" if self.dtype == "bfloat16" else np.dtype(self.dtype).str,
+            "data": (self._address, False),
+            "stream": DEFAULT_STREAM,
+        }
+
+
+def allocate(shape: tuple[int, ...], dtype: str, like: DeviceArray) -> DeviceArray:
+    location = like._location
+    address = _native.create_memory(location, like._stream, prod(shape) * item_size(dtype))
+    array = DeviceArray(address, dtype, shape, location, None)
+    array._stream = like._stream
+    weakref.finalize(
+        array, _in_background, _native.destroy_memory, location, address
+    ).atexit = False
+    return array
+
+
+def is_on_gpu(array: Any) -> bool:
+    if hasattr(array, "__dlpack_device__"):
+        return array.__dlpack_device__()[0] in (_DL_CUDA, _DL_MANAGED)
+    return hasattr(array, "__cuda_array_interface__")
+
+
+def _borrow_dlpack(array: Any, stream: int, argument: str) -> DeviceArray:
+    capsule = array.__dlpack__(stream=stream)
+    address, code, bits, lanes, shape, strides = _native.read_dlpack(capsule)
+    kind = next((name for name, known in _DL_CODES.items() if known == code), None)
+    if kind is None or lanes != 1 or bits not in (8, 16, 32, 64) or (kind, bits) == ("complex", 32):
+        raise TypeError(f"{argument} has an unsupported type: DLPack's code {code}, of {bits} bits")
+    dtype = kind if kind == "bool" else f"{kind}{bits}"
+    view = DeviceArray(address, dtype, shape, array.__dlpack_device__()[1] + 1, capsule)
+    if strides is not None:
+        view._strides = tuple(stride * bits // 8 for stride in strides)
+    return view
+
+
+def _borrow_interface(array: Any, stream: int, argument: str) -> DeviceArray:
+    interface = array.__cuda_array_interface__
+    dtype, (address, read_only) = np.dtype(interface["typestr"]), interface["data"]
+    if interface.get("mask") is not None or not dtype.isnative or dtype.kind not in "biuf":
+        raise TypeError(f"{argument} is masked, or has the unsupported type {dtype}")
+    if read_only and argument == "out":
+        raise ValueError("out is read-only")
+    # Pinned host memory, and the null address of an empty array, serve any GPU.
+    view = DeviceArray(
+        address, dtype.name, tuple(interface["shape"]), _native.locate(address) or 1, array
+    )
+    view._strides = tuple(interface.get("strides") or view._strides)
+    if interface.get("stream") not in (None, stream):
+        _native.await_fence(_native.create_fence(view._location, interface["stream"]), stream)
+    return view
+
+
+def borrow(array: Any, stream: int, argument: str) -> DeviceArray:
+    """A view of another library's GPU array, whose content is ready in the order of `stream`."""
+    # Only the array interface can say that an output is read-only.
+    has_interface = argument == "out" and hasattr(array, "__cuda_array_interface__")
+    use_dlpack = hasattr(array, "__dlpack__") and not has_interface
+    view = (_borrow_dlpack if use_dlpack else _borrow_interface)(array, stream, argument)
+    view._stream = stream
+    return view

@@ -1,0 +1,1 @@
+target_sources(skerry_objects PRIVATE interop/interop.c)

@@ -1,0 +1,100 @@
+// NPP's functions, as libskerry_npp gives them. bench/npp_both_ways.py compares them with NPP's
+// own.
+#include "label/backend.h"
+#include "npp_types.h"
+
+NppStatus nppiLabelMarkersUF_16u32u_C1R_Ctx(void *, int, void *, int, NppiSize, NppiNorm, void *,
+                                            NppStreamContext);
+NppStatus nppiLabelMarkersUFBatch_16u32u_C1R_Ctx(void *, void *, int, NppiSize, NppiNorm,
+                                                 NppStreamContext);
+NppStatus nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(void *, int, NppiSize, int, int *, void *,
+                                                  NppStreamContext);
+NppStatus nppiCompressMarkerLabelsUFBatch_32u_C1IR_Ctx(void *, void *, void *, int, NppiSize, int,
+                                                       NppStreamContext);
+
+enum { WIDTH = 300, HEIGHT = 40, HALF = WIDTH / 2 };
+
+static const NppiSize size = {WIDTH, HEIGHT};
+static const NppStreamContext where;
+static buffer *image, *labels;
+
+// Four quarters, of which the opposite ones are equal and meet at a corner.
+static int set_up(void **state) {
+    image = make_buffer(location, SKERRY_UINT16, 2, (int64_t[]){HEIGHT, WIDTH}, PADDED);
+    labels = make_buffer(location, SKERRY_UINT32, 2, image->shape, CONTIGUOUS);
+    for (int i = 0; i < image->elements; i++)
+        set_bits(image, i, (i % WIDTH < HALF) == (i / WIDTH < HEIGHT / 2) ? 0 : 256);
+    upload(image);
+    return 0;
+}
+
+static int tear_down(void **state) {
+    free_buffer(image);
+    free_buffer(labels);
+    return 0;
+}
+
+static void assert_quarters(const uint32_t expected[4]) {
+    download(labels);
+    for (int i = 0; i < labels->elements; i++)
+        assert_int_equal(get_bits(labels, i),
+                         expected[i / WIDTH / (HEIGHT / 2) * 2 + i % WIDTH / HALF]);
+}
+
+static NppStatus label_one(void *source, int step, NppiSize region, NppiNorm norm) {
+    return nppiLabelMarkersUF_16u32u_C1R_Ctx(source, step, labels->memory, 4 * WIDTH, region, norm,
+                                             image->memory, where);
+}
+
+static void one_image(void **state) {
+    int regions = 0;
+    assert_int_equal(label_one(image->memory, (int)image->strides[0], size, nppiNormL1),
+                     NPP_SUCCESS);
+    assert_quarters((uint32_t[]){0, HALF, WIDTH * HEIGHT / 2, WIDTH * HEIGHT / 2 + HALF});
+    assert_int_equal(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(labels->memory, 4 * WIDTH, size,
+                                                             WIDTH * HEIGHT, &regions,
+                                                             image->memory, where),
+                     NPP_SUCCESS);
+    assert_quarters((uint32_t[]){0, 1, 2, 3});
+    assert_int_equal(regions, 4);
+}
+
+// The plain batch forms take their size from the argument, so the descriptors may leave it out.
+static void a_batch(void **state) {
+    struct {
+        NppiImageDescriptor source, target;
+        uint32_t regions;
+    } lists = {{image->memory, (int)image->strides[0]}, {labels->memory, 4 * WIDTH}},
+      *copy = allocate_at(location, sizeof lists);
+    copy_at(location, copy, &lists, sizeof lists);
+    assert_int_equal(nppiLabelMarkersUFBatch_16u32u_C1R_Ctx(&copy->source, &copy->target, 1, size,
+                                                            nppiNormInf, where),
+                     NPP_SUCCESS);
+    assert_quarters((uint32_t[]){0, HALF, HALF, 0});
+    assert_int_equal(nppiCompressMarkerLabelsUFBatch_32u_C1IR_Ctx(
+                         &copy->target, copy, &copy->regions, 1, size, 256, where),
+                     NPP_SUCCESS);
+    assert_quarters((uint32_t[]){0, 1, 1, 0});
+    copy_at(location, &lists, copy, sizeof lists);
+    assert_int_equal(lists.regions, 1);
+    free_at(location, copy);
+}
+
+static void mistakes_get_their_codes(void **state) {
+    assert_int_equal(label_one(NULL, 2 * WIDTH, size, nppiNormInf), NPP_NULL_POINTER_ERROR);
+    assert_int_equal(label_one(image->memory, 2 * WIDTH, (NppiSize){-1, 1}, nppiNormInf),
+                     NPP_SIZE_ERROR);
+    assert_int_equal(label_one(image->memory, 2 * WIDTH, (NppiSize){WIDTH + 1, 1}, nppiNormInf),
+                     NPP_STEP_ERROR);
+    assert_int_equal(label_one(image->mirror, 2 * WIDTH, size, nppiNormInf),
+                     NPP_BAD_ARGUMENT_ERROR);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(one_image, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_batch, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(mistakes_get_their_codes, set_up, tear_down),
+    };
+    RUN_ON_BACKEND(tests);
+}
