@@ -99,9 +99,9 @@ def label(
 ) -> Labelled:
     """Numbers the connected components of an image 1..N, in the order of their first pixels.
 
-    `image` is a NumPy, PyTorch, CuPy or JAX array, or a list of them. The labels are the same kind of
-    array, on the same device: int32, unless `dtype` or `out` is uint16, uint32 or int64. On a GPU
-    the work is queued on `stream`, or the current one, and the count is an array there.
+    `image` is a NumPy, PyTorch, CuPy or JAX array, or a list of them. The labels are the same kind
+    of array, on the same device: int32, unless `dtype` or `out` is uint16, uint32 or int64. On a
+    GPU the work is queued on `stream`, or the current one, and the count is an array there.
     `measure=True` also fills the result's `table`, as `measure` does. See `Options` for the rest.
 
     >>> labels, count = label([[1, 1, 0], [0, 0, 2], [1, 0, 2]])
