@@ -268,6 +268,9 @@ typedef struct {
     /* For arrays on a GPU: optional memory there, which receives the counts in 32 bits, as NPP
      * reports them. */
     uint32_t *counts32;
+    /* Promises that the images were numbered with SKERRY_NUMBER_FIRST_PIXEL, which spares a GPU its
+     * hash tables. If they were not, the labels mean nothing. */
+    bool by_first_pixel;
     uint64_t reserved[8]; /* must be zero */
 } skerry_compress_options;
 

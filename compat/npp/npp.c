@@ -147,7 +147,8 @@ EXPORT(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx,
     (void)pixels;
     operand labels;
     int64_t count = 0;
-    const skerry_compress_options options = {.execution.stream = where.stream};
+    const skerry_compress_options options = {.execution.stream = where.stream,
+                                             .by_first_pixel = true};
     NppStatus status = regions && buffer ? describe_labels(&labels, data, step, size, &where)
                                          : NPP_NULL_POINTER_ERROR;
     if (!status)
@@ -163,7 +164,7 @@ static NppStatus compress_batch(NppiImageDescriptor *list, const void *buffers, 
                                 const NppStreamContext *where) {
     operand labels;
     const skerry_compress_options options = {
-        .execution.stream = where->stream, .ndim = 2, .counts32 = regions};
+        .execution.stream = where->stream, .ndim = 2, .counts32 = regions, .by_first_pixel = true};
     const NppStatus status =
         regions && buffers ? describe_batch(&labels, list, count, SKERRY_UINT32, size, kind, where)
                            : NPP_NULL_POINTER_ERROR;

@@ -82,8 +82,8 @@ class Framework:
 
     def new_count(self, image: Array, described: Description) -> tuple[Array, Description]:
         """An int64 scalar beside an image on a GPU."""
-        count = self.empty((), _INT64, image)
-        return count, (self.address(count), _INT64_CODE, (), None, 1, described[-1])
+        count = self.empty((), "int64", image)
+        return count, self.describe(count, "count")
 
     def empty_rows(self, count: int, length: int, dtype: str, like: Array) -> tuple[Any, list[int]]:
         """Rows of 8-byte elements to iterate over, and the address of each."""
@@ -112,15 +112,17 @@ class Framework:
 class _Torch(Framework):
     def __init__(self) -> None:
         self.torch: Any = sys.modules["torch"]
+        self.scalars: dict[int, Array] = {}  # copying a model is the quickest way to make one
         self.types = {name: getattr(self.torch, name, None) for name in _TYPE_NAMES}
 
     def describe(self, array: Array, argument: str) -> Description:
-        if not (array.is_cuda or array.is_cpu) or array.layout is not self.torch.strided:
-            raise TypeError(f"{argument} must be a dense tensor on the CPU or a CUDA device")
-        if array.is_neg():
-            raise TypeError(f"{argument} is a lazily negated tensor: call resolve_neg() on it")
-        code = _type_code(array.dtype, argument)
         location = array.get_device() + 1
+        usable = array.is_cuda if location else array.is_cpu
+        if not usable or array.layout is not self.torch.strided or array.is_neg():
+            raise TypeError(f"{argument} must be a plain dense tensor on the CPU or a CUDA device")
+        code = _type_code(array.dtype, argument)
+        if array.is_contiguous():
+            return array.data_ptr(), code, array.shape, None, 1, location
         return array.data_ptr(), code, array.shape, array.stride(), array.element_size(), location
 
     def empty(self, shape: tuple[int, ...], dtype: Any, like: Array) -> Array:
@@ -135,7 +137,9 @@ class _Torch(Framework):
         return labels, (labels.data_ptr(), _INT32_CODE, described[2], None, 1, described[-1])
 
     def new_count(self, image: Array, described: Description) -> tuple[Array, Description]:
-        count = self.torch.empty((), dtype=self.torch.int64, device=described[-1] - 1)
+        if described[-1] not in self.scalars:
+            self.scalars[described[-1]] = image.new_empty((), dtype=self.torch.int64)
+        count = self.torch.empty_like(self.scalars[described[-1]])
         return count, (count.data_ptr(), _INT64_CODE, (), None, 1, described[-1])
 
     def _allocate(self, like: Array, size: int) -> tuple[object, int]:
@@ -188,6 +192,10 @@ class _CuPy(Framework):
     def new_labels(self, image: Array, described: Description) -> tuple[Array, Description]:
         labels = self._beside(image, self.cupy.ndarray, described[2], _INT32)
         return labels, (labels.data.ptr, _INT32_CODE, described[2], None, 1, described[-1])
+
+    def new_count(self, image: Array, described: Description) -> tuple[Array, Description]:
+        count = self._beside(image, self.cupy.ndarray, (), _INT64)
+        return count, (count.data.ptr, _INT64_CODE, (), None, 1, described[-1])
 
     def _allocate(self, like: Array, size: int) -> tuple[object, int]:
         memory = self._beside(like, self.cupy.cuda.alloc, size)

@@ -54,13 +54,15 @@ skerry_status skerry_fence_create(skerry_location location, void *stream, skerry
     SK_TRY(open_at(&queue, NULL, location, stream));
     skerry_fence *made = sk_allocate(1, sizeof *made);
     skerry_status status = made ? sk_event_create(&made->event) : SKERRY_ERROR_MEMORY;
-    if (!status) status = sk_event_record(&queue, made->event);
+    if (!status) {
+        made->location = location;
+        status = sk_event_record(&queue, made->event);
+    }
     status = sk_queue_close(&queue, status);
     if (status) {
         skerry_fence_destroy(made);
         return status;
     }
-    made->location = location;
     *fence = made;
     return SKERRY_OK;
 }

@@ -76,6 +76,7 @@ static skerry_status compressing(sk_request *request, skerry_label_options *shar
     shared->execution = options->execution;
     shared->ndim = options->ndim;
     request->counts32 = options->counts32;
+    request->by_first_pixel = options->by_first_pixel;
     return sk_check_reserved(options->reserved, sizeof options->reserved);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     skerry_table *table;
     int64_t fill_holes;
     uint32_t *counts32;
+    bool by_first_pixel;
     sk_action action; // SK_WRITE_VALUES stands for any cleaning
     bool sizing;      // only the workspace's size is wanted, and there are no outputs
 

@@ -22,6 +22,25 @@ static void finish(trial *call, buffer *counts, void *workspace) {
     if (workspace) free_at(call->where, workspace);
 }
 
+// Compressing labels that are first pixels gives the same with and without saying that they are.
+static void check_first_pixels_compress(const trial *call) {
+    const skerry_array *labels = &call->outputs[0];
+    buffer *results[2];
+    for (int told = 0; told < 2; told++) {
+        const skerry_compress_options options = {.execution.device = call->options.execution.device,
+                                                 .ndim = call->options.ndim,
+                                                 .by_first_pixel = told};
+        results[told] =
+            make_buffer(call->where, SKERRY_INT32, labels->ndim, labels->shape, CONTIGUOUS);
+        assert_ok(skerry_compress(context, labels, &results[told]->view, 1, NULL, &options));
+        download(results[told]);
+    }
+    assert_same("first pixels compressed", 0,
+                memcmp(results[0]->mirror, results[1]->mirror, results[0]->bytes), 0, 0);
+    free_buffer(results[0]);
+    free_buffer(results[1]);
+}
+
 static void check_label(trial *call) {
     add_outputs(call, random_label_type());
     size_t bytes;
@@ -30,6 +49,7 @@ static void check_label(trial *call) {
     buffer *counts = make_counts(call);
     assert_ok(skerry_label(context, call->images, call->outputs, call->count, counts->view.data,
                            &call->options));
+    if (call->options.numbering) check_first_pixels_compress(call);
     finish(call, counts, workspace);
 }
 

@@ -86,7 +86,8 @@ typedef enum {
 typedef struct {
     bool any;
     uint64_t first_key;
-    sk_mask others; // not 0 once the assumption has failed
+    sk_mask previous; // the foreground of the last word
+    sk_mask others;   // not 0 once the assumption has failed
 } values_seen;
 
 // `valid` marks the pixels of the last word that are in the row. `*any` gains the foreground.
@@ -107,11 +108,13 @@ SK_INLINE void pack_words(const sk_rule *rule, const char *keys, int64_t words, 
             mask = rule->takes_nan ? mask | ~numbers : mask & numbers;
         }
         *any |= foreground[i] = mask &= i == words - 1 ? valid : SK_FULL_MASK;
-        if (kind == PACK_MASK) continue;
-        starts[i] = mask & ~equal_bits(keys, keys - size, size);
-        if (kind == PACK_VALUES) continue;
+        if (kind == PACK_VALUES) starts[i] = mask & ~equal_bits(keys, keys - size, size);
+        if (kind != PACK_ONE_VALUE) continue;
+        starts[i] = mask & ~sk_west_of(mask, values->previous);
+        values->previous = mask;
         if (!values->any && mask)
-            *values = (values_seen){true, sk_load_bits(keys + lowest_bit_index(mask) * size, size)};
+            *values =
+                (values_seen){true, sk_load_bits(keys + lowest_bit_index(mask) * size, size), mask};
         values->others |= mask & ~in_range_bits(keys, values->first_key, 0, size);
     }
 }

@@ -33,23 +33,43 @@ SK_INLINE dictionary dictionary_of(const tile *t, sk_id image) {
 
 SK_INLINE uint64_t used_slots(const sk_job *job) { return slots_for(job, all_candidates(job)); }
 
+// Keeps the pixels of this thread's word whose value is their own index in the image.
+SK_INLINE uint32_t own_names(const tile *t, row r, uint32_t pixels) {
+    const int64_t first = segment_x(t) + 32 * own_place(t);
+    const uint64_t index = ((uint64_t)r.z * t->stack->height + r.y) * row_width(t, r) + first;
+    for (uint32_t rest = pixels; rest; rest &= rest - 1) {
+        const uint32_t x = lowest_bit_index(rest);
+        if (input_at(t, r, first + x) != index + x) pixels ^= 1u << x;
+    }
+    return pixels;
+}
+
+// The label of the pixel that `index` names. One outside the image is taken to name its last row.
+SK_INLINE sk_id label_of_pixel(const tile *t, row r, sk_id index, sk_id width, sk_id roots_before) {
+    const sk_id line = SK_MIN(index / width, (sk_id)(t->stack->depth * t->stack->height) - 1);
+    const sk_id pixel =
+        image_id(t, r.image) + line * (sk_id)t->tiling->row_ids.value + index % width;
+    return rank_of(&t->job->roots, pixel) + 1 - roots_before;
+}
+
 SK_INLINE void mark_candidates(const sk_job *job) {
     const tile t = find_tile(job, block_index(), GENERAL);
     const share own = begin_share(&t);
     uint32_t *marks = shared_tile()->marks;
     marks[thread_index()] = 0;
     if (block_index() == 0 && thread_index() == 0) {
-        prepare_ranks(job, &job->candidates);
+        if (!job->by_first_pixel) prepare_ranks(job, &job->candidates);
         prepare_ranks(job, &job->roots);
     }
     const packed masks = pack_word(&t, own.r, own.r.y);
-    const uint32_t candidates = value_starts(&t, &masks) & (own.r.y ? ~masks.equal_up : ~0u);
+    uint32_t candidates = value_starts(&t, &masks) & (own.r.y ? ~masks.equal_up : ~0u);
+    if (job->by_first_pixel) candidates = own_names(&t, own.r, candidates);
     block_barrier();
     const uint32_t mark = own_line(&t) * line_marks(&t) + 32 * own_place(&t);
     const uint64_t shifted = (uint64_t)candidates << mark % 32;
     if ((uint32_t)shifted) atomic_or(&marks[mark / 32], (uint32_t)shifted);
     if (shifted >> 32) atomic_or(&marks[mark / 32 + 1], (uint32_t)(shifted >> 32));
-    store_marks(&t, &own, job->candidates.bits, NULL);
+    store_marks(&t, &own, job->by_first_pixel ? job->roots.bits : job->candidates.bits, NULL);
 }
 
 // The value 0 marks a free slot.
@@ -121,14 +141,25 @@ SK_INLINE void compress_segment(const tile *t, row r) {
                          ? sk_load_bits(input + i * input_step, job->settings.input_size)
                          : 0;
     }
-    const dictionary values = dictionary_of(t, r.image);
-    UNROLL
-    for (int i = 0; i < EACH; i++) {
-        const sk_id label =
-            own[i] ? ((const sk_id *)job->firsts)[find_slot(job, &values, own[i], false)] : 0;
-        if (lane + i * WARP_LANES < width)
-            sk_store_bits(output + i * output_step, job->settings.output_size, label);
+    if (job->by_first_pixel) {
+        const sk_id roots_before = rank_of_image(t, &job->roots, r.image),
+                    image_width = (sk_id)row_width(t, r);
+        UNROLL
+        for (int i = 0; i < EACH; i++) {
+            const sk_id label = label_of_pixel(t, r, (sk_id)own[i], image_width, roots_before);
+            own[i] = own[i] ? label : 0;
+        }
+    } else {
+        const dictionary values = dictionary_of(t, r.image);
+        UNROLL
+        for (int i = 0; i < EACH; i++)
+            if (own[i])
+                own[i] = ((const sk_id *)job->firsts)[find_slot(job, &values, own[i], false)];
     }
+    UNROLL
+    for (int i = 0; i < EACH; i++)
+        if (lane + i * WARP_LANES < width)
+            sk_store_bits(output + i * output_step, job->settings.output_size, own[i]);
 }
 
 // Replaces each slot's first pixel by its label.
@@ -140,7 +171,6 @@ SK_INLINE void number_firsts(const sk_job *job) {
         const origin at = trace_in_job(job, *first);
         *first = rank_of(&job->roots, *first) + 1 - rank_of_image(&at.t, &job->roots, at.r.image);
     }
-    write_counts(job, &job->roots, GENERAL);
 }
 
 // SK_COMPRESS_BLOCKS blocks share a tile.
@@ -149,4 +179,5 @@ SK_INLINE void paint_compressed(const sk_job *job) {
     const uint32_t warp = block_index() % SK_COMPRESS_BLOCKS * WARPS + thread_index() / WARP_LANES;
     for (uint32_t line = warp; line < tile_rows(&t); line += SK_COMPRESS_BLOCKS * WARPS)
         compress_segment(&t, row_at(&t, t.first_row + line));
+    write_counts(job, &job->roots, GENERAL);
 }

@@ -90,6 +90,7 @@ typedef struct {
     uint32_t sort_pass;
 
     // For compress: pixels that could be a value's first, and a hash table over them.
+    bool by_first_pixel; // then a value names its first pixel, and none of these is needed
     sk_ranks candidates;
     sk_u64 *values;
     void *firsts;

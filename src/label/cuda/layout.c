@@ -63,6 +63,7 @@ skerry_status sk_layout_create(sk_layout *layout, const sk_plan *plan) {
                                   .images = plan->request->image_count,
                                   .stack_count = (uint32_t)plan->stack_count}};
     sk_job *job = &layout->job;
+    job->by_first_pixel = plan->request->by_first_pixel;
     if (plan->stack_count > 1)
         layout->tilings = sk_allocate(plan->stack_count, sizeof *layout->tilings);
     sk_tiling *tilings = plan->stack_count > 1 ? layout->tilings : &job->only;
@@ -120,6 +121,7 @@ size_t sk_layout_place(sk_layout *layout, void *workspace) {
     if (layout->tilings) job->list = sk_carve(&space, job->stack_count * sizeof *job->list);
     job->ticket = sk_carve(&space, sizeof *job->ticket);
     job->roots = place_ranks(&space, layout);
+    if (job->by_first_pixel) return space.used;
     if (settings->action == SK_WRITE_COMPRESSED) {
         job->candidates = place_ranks(&space, layout);
         enum { SPARE_SLOTS = 1 << 20 };

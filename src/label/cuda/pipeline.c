@@ -141,6 +141,7 @@ static skerry_status find_firsts(pipeline *p) {
     while (job->insert_shift < 5 && job->ids >> job->insert_shift > ENOUGH_THREADS)
         job->insert_shift++;
     SK_TRY(launch_tiles(p, KERNEL_mark_candidates));
+    if (job->by_first_pixel) return SKERRY_OK;
     SK_TRY(rank(p, p->layout.job.candidates));
     SK_TRY(launch_slots(p, KERNEL_clear_dictionaries));
     SK_TRY(launch(p, KERNEL_insert_candidates, blocks_for(p, job->ids >> job->insert_shift)));
@@ -158,7 +159,7 @@ static skerry_status paint(const pipeline *p) {
     case SK_WRITE_NOTHING:
         return launch(p, KERNEL_write_counts, blocks_for(p, p->layout.job.images));
     case SK_WRITE_COMPRESSED:
-        SK_TRY(launch_slots(p, KERNEL_number_firsts));
+        if (!p->layout.job.by_first_pixel) SK_TRY(launch_slots(p, KERNEL_number_firsts));
         return launch(p, KERNEL_paint_compressed,
                       (uint64_t)p->layout.job.tiles * SK_COMPRESS_BLOCKS);
     case SK_WRITE_MASK:
