@@ -36,7 +36,7 @@ static void check_first_pixels_compress(const trial *call) {
         download(results[told]);
     }
     assert_same("first pixels compressed", 0,
-                memcmp(results[0]->mirror, results[1]->mirror, results[0]->bytes), 0, 0);
+                memcmp(results[0]->mirror, results[1]->mirror, results[0]->bytes) != 0, 0, 0);
     free_buffer(results[0]);
     free_buffer(results[1]);
 }
