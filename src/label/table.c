@@ -105,12 +105,16 @@ static skerry_status upload_rows(const sk_plan *plan, const sk_regions *regions,
     memcpy((char *)&columns->table + FIRST_COLUMN, copies, sizeof copies);
     put_rows(plan, regions, columns);
 
+    const int owner =
+        plan->request->location - SKERRY_CUDA(0); // another GPU may have done the work
     skerry_status status = SKERRY_OK;
     for (int i = 0; i < COLUMNS && !status; i++) {
         const size_t size = copies[i] == columns->table.value            ? plan->settings.input_size
                             : copies[i] == columns->table.touches_border ? sizeof(bool)
                                                                          : sizeof *memory;
-        if (targets[i]) status = sk_queue_copy(queue, targets[i], copies[i], rows * size);
+        if (!targets[i]) continue;
+        status = queue->gpu == owner ? sk_queue_copy(queue, targets[i], copies[i], rows * size)
+                                     : sk_copy_and_wait(owner, targets[i], copies[i], rows * size);
     }
     free(memory);
     return status;
