@@ -7,17 +7,21 @@
 enum { TOKEN_BUFFER_BYTES = 256 };
 
 static pthread_key_t context_key;
+static int key_error;
 
 static void destroy_context(void *context) { skerry_context_destroy(context); }
-static void create_key(void) { pthread_key_create(&context_key, destroy_context); }
+static void create_key(void) { key_error = pthread_key_create(&context_key, destroy_context); }
 
-// NULL if there is no memory, which the library then refuses.
-static skerry_context *thread_context(void) {
+static skerry_status thread_context(skerry_context **context) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_key);
-    skerry_context *context = pthread_getspecific(context_key);
-    if (!context && !skerry_context_create(&context)) pthread_setspecific(context_key, context);
-    return context;
+    if (key_error) return SKERRY_ERROR_MEMORY;
+    *context = pthread_getspecific(context_key);
+    if (*context) return SKERRY_OK;
+    const skerry_status status = skerry_context_create(context);
+    if (status || !pthread_setspecific(context_key, *context)) return status;
+    skerry_context_destroy(*context);
+    return SKERRY_ERROR_MEMORY;
 }
 
 static NppStatus translate(skerry_status status) {
@@ -76,8 +80,21 @@ static NppStatus label(const operand *images, const operand *labels, NppiNorm no
                                           .connectivity = norm == nppiNormInf ? 8 : 4,
                                           .numbering = SKERRY_NUMBER_FIRST_PIXEL,
                                           .no_background = true};
-    return translate(
-        skerry_label(thread_context(), &images->array, &labels->array, 1, NULL, &options));
+    skerry_context *context;
+    skerry_status status = thread_context(&context);
+    if (!status) status = skerry_label(context, &images->array, &labels->array, 1, NULL, &options);
+    return translate(status);
+}
+
+static NppStatus compress(const operand *labels, int64_t *counts, uint32_t *counts32,
+                          const NppStreamContext *where) {
+    const skerry_compress_options options = {
+        .execution.stream = where->stream, .ndim = 2, .counts32 = counts32, .by_first_pixel = true};
+    skerry_context *context;
+    skerry_status status = thread_context(&context);
+    if (!status)
+        status = skerry_compress(context, &labels->array, &labels->array, 1, counts, &options);
+    return translate(status);
 }
 
 static NppStatus label_image(const void *source, int source_step, skerry_type type,
@@ -147,13 +164,9 @@ EXPORT(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx,
     (void)pixels;
     operand labels;
     int64_t count = 0;
-    const skerry_compress_options options = {.execution.stream = where.stream,
-                                             .by_first_pixel = true};
     NppStatus status = regions && buffer ? describe_labels(&labels, data, step, size, &where)
                                          : NPP_NULL_POINTER_ERROR;
-    if (!status)
-        status = translate(
-            skerry_compress(thread_context(), &labels.array, &labels.array, 1, &count, &options));
+    if (!status) status = compress(&labels, &count, NULL, &where);
     if (!status) *regions = (int)count + 1;
     return status;
 }
@@ -163,14 +176,10 @@ static NppStatus compress_batch(NppiImageDescriptor *list, const void *buffers, 
                                 int count, NppiSize size, skerry_indirection kind,
                                 const NppStreamContext *where) {
     operand labels;
-    const skerry_compress_options options = {
-        .execution.stream = where->stream, .ndim = 2, .counts32 = regions, .by_first_pixel = true};
     const NppStatus status =
         regions && buffers ? describe_batch(&labels, list, count, SKERRY_UINT32, size, kind, where)
                            : NPP_NULL_POINTER_ERROR;
-    return status ? status
-                  : translate(skerry_compress(thread_context(), &labels.array, &labels.array, 1,
-                                              NULL, &options));
+    return status ? status : compress(&labels, NULL, regions, where);
 }
 
 #define COMPRESS_BATCH(name, kind)                                                                 \

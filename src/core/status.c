@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[SK_MESSAGE_BYTES];
+static _Thread_local sk_message message;
 
 void sk_set_message(const char *format, ...) {
     char text[SK_MESSAGE_BYTES];
@@ -13,8 +13,10 @@ void sk_set_message(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    memcpy(message, text, strlen(text) + 1);
+    memcpy(message.text, text, strlen(text) + 1);
 }
+
+sk_message sk_save_message(void) { return message; }
 
 skerry_status sk_check_reserved(const uint64_t *words, size_t bytes) {
     uint64_t used = 0;
@@ -24,6 +26,6 @@ skerry_status sk_check_reserved(const uint64_t *words, size_t bytes) {
                                           "struct first, or use a newer Skerry library");
 }
 
-const char *skerry_error_message(void) { return message; }
+const char *skerry_error_message(void) { return message.text; }
 
 const char *skerry_version(void) { return SKERRY_VERSION; }

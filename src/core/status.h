@@ -8,6 +8,13 @@ enum { SK_MESSAGE_BYTES = 1024 };
 // Sets the calling thread's error message. The arguments may include the current message.
 void sk_set_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+typedef struct {
+    char text[SK_MESSAGE_BYTES];
+} sk_message;
+
+// A copy of this thread's message, to outlast clean-up or to reach another thread.
+sk_message sk_save_message(void);
+
 // Records a message and evaluates to `status`.
 #define sk_fail(status, ...) (sk_set_message(__VA_ARGS__), (skerry_status)(status))
 

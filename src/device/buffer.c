@@ -34,7 +34,9 @@ static skerry_status allocate_through_driver(sk_buffer *buffer) {
         sk_set_message("out of %s memory for cuda:%d: could not allocate %zu bytes",
                        buffer->kind == SK_BUFFER_DEVICE ? "device" : "pinned host", buffer->gpu,
                        buffer->size);
-    return sk_queue_close(&queue, status);
+    status = sk_queue_close(&queue, status);
+    if (status) sk_buffer_release(buffer);
+    return status;
 }
 
 skerry_status sk_buffer_allocate(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size,
@@ -59,6 +61,7 @@ void sk_buffer_release(sk_buffer *buffer) {
         return;
     }
     // The address names its GPU, so freeing is worth trying even if the context cannot be entered.
+    const sk_message earlier = sk_save_message();
     sk_queue queue;
     const bool opened = sk_queue_open(&queue, NULL, buffer->gpu, NULL) == SKERRY_OK;
     if (buffer->kind == SK_BUFFER_DEVICE)
@@ -66,6 +69,16 @@ void sk_buffer_release(sk_buffer *buffer) {
     else
         (void)SK_DRIVER_RESULT(cuMemFreeHost, data);
     if (opened) sk_queue_close(&queue, SKERRY_OK);
+    sk_set_message("%s", earlier.text);
+}
+
+skerry_status sk_buffer_reserve(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size) {
+    enum { LEAST_BYTES = 1 << 16 };
+    if (sk_buffer_holds(buffer, size)) return SKERRY_OK;
+    size_t ample = LEAST_BYTES;
+    while (ample < size) ample *= 2;
+    sk_buffer_release(buffer);
+    return sk_buffer_allocate(buffer, kind, gpu, ample, NULL);
 }
 
 skerry_status sk_free_memory(int gpu, size_t *bytes) {

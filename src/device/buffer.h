@@ -25,8 +25,15 @@ typedef struct {
 skerry_status sk_buffer_allocate(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size,
                                  const cpu_set_t *near);
 
-// Accepts a zeroed buffer. It may replace the error message, so deal with a failure first.
+// Accepts a zeroed buffer, and leaves the error message alone.
 void sk_buffer_release(sk_buffer *buffer);
+
+static inline bool sk_buffer_holds(const sk_buffer *buffer, size_t size) {
+    return buffer->data && buffer->size >= size;
+}
+
+// Replaces a buffer that is zeroed or too small. Pinning is slow, so the new one has room to spare.
+skerry_status sk_buffer_reserve(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size);
 
 // Creates the GPU's primary context if need be.
 skerry_status sk_free_memory(int gpu, size_t *bytes);

@@ -36,15 +36,22 @@ skerry_status skerry_pool_allocate(skerry_context *context, skerry_location loca
     if (!context || !data) return null_pointer(context ? "data" : "context");
     sk_queue queue;
     SK_TRY(open_at(&queue, context, location, stream));
-    return sk_queue_close(&queue, sk_queue_allocate(&queue, bytes, data));
+    const skerry_status status = sk_queue_close(&queue, sk_queue_allocate(&queue, bytes, data));
+    if (!status) return SKERRY_OK;
+    skerry_memory_free(location, *data);
+    *data = NULL;
+    return status;
 }
 
 // Whoever was lent the memory may have used it on any stream.
 skerry_status skerry_pool_free(skerry_location location, void *data) {
     if (!data) return SKERRY_OK;
     sk_queue queue;
-    SK_TRY(open_at(&queue, NULL, location, NULL));
-    return sk_queue_close(&queue, sk_queue_free(&queue, data, sk_gpu_wait()));
+    const skerry_status status = open_at(&queue, NULL, location, NULL);
+    if (!status) return sk_queue_close(&queue, sk_queue_free(&queue, data, sk_gpu_wait()));
+    if (status == SKERRY_ERROR_DEVICE || status == SKERRY_ERROR_MEMORY)
+        skerry_memory_free(location, data); // which needs no open queue
+    return status;
 }
 
 skerry_status skerry_fence_create(skerry_location location, void *stream, skerry_fence **fence) {

@@ -4,9 +4,6 @@
 #include "device/stream.h"
 #include "schedule/run.h"
 
-#include <stdio.h>
-#include <string.h>
-
 typedef struct {
     sk_run *run;
     sk_group *group;
@@ -174,7 +171,7 @@ static void record_failure(const driver *self, skerry_status status) {
     pthread_mutex_lock(&run->lock);
     if (!failure->status) {
         failure->status = self->group->location ? sk_blame_gpu(self->lane->gpu, status) : status;
-        snprintf(failure->message, sizeof failure->message, "%s", skerry_error_message());
+        failure->message = sk_save_message();
     }
     pthread_mutex_unlock(&run->lock);
     if (!recovered) run->stopping = true;

@@ -79,27 +79,21 @@ skerry_status sk_prepare_slot(sk_slot *slot, const skerry_context *parent) {
     return SKERRY_OK;
 }
 
-static bool has_room(const sk_buffer *buffer, size_t bytes) {
-    return buffer->data && buffer->size >= bytes;
-}
-
 skerry_status sk_batch_results(sk_batch *batch, size_t bytes, void **data) {
-    if (!has_room(&batch->results, bytes)) {
-        sk_buffer_release(&batch->results);
-        SK_TRY(sk_buffer_allocate(&batch->results, SK_BUFFER_PINNED, batch->queue->gpu,
-                                  2 * bytes + 4096, NULL));
-    }
+    SK_TRY(sk_buffer_reserve(&batch->results, SK_BUFFER_PINNED, batch->queue->gpu, bytes));
     *data = batch->results.data;
     return SKERRY_OK;
 }
 
 skerry_status sk_batch_zeroed(sk_batch *batch, size_t bytes, void **data) {
-    if (!has_room(&batch->zeroed, bytes)) {
-        sk_buffer_release(&batch->zeroed);
-        SK_TRY(
-            sk_buffer_allocate(&batch->zeroed, SK_BUFFER_DEVICE, batch->queue->gpu, bytes, NULL));
-        SK_TRY(sk_queue_fill(batch->queue, batch->zeroed.data, 0, bytes));
+    sk_buffer *zeroed = &batch->zeroed;
+    skerry_status status = SKERRY_OK;
+    if (!sk_buffer_holds(zeroed, bytes)) {
+        sk_buffer_release(zeroed);
+        status = sk_buffer_allocate(zeroed, SK_BUFFER_DEVICE, batch->queue->gpu, bytes, NULL);
+        if (!status) status = sk_queue_fill(batch->queue, zeroed->data, 0, bytes);
+        if (status) sk_buffer_release(zeroed); // or a later batch would take it for zero
     }
-    *data = batch->zeroed.data;
-    return SKERRY_OK;
+    *data = zeroed->data;
+    return status;
 }

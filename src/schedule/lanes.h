@@ -52,5 +52,5 @@ sk_lane *sk_existing_host_lane(const skerry_context *context, int thread);
 // Gives the slot a context like `parent`, if it has none.
 skerry_status sk_prepare_slot(sk_slot *slot, const skerry_context *parent);
 
-// Gives back the memory of a lane that is idle. It may replace the error message.
+// Gives back the memory of a lane that is idle.
 void sk_empty_lane(sk_lane *lane);

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     skerry_status status;
-    char message[SK_MESSAGE_BYTES];
+    sk_message message;
 } sk_failure;
 
 enum { SK_HOST_GROUP };

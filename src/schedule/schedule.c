@@ -190,7 +190,7 @@ static skerry_status run_round(sk_run *run) {
     sk_learn(run);
     for (int i = 1; i < run->group_count; i++)
         run->groups[i].usable = !run->groups[i].lane->withdrawn;
-    if (run->failure.status) return sk_fail(run->failure.status, "%s", run->failure.message);
+    if (run->failure.status) return sk_fail(run->failure.status, "%s", run->failure.message.text);
     return SKERRY_OK;
 }
 

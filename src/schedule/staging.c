@@ -11,7 +11,6 @@
 enum {
     ALIGNMENT = 64,
     LEAST_DIRECT = 32 << 10, // below this, packing an array costs less than a copy of its own
-    LEAST_PINNED = 1 << 16,
     MOST_PINNED = 128 << 20,
     PACKING_GRAIN = 128 << 10
 };
@@ -89,14 +88,8 @@ static skerry_status reserve_on_host(sk_staging *staging, size_t bytes, int gpu,
         *data = staging->pageable.data;
         return SKERRY_OK;
     }
-    if (!staging->pinned.data || staging->pinned.size < bytes) {
-        size_t size = LEAST_PINNED;
-        while (size < bytes) size *= 2;
-        staging->grew = true;
-        sk_buffer_release(&staging->pinned);
-        SK_TRY(sk_blame_gpu(
-            gpu, sk_buffer_allocate(&staging->pinned, SK_BUFFER_PINNED, gpu, size, NULL)));
-    }
+    staging->grew |= !sk_buffer_holds(&staging->pinned, bytes);
+    SK_TRY(sk_blame_gpu(gpu, sk_buffer_reserve(&staging->pinned, SK_BUFFER_PINNED, gpu, bytes)));
     *data = staging->pinned.data;
     return SKERRY_OK;
 }
