@@ -22,6 +22,8 @@ endfunction()
 
 # The setting that makes a program load the simulated driver.
 set(SKERRY_SIMULATED LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim)
+# For SKERRY_SIM: GPUs so small, slow and unrated that checking them takes few calls.
+set(SKERRY_TINY_GPUS "free=120000 up=1e-3 down=1e-3 local=1e-3 generation=0 36=0 38=0")
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})

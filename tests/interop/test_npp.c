@@ -1,16 +1,7 @@
 // NPP's functions, as libskerry_npp gives them. bench/npp_both_ways.py compares them with NPP's
 // own.
 #include "label/backend.h"
-#include "npp_types.h"
-
-NppStatus nppiLabelMarkersUF_16u32u_C1R_Ctx(void *, int, void *, int, NppiSize, NppiNorm, void *,
-                                            NppStreamContext);
-NppStatus nppiLabelMarkersUFBatch_16u32u_C1R_Ctx(void *, void *, int, NppiSize, NppiNorm,
-                                                 NppStreamContext);
-NppStatus nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(void *, int, NppiSize, int, int *, void *,
-                                                  NppStreamContext);
-NppStatus nppiCompressMarkerLabelsUFBatch_32u_C1IR_Ctx(void *, void *, void *, int, NppiSize, int,
-                                                       NppStreamContext);
+#include "npp_functions.h"
 
 enum { WIDTH = 300, HEIGHT = 40, HALF = WIDTH / 2 };
 

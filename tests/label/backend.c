@@ -17,6 +17,11 @@ void *driver_symbol(const char *name) {
     return dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), name);
 }
 
+uint64_t from_environment(const char *name, uint64_t otherwise) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
 bool open_backend(void) {
     extern sk_module sk_label_module;
     const char *device = getenv("SKERRY_TEST_DEVICE"), *isa = getenv("SKERRY_ISA"), *missing = NULL;

@@ -7,6 +7,8 @@ extern skerry_context *context;
 extern skerry_location location;
 extern bool simulated;
 
+uint64_t from_environment(const char *name, uint64_t otherwise);
+
 // Returns false, having said why, if the back end is not there.
 bool open_backend(void);
 void close_backend(void);

@@ -1,6 +1,5 @@
 // Bad input and failures give an error that names the cause, and leave the context usable.
 #include "backend.h"
-#include "device/driver.h"
 #include "sim/sim.h"
 
 #include <math.h>
@@ -213,28 +212,6 @@ static void labelling_never_waits(void **state) {
     }
 }
 
-static void every_driver_failure_is_clean(void **state) {
-    if (!simulated) skip();
-    assert_usable(); // the context now has what it keeps
-    const size_t allocations = SIM(skerry_sim_live_allocations)();
-    const skerry_array on_host = {image->mirror, SKERRY_INT32, 2, image->shape};
-    for (int staged = 0; staged < 2; staged++) {
-        const skerry_measure_options options = {
-            .label = {.execution.device = "cuda", .largest = 3}};
-        bool pending = false;
-        for (long call = 1; !pending; call++) {
-            skerry_table table = {.capacity = 3};
-            SIM(skerry_sim_fail_call)(call, SK_CUDA_ERROR_LAUNCH_FAILED);
-            const skerry_status status = skerry_measure(context, staged ? &on_host : &image->view,
-                                                        NULL, 1, NULL, &table, &options);
-            pending = SIM(skerry_sim_fail_call)(0, 0);
-            assert_int_equal(status == SKERRY_OK, pending);
-            assert_true(pending ? table.rows == 3 : strstr(skerry_error_message(), "719") != NULL);
-            assert_int_equal(SIM(skerry_sim_live_allocations)(), allocations);
-        }
-    }
-}
-
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -251,7 +228,6 @@ int main(void) {
         TEST(wrong_gpu_memory),
         TEST(a_named_device_does_the_work),
         TEST(labelling_never_waits),
-        TEST(every_driver_failure_is_clean),
     };
     RUN_ON_BACKEND(tests);
 }

@@ -220,11 +220,6 @@ static void free_trial(trial *call) {
 
 static uint64_t seed; // of the trial under way
 
-static uint64_t from_environment(const char *name, uint64_t otherwise) {
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : otherwise;
-}
-
 void run_trials(purpose aim, void (*check)(trial *)) {
     const struct sk_label_tuning usual = sk_label_tuning;
     const uint64_t first = from_environment("SKERRY_TEST_SEED", 0);

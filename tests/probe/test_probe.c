@@ -1,5 +1,4 @@
-// The C API of device reports: its arguments, what it leaves behind, and every call failing in
-// turn.
+// The C API of device reports: its arguments, and what it leaves behind.
 #include "device/gpu.h"
 #include "sim.h"
 #include "skerry.h"
@@ -11,14 +10,6 @@
 
 static skerry_context *context;
 static cpu_set_t affinity;
-static _Atomic long allocations_until_failure;
-
-void *__real_calloc(size_t count, size_t size);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_calloc(size_t count, size_t size) {
-    if (allocations_until_failure > 0 && --allocations_until_failure == 0) return NULL;
-    return __real_calloc(count, size);
-}
 
 static skerry_status list(skerry_report **report) { return skerry_devices(report); }
 
@@ -43,6 +34,7 @@ static void assert_nothing_is_left(void) {
     assert_true(CPU_EQUAL(&now, &affinity));
     assert_int_equal(skerry_sim_live_allocations(), 0);
     assert_int_equal(skerry_sim_live_handles(), 0);
+    assert_int_equal(skerry_sim_peer_grants(), 0);
 }
 
 static void the_callers_state_is_restored(void **state) {
@@ -59,48 +51,6 @@ static void the_callers_state_is_restored(void **state) {
         assert_nothing_is_left();
     }
     assert_ok(sk_queue_close(&callers, SKERRY_OK));
-}
-
-// A call that only cleans up or asks about a neighbour may fail unnoticed, so the rule is this: a
-// report that has not failed is complete, and one that has says why.
-static void any_driver_call_may_fail(void **state) {
-    for (int i = 0; i < CALLS; i++) {
-        skerry_report *good, *report;
-        assert_ok(calls[i](&good));
-        long noticed = 0, call = 1;
-        for (bool unreached = false; !unreached; call++) {
-            skerry_sim_fail_call(call, SK_CUDA_ERROR_ECC_UNCORRECTABLE);
-            assert_ok(calls[i](&report));
-            unreached = skerry_sim_fail_call(0, 0);
-            noticed += report->failed;
-            if (report->failed) {
-                assert_int_equal(skerry_record_field(report->problems, "code")->number, 214);
-                assert_non_null(
-                    strstr(skerry_record_field(report->problems, "fix")->text, "retired"));
-            } else {
-                assert_int_equal(report->row_count, good->row_count);
-            }
-            skerry_report_destroy(report);
-            assert_int_equal(skerry_sim_live_allocations(), 0);
-        }
-        assert_true(noticed > call / 2);
-        skerry_report_destroy(good);
-    }
-}
-
-static void any_allocation_may_fail(void **state) {
-    for (int i = 0; i < CALLS; i++)
-        for (long allocation = 1, left = 0; !left; allocation++) {
-            skerry_report *report;
-            allocations_until_failure = allocation;
-            const skerry_status status = calls[i](&report);
-            left = allocations_until_failure;
-            allocations_until_failure = 0;
-            assert_true(status == SKERRY_OK ? report != NULL
-                                            : status == SKERRY_ERROR_MEMORY && !report);
-            skerry_report_destroy(report);
-            assert_nothing_is_left();
-        }
 }
 
 static bool stop_at_two(void *total_seen, size_t done, size_t total) {
@@ -141,22 +91,17 @@ static void wrong_arguments_are_refused(void **state) {
     assert_int_equal(skerry_record_field(NULL, "id")->kind, SKERRY_FIELD_UNKNOWN);
 }
 
-// Tiny, slow and unrated GPUs need few calls, each of which is then made to fail.
+// With a processor that is near the GPUs, the library has a reason to change the affinity.
 int main(void) {
-    char machine[128];
+    char machine[256];
     sched_getaffinity(0, sizeof affinity, &affinity);
-    snprintf(machine, sizeof machine,
-             "free=40000 up=1e-3 down=1e-3 local=1e-3 generation=0 36=0 "
-             "38=0 near_cpu=%d",
-             sched_getcpu());
+    snprintf(machine, sizeof machine, "%s near_cpu=%d", getenv("SKERRY_SIM"), sched_getcpu());
     setenv("SKERRY_SIM", machine, true);
     if (skerry_context_create(&context)) return EXIT_FAILURE;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_callers_state_is_restored),
-        cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(progress_can_stop_the_work),
         cmocka_unit_test(wrong_arguments_are_refused),
-        cmocka_unit_test(any_driver_call_may_fail),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     skerry_context_destroy(context);

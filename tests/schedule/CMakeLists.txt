@@ -1,6 +1,6 @@
 # Scheduled work on each instruction set, on simulated GPUs of unequal speed, and on a real GPU.
 skerry_test_program(test_schedule
-  main.c helpers.c faults.c labelling.c products.c sums.c tasks.c)
+  main.c helpers.c labelling.c memory.c products.c sums.c tasks.c)
 target_link_libraries(test_schedule PRIVATE label_testing)
 foreach(isa avx512 avx2 portable)
   skerry_test(schedule.${isa} test_schedule SKERRY_ISA=${isa})

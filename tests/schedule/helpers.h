@@ -20,8 +20,7 @@
     X(spread_labelling_equals_the_hosts)                                                           \
     X(spread_overflow_names_the_callers_image)                                                     \
     X(managed_and_pinned_memory_work)                                                              \
-    X(work_streams_through_a_full_gpu)                                                             \
-    X(every_driver_failure_is_clean)
+    X(work_streams_through_a_full_gpu)
 
 #define DECLARE_TEST(name) void name(void **state);
 SCHEDULE_TESTS(DECLARE_TEST)

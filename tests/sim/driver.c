@@ -13,7 +13,7 @@ pthread_mutex_t sim_lock = PTHREAD_MUTEX_INITIALIZER;
 _Atomic size_t sim_handles;
 
 static _Thread_local CUcontext current;
-static _Atomic size_t launches;
+static _Atomic size_t launches, peer_grants;
 static _Atomic long calls_until_failure;
 static CUresult planned_failure;
 static pid_t started_in;
@@ -31,6 +31,7 @@ CUresult sim_planned_result(void) {
 }
 
 size_t skerry_sim_live_handles(void) { return sim_handles; }
+size_t skerry_sim_peer_grants(void) { return peer_grants; }
 size_t skerry_sim_launches(void) { return launches; }
 
 int sim_current_gpu(void) { return current ? (int)(current - contexts) : SIM_HOST; }
@@ -111,14 +112,14 @@ CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
     if (!SIM.peers || peer == current) return SK_CUDA_ERROR_INVALID_DEVICE;
     if (current->reaches[peer - contexts]) return SK_CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
     current->reaches[peer - contexts] = true;
-    sim_handles++;
+    peer_grants++;
     return SK_CUDA_SUCCESS;
 }
 
 CUresult cuCtxDisablePeerAccess(CUcontext peer) {
     if (!current || !current->reaches[peer - contexts]) return SK_CUDA_ERROR_INVALID_VALUE;
     current->reaches[peer - contexts] = false;
-    sim_handles--;
+    peer_grants--;
     return SK_CUDA_SUCCESS;
 }
 

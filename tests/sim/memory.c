@@ -103,11 +103,15 @@ void sim_fence_memory(bool fenced) {
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-    ANSWER(pool, malloc(1));
+    MAY_FAIL();
+    *pool = malloc(1);
+    sim_handles++;
+    return SK_CUDA_SUCCESS;
 }
 
 CUresult cuMemPoolDestroy(CUmemoryPool pool) {
     free(pool);
+    sim_handles--;
     return SK_CUDA_SUCCESS;
 }
 

@@ -18,7 +18,8 @@ void skerry_sim_set_capturing(bool capturing);
 unsigned cuMemAllocManaged(unsigned long long *address, size_t size, unsigned flags);
 
 size_t skerry_sim_live_allocations(void);
-size_t skerry_sim_live_handles(void); // streams, events and grants of peer access
+size_t skerry_sim_live_handles(void); // streams, events and pools
+size_t skerry_sim_peer_grants(void);
 size_t skerry_sim_launches(void);
 size_t skerry_sim_waits(void);
 

@@ -1,9 +1,7 @@
-// Unusual memory, too little of it, and a driver that fails.
+// Unusual memory, and too little of it.
 #include "device/buffer.h"
 #include "helpers.h"
 #include "sim/sim.h"
-
-#include <math.h>
 
 static void assert_sum(skerry_context *own, const skerry_array *array,
                        const skerry_schedule_options *options) {
@@ -67,36 +65,4 @@ void work_streams_through_a_full_gpu(void **state) {
     free_at(location, rest);
     skerry_context_destroy(fresh);
     free_buffer(array);
-}
-
-// Fails the first call of the driver, then the second, and so on, with a fault or for want of
-// memory.
-void every_driver_failure_is_clean(void **state) {
-    if (!simulated) skip();
-    buffer *arrays[] = {make_halves(SKERRY_HOST, 33000), make_halves(SKERRY_CUDA(1), 100),
-                        make_halves(SKERRY_CUDA(0), 100)};
-    const skerry_array views[] = {arrays[0]->view, arrays[1]->view, arrays[2]->view};
-    const size_t allocations = SIM(skerry_sim_live_allocations)(),
-                 handles = SIM(skerry_sim_live_handles)();
-    for (int fault = 0; fault < 2; fault++) {
-        bool pending = false;
-        for (long call = 1; !pending; call++) {
-            skerry_context *fresh;
-            assert_ok(skerry_context_create(&fresh));
-            const skerry_schedule_options options = {{"cuda:0,cuda:0", 2}};
-            double total = NAN;
-            SIM(skerry_sim_fail_call)
-            (call, fault ? SK_CUDA_ERROR_LAUNCH_FAILED : SK_CUDA_ERROR_OUT_OF_MEMORY);
-            const skerry_status status = skerry_sum(fresh, views, 3, &total, &options);
-            pending = SIM(skerry_sim_fail_call)(0, 0);
-            assert_true(status ? isnan(total) : total == 16600);
-            if (fault) assert_int_equal(status == SKERRY_OK, pending);
-            if (fault && status) assert_fails(status, SKERRY_ERROR_DEVICE, "cuda:");
-            if (status) assert_sum(fresh, &views[2], &options);
-            skerry_context_destroy(fresh);
-            assert_int_equal(SIM(skerry_sim_live_allocations)(), allocations);
-            assert_int_equal(SIM(skerry_sim_live_handles)(), handles);
-        }
-    }
-    for (int i = 0; i < 3; i++) free_buffer(arrays[i]);
 }

@@ -1,0 +1,193 @@
+// The scenarios for calls on arrays and memory.
+#include "core/status.h"
+#include "scenario.h"
+
+static const int64_t stack_shape[] = {IMAGES, HEIGHT, WIDTH};
+
+static skerry_array stack_of(const scene *s, void *data, skerry_type type) {
+    return (skerry_array){data, type, 3, stack_shape, NULL, s->where};
+}
+
+// Images of unequal heights, so that they cannot be taken for one stack.
+static void list_of(const scene *s, void *data, skerry_type type, skerry_array list[IMAGES]) {
+    static const int64_t shapes[2][2] = {{HEIGHT, WIDTH}, {HEIGHT - 1, WIDTH}};
+    for (int i = 0; i < IMAGES; i++) {
+        char *image = (char *)data + i * HEIGHT * WIDTH * skerry_type_size(type);
+        list[i] = (skerry_array){image, type, 2, shapes[i % 2], NULL, s->where};
+    }
+}
+
+static skerry_status make_a_context(scene *s) {
+    skerry_context *made;
+    SK_TRY(skerry_context_create(&made));
+    s->answer->numbers[0] = skerry_context_isa(made)[0] + skerry_default_threads() +
+                            skerry_version()[0] + skerry_type_name(SKERRY_INT8)[0];
+    skerry_context_destroy(made);
+    return SKERRY_OK;
+}
+
+static skerry_status label_a_volume(scene *s) {
+    const skerry_array image = stack_of(s, s->in->images, SKERRY_UINT8),
+                       labels = stack_of(s, s->out->labels, SKERRY_UINT32);
+    return skerry_label(s->context, &image, &labels, 1, s->answer->counts,
+                        &(skerry_label_options){s->execution, .wrap = 5});
+}
+
+static skerry_status label_a_list(scene *s) {
+    skerry_array images[IMAGES], labels[IMAGES];
+    list_of(s, s->in->images, SKERRY_UINT8, images);
+    list_of(s, s->out->labels, SKERRY_UINT32, labels);
+    return skerry_label(s->context, images, labels, IMAGES, s->answer->counts,
+                        &(skerry_label_options){s->execution});
+}
+
+static skerry_status measure(scene *s, const skerry_array *labels, bool unconnected) {
+    const skerry_array images = stack_of(s, s->in->images, SKERRY_UINT8),
+                       intensities = stack_of(s, s->in->reals, SKERRY_FLOAT32);
+    const skerry_measure_options options = {
+        {s->execution, .ndim = 2}, &intensities, .moments = true, .unconnected = unconnected};
+    skerry_table table = {.capacity = PIXELS, .num_pixels = s->out->sizes};
+    SK_TRY(skerry_measure(s->context, &images, labels, 1, s->answer->counts, &table, &options));
+    s->answer->numbers[0] = table.rows;
+    return SKERRY_OK;
+}
+
+static skerry_status measure_components(scene *s) {
+    const skerry_array labels = stack_of(s, s->out->labels, SKERRY_UINT32);
+    return measure(s, &labels, false);
+}
+
+static skerry_status measure_values(scene *s) { return measure(s, NULL, true); }
+
+static skerry_status clean(scene *s) {
+    const skerry_array image = stack_of(s, s->in->images, SKERRY_UINT8),
+                       cleaned = stack_of(s, s->out->labels, SKERRY_UINT8);
+    const skerry_clean_options options = {{s->execution, .min_size = 2, .largest = 3}, 9};
+    return skerry_clean(s->context, &image, &cleaned, 1, &options);
+}
+
+static skerry_status compress(scene *s) {
+    const skerry_array values = stack_of(s, s->in->values, SKERRY_UINT32),
+                       labels = stack_of(s, s->out->labels, SKERRY_UINT32);
+    return skerry_compress(s->context, &values, &labels, 1, s->answer->counts,
+                           &(skerry_compress_options){s->execution, .ndim = 2});
+}
+
+static skerry_status size_workspaces(scene *s) {
+    skerry_array images[IMAGES];
+    list_of(s, NULL, SKERRY_UINT8, images);
+    size_t *sizes = (size_t *)s->answer->numbers;
+    SK_TRY(skerry_label_workspace_size(images, IMAGES, NULL, &sizes[0]));
+    SK_TRY(skerry_compress_workspace_size(images, IMAGES, NULL, &sizes[1]));
+    return skerry_clean_workspace_size(images, IMAGES, &(skerry_clean_options){.fill_holes = 1},
+                                       &sizes[2]);
+}
+
+// More arrays than a kernel's argument can list. The last is on the host, wherever the others are.
+static skerry_status sum(scene *s) {
+    enum { ARRAYS = 10 };
+    static const int64_t one = 1;
+    static float last = 0.5f;
+    skerry_array arrays[ARRAYS];
+    for (int i = 0; i < ARRAYS; i++)
+        arrays[i] = (skerry_array){s->in->reals + i,     SKERRY_FLOAT32, 1,
+                                   i ? &one : &s->reals, NULL,           s->where};
+    arrays[ARRAYS - 1] = (skerry_array){&last, SKERRY_FLOAT32, 1, &one};
+    skerry_timeline *timeline;
+    SK_TRY(skerry_sum(s->context, arrays, ARRAYS, &s->answer->total,
+                      &(skerry_schedule_options){s->execution, &timeline}));
+    const skerry_status status = skerry_timeline_write(timeline, "/dev/null");
+    skerry_timeline_destroy(timeline);
+    return status;
+}
+
+static skerry_status multiply(scene *s) {
+    const int64_t shape[] = {s->reals / 256, 256}, every_other = 2 * sizeof(float);
+    const skerry_array matrix = {s->in->reals, SKERRY_FLOAT32, 2, shape, NULL, s->where},
+                       vector = {s->in->reals, SKERRY_FLOAT32, 1,
+                                 shape + 1,    &every_other,   s->where},
+                       result = {s->out->products, SKERRY_FLOAT32, 1, shape, NULL, s->where};
+    return skerry_gemv(s->context, &matrix, &vector, &result, 1,
+                       &(skerry_schedule_options){s->execution});
+}
+
+// A task's message stays on its lane's thread unless the task hands it over.
+typedef struct {
+    skerry_status status;
+    sk_message message;
+} task_outcome;
+
+static int label_in_lane(const skerry_task_call *call) {
+    task_outcome *outcome = call->user;
+    outcome->status = skerry_label(call->context, &call->arrays[0], &call->arrays[1], 1, NULL,
+                                   &(skerry_label_options){{"auto", 1, call->stream}});
+    outcome->message = sk_save_message();
+    return outcome->status;
+}
+
+static skerry_status run_tasks(scene *s) {
+    enum { TASKS = 3 };
+    skerry_array images[IMAGES], labels[IMAGES];
+    list_of(s, s->in->images, SKERRY_UINT8, images);
+    list_of(s, s->out->labels, SKERRY_UINT32, labels);
+    skerry_operand operands[TASKS][2];
+    skerry_task tasks[TASKS];
+    task_outcome outcomes[TASKS] = {0};
+    for (int i = 0; i < TASKS; i++) {
+        operands[i][0] = (skerry_operand){images[i], SKERRY_READ};
+        operands[i][1] = (skerry_operand){labels[i], SKERRY_WRITE};
+        tasks[i] = (skerry_task){NULL, label_in_lane, label_in_lane, &outcomes[i], operands[i], 2};
+    }
+    const skerry_status status =
+        skerry_run_tasks(s->context, tasks, TASKS, &(skerry_schedule_options){s->execution});
+    for (int i = 0; i < TASKS && status == SKERRY_ERROR_TASK; i++)
+        if (outcomes[i].status) return sk_fail(outcomes[i].status, "%s", outcomes[i].message.text);
+    return status;
+}
+
+// A call that fails has handed nothing over, so there is then nothing to free.
+static skerry_status copy_memory(scene *s) {
+    void *between;
+    SK_TRY(skerry_memory_allocate(s->where, PIXELS, &between));
+    skerry_status status = skerry_memory_copy(between, s->where, s->in->images, s->where, PIXELS);
+    if (!status) status = skerry_memory_copy(s->out->labels, s->where, between, s->where, PIXELS);
+    skerry_memory_free(s->where, between);
+    return status;
+}
+
+static skerry_status lend_memory(scene *s) {
+    void *lent;
+    skerry_location found;
+    SK_TRY(skerry_locate(s->in, &found));
+    SK_TRY(skerry_pool_allocate(s->context, found, NULL, PIXELS, &lent));
+    return skerry_pool_free(found, lent);
+}
+
+static skerry_status pass_a_fence(scene *s) {
+    skerry_fence *fence;
+    SK_TRY(skerry_fence_create(s->where, NULL, &fence));
+    skerry_status status = skerry_fence_order(fence, NULL);
+    if (!status) status = skerry_fence_wait(fence);
+    skerry_fence_destroy(fence);
+    return status;
+}
+
+const scenario library_scenarios[] = {
+    SCENARIO(make_a_context, HOST,
+             "context_create context_destroy context_isa default_threads version type_name "
+             "type_size error_message "),
+    SCENARIO(label_a_volume, ANYWHERE, "label "),
+    SCENARIO(label_a_list, ANYWHERE, "label "),
+    SCENARIO(measure_components, ANYWHERE, "measure "),
+    SCENARIO(measure_values, ANYWHERE, "measure "),
+    SCENARIO(clean, ANYWHERE, "clean "),
+    SCENARIO(compress, ANYWHERE, "compress "),
+    SCENARIO(size_workspaces, HOST,
+             "label_workspace_size clean_workspace_size compress_workspace_size "),
+    SCENARIO(sum, ANYWHERE, "sum timeline_write timeline_destroy "),
+    SCENARIO(multiply, ANYWHERE, "gemv "),
+    SCENARIO(run_tasks, ANYWHERE, "run_tasks "),
+    SCENARIO(copy_memory, HOST | GPU, "memory_allocate memory_copy memory_free ", true),
+    SCENARIO(lend_memory, GPU, "locate pool_allocate pool_free "),
+    SCENARIO(pass_a_fence, GPU, "fence_create fence_order fence_wait fence_destroy "),
+    {0}};
