@@ -11,7 +11,7 @@ set_target_properties(skerry_python PROPERTIES
   OUTPUT_NAME _native SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})
 install(TARGETS skerry_python DESTINATION skerry COMPONENT python)
 
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/skerry skerry/*.py)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/skerry skerry/*.py)
 foreach(module ${modules})
   configure_file(skerry/${module} ${package}/${module} COPYONLY)
 endforeach()

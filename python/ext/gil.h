@@ -1,7 +1,7 @@
 // Letting other Python threads run during a call to the library.
 #pragma once
 
-#include <Python.h>
+#include "module.h"
 
 #define WITHOUT_GIL(status, library_call)                                                          \
     do {                                                                                           \

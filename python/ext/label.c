@@ -5,11 +5,9 @@
 // The first three are lists for read_arrays. With `counts` None, the one image's count is returned.
 // `gpu` is None, or (stream, allocate, like), where allocate(like, bytes) returns (owner, address).
 // Without that function, scratch memory comes from the library.
-#include "arrays.h"
 #include "gil.h"
 #include "options.h"
-
-#include <string.h>
+#include "table.h"
 
 typedef struct {
     array_list images, outputs, counts, intensities;
@@ -100,43 +98,15 @@ static PyObject *compress(PyObject *module, PyObject *const *arguments, Py_ssize
     return finish(&c, status);
 }
 
-// Calls reserve(rows), which returns the address of each column, or 0, in the order of the struct.
-// If it raises, the capacity stays 0 and the exception waits for finish.
-static void reserve_columns(skerry_table *table) {
-    void *columns[(offsetof(skerry_table, reserved) - offsetof(skerry_table, image)) /
-                  sizeof(void *)] = {0};
-    const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *addresses = PyObject_CallFunction(table->user, "L", (long long)table->rows);
-    for (size_t i = 0; !PyErr_Occurred() && i < sizeof columns / sizeof *columns; i++) {
-        PyObject *address = PyList_GetItem(addresses, (Py_ssize_t)i);
-        if (address) columns[i] = PyLong_AsVoidPtr(address);
-    }
-    if (!PyErr_Occurred()) table->capacity = table->rows;
-    memcpy((char *)table + offsetof(skerry_table, image), columns, sizeof columns);
-    Py_XDECREF(addresses);
-    PyGILState_Release(state);
-}
-
-// `extra` is (reserve, intensities, three spacings, moments, unconnected).
+// `extra` is for read_measuring.
 static PyObject *measure(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     call c = {0};
     skerry_status status = SKERRY_OK;
     if (!begin(&c, arguments, count, "measure")) return finish(&c, status);
     skerry_measure_options options = {c.options};
-    skerry_table table = {.reserve = reserve_columns};
-    PyObject *intensities;
-    int moments, unconnected;
-    if (!PyArg_ParseTuple(c.extra, "OO(ddd)pp", &table.user, &intensities, &options.spacing[0],
-                          &options.spacing[1], &options.spacing[2], &moments, &unconnected) ||
-        !read_arrays(&c.intensities, intensities, false, "intensity"))
-        return finish(&c, status);
-    options.intensities = c.intensities.arrays;
-    options.moments = moments;
-    options.unconnected = unconnected;
-    if (options.intensities && c.intensities.count != c.images.count)
-        PyErr_Format(PyExc_ValueError, "intensity must have one array for each image");
-    else if (HAS_WORKSPACE(&c, &options.label.execution, skerry_label_workspace_size,
-                           &options.label))
+    skerry_table table;
+    if (read_measuring(c.extra, c.images.count, &table, &c.intensities, &options) &&
+        HAS_WORKSPACE(&c, &options.label.execution, skerry_label_workspace_size, &options.label))
         WITHOUT_GIL(status,
                     skerry_measure(c.context, c.images.arrays, c.outputs.arrays, c.images.count,
                                    c.outputs.arrays ? c.count_data : NULL, &table, &options));

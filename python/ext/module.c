@@ -44,6 +44,7 @@ PyMODINIT_FUNC PyInit__native(void) {
     if (module && (PyModule_AddObjectRef(module, "DeviceError", device_error) ||
                    PyModule_AddStringConstant(module, "version", skerry_version()) ||
                    PyModule_AddFunctions(module, label_functions) ||
+                   PyModule_AddFunctions(module, block_functions) ||
                    PyModule_AddFunctions(module, compute_functions) ||
                    PyModule_AddFunctions(module, interop_functions) ||
                    PyModule_AddFunctions(module, device_functions)))

@@ -1,6 +1,7 @@
 // What the files of the extension module share.
 #pragma once
 
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include "skerry.h"
@@ -13,4 +14,5 @@ PyObject *raise_status(skerry_status status);
 skerry_context *take_context(void);
 void return_context(skerry_context *context);
 
-extern PyMethodDef label_functions[], device_functions[], interop_functions[], compute_functions[];
+extern PyMethodDef label_functions[], block_functions[], device_functions[], interop_functions[],
+    compute_functions[];

@@ -1,5 +1,8 @@
 """Exact, fast connected-component labelling on CPUs and NVIDIA GPUs."""
 
+from importlib import import_module
+from types import ModuleType
+
 from ._compute import gemv, sum
 from ._device_array import DeviceArray
 from ._devices import Report, bandwidth, check, devices
@@ -30,3 +33,10 @@ __all__ = [
     "run_tasks",
     "sum",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Imports skerry.dask on first use, so that Dask is needed only then."""
+    if name != "dask":
+        raise AttributeError(f"module 'skerry' has no attribute {name!r}")
+    return import_module(".dask", __name__)

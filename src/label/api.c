@@ -31,7 +31,6 @@ skerry_status skerry_measure(skerry_context *context, const skerry_array *images
                              skerry_table *table, const skerry_measure_options *options) {
     static const skerry_measure_options defaults;
     if (!options) options = &defaults;
-    if (!table) return sk_fail(SKERRY_ERROR_ARGUMENT, "table is a null pointer");
     sk_request request = labelling(images, count, &options->label);
     request.outputs = labels;
     request.intensities = options->intensities;

@@ -22,6 +22,8 @@ skerry_status sk_label_on_gpu(const sk_queue *queue, const sk_plan *plan, void *
                               size_t workspace_size, int64_t *counts, sk_regions *regions);
 skerry_status sk_gpu_workspace_size(const sk_plan *plan, size_t *bytes);
 
+skerry_status sk_check_table(const skerry_table *table, const skerry_measure_options *measuring);
+
 // Tells the caller's table its size, and gives the columns to fill.
 skerry_status sk_reserve_table(const sk_request *request, size_t rows, sk_columns *columns);
 

@@ -2,9 +2,8 @@
 #include "core/array.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "label/backends.h"
 #include "label/foreground.h"
-#include "label/plan.h"
-#include "label/region.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -170,13 +169,19 @@ static skerry_status check_label_type(sk_request *request) {
     }
 }
 
-static skerry_status check_measuring(sk_request *request) {
-    const skerry_measure_options *measuring = request->measuring;
+skerry_status sk_check_table(const skerry_table *table, const skerry_measure_options *measuring) {
+    if (!table) REFUSE("table is a null pointer");
     SK_TRY(sk_check_reserved(measuring->reserved, sizeof measuring->reserved));
-    SK_TRY(sk_check_reserved(request->table->reserved, sizeof request->table->reserved));
+    SK_TRY(sk_check_reserved(table->reserved, sizeof table->reserved));
     for (int axis = 0; axis < 3; axis++)
         if (!isfinite(measuring->spacing[axis]) || measuring->spacing[axis] < 0)
             REFUSE("spacing must be positive and finite");
+    return SKERRY_OK;
+}
+
+static skerry_status check_measuring(sk_request *request) {
+    const skerry_measure_options *measuring = request->measuring;
+    SK_TRY(sk_check_table(request->table, measuring));
     if (measuring->unconnected && request->outputs)
         REFUSE("an unconnected table has no labels to go with it");
     request->settings.moments = measuring->moments;
@@ -236,7 +241,7 @@ skerry_status sk_check_request(sk_request *request) {
     const bool has_outputs = request->count && request->outputs;
     if (has_outputs && request->action != SK_WRITE_VALUES) SK_TRY(check_label_type(request));
     SK_TRY(check_arrays(request));
-    if (request->table) SK_TRY(check_measuring(request));
+    if (request->measuring) SK_TRY(check_measuring(request));
     if (request->counts32 && request->count &&
         (request->images->location == SKERRY_HOST || options->execution.device))
         REFUSE("counts32 is for arrays on a GPU, with no device named");

@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "core/context.h"
 #include "core/status.h"
+#include "label/blocks/divide.h"
 #include "label/spread.h"
 #include "schedule/placement.h"
 #include "schedule/staging.h"
@@ -16,6 +17,8 @@ typedef struct {
     const sk_request *request;
     skerry_location place;
     const sk_queue *queue; // NULL if no GPU is involved
+    sk_placed_work *work;  // NULL for the request's own
+    void *state;
 } venue;
 
 static skerry_status run_back_end(skerry_context *context, const sk_queue *queue,
@@ -46,18 +49,26 @@ skerry_status sk_run_plan(skerry_context *context, const sk_queue *queue, sk_pla
 }
 
 // The arrays are in the place where the work runs.
-static skerry_status run_in_place(const venue *at, const skerry_array *images,
-                                  const skerry_array *outputs, const skerry_array *intensities,
-                                  int64_t *counts) {
+static skerry_status run_on(const venue *at, const skerry_array *const lists[SK_LISTS],
+                            int64_t *counts) {
+    const sk_queue *queue = at->place == SKERRY_HOST ? NULL : at->queue;
+    if (at->work) return at->work(at->state, at->context, queue, lists);
     sk_plan plan;
-    SK_TRY(sk_plan_create(&plan, at->request, images, outputs, intensities));
+    SK_TRY(sk_plan_create(&plan, at->request, lists[SK_IMAGES], lists[SK_OUTPUTS],
+                          lists[SK_INTENSITIES]));
     sk_regions regions = {0};
-    skerry_status status = sk_run_plan(at->context, at->place == SKERRY_HOST ? NULL : at->queue,
-                                       &plan, counts, table_needs_host(at) ? &regions : NULL);
+    skerry_status status =
+        sk_run_plan(at->context, queue, &plan, counts, table_needs_host(at) ? &regions : NULL);
     if (!status && table_needs_host(at)) status = sk_fill_table(&plan, &regions, counts, at->queue);
     free(regions.data);
     sk_plan_destroy(&plan);
     return status;
+}
+
+static skerry_status run_in_place(const venue *at, int64_t *counts) {
+    const skerry_array *lists[SK_LISTS];
+    sk_list_arrays(at->request, lists);
+    return run_on(at, lists, counts);
 }
 
 static skerry_status stage_and_run(const venue *at, sk_staging *staging, int64_t *counts) {
@@ -74,7 +85,7 @@ static skerry_status stage_and_run(const venue *at, sk_staging *staging, int64_t
         next += request->count;
     }
     SK_TRY(sk_staging_send(staging));
-    SK_TRY(run_in_place(at, lists[SK_IMAGES], lists[SK_OUTPUTS], lists[SK_INTENSITIES], counts));
+    SK_TRY(run_on(at, lists, counts));
     return sk_staging_fetch(staging);
 }
 
@@ -107,8 +118,7 @@ static skerry_status run_gpu_data(const venue *at, int64_t *counts) {
     SK_TRY(check_reachable(at->queue, request->images, request->count, "image"));
     SK_TRY(check_reachable(at->queue, request->outputs, request->count, "out"));
     SK_TRY(check_reachable(at->queue, request->intensities, request->count, "intensity"));
-    if (at->place == request->location && !table_needs_host(at))
-        return run_in_place(at, request->images, request->outputs, request->intensities, counts);
+    if (at->place == request->location && !table_needs_host(at)) return run_in_place(at, counts);
 
     SK_TRY(sk_refuse_capture(at->queue, "works through the host"));
     int64_t *host_counts = sk_allocate(request->image_count, sizeof *host_counts);
@@ -125,33 +135,49 @@ static skerry_status run_gpu_data(const venue *at, int64_t *counts) {
 static skerry_status run_on_other_gpu(const venue *at, int64_t *counts) {
     sk_queue queue;
     SK_TRY(sk_queue_open(&queue, at->context, at->place - SKERRY_CUDA(0), NULL));
-    const venue there = {at->context, at->request, at->place, &queue};
+    venue there = *at;
+    there.queue = &queue;
     return sk_queue_close(&queue, run_staged(&there, counts));
 }
 
 static skerry_status run_with_host_counts(const venue *at, int64_t *counts) {
     const sk_request *request = at->request;
-    if (at->place == request->location)
-        return run_in_place(at, request->images, request->outputs, request->intensities, counts);
+    if (at->place == request->location) return run_in_place(at, counts);
     if (at->place == SKERRY_HOST) return run_staged(at, counts);
     if (at->queue) SK_TRY(sk_queue_wait(at->queue));
     return run_on_other_gpu(at, counts);
 }
 
-skerry_status sk_run_request(skerry_context *context, sk_request *request, int64_t *counts) {
+static skerry_status run_in_one_place(venue at, int64_t *counts) {
+    const sk_request *request = at.request;
     const skerry_execution *execution = &request->options->execution;
-    SK_TRY(sk_check_call(context, execution));
-    SK_TRY(sk_check_request(request));
-    venue at = {context, request};
     SK_TRY(sk_place(execution->device, request->location, &at.place));
-    if (request->location == SKERRY_HOST)
-        return sk_is_worth_spreading(request) ? sk_spread(context, request, counts)
-                                              : run_with_host_counts(&at, counts);
+    if (request->location == SKERRY_HOST) return run_with_host_counts(&at, counts);
 
     sk_queue queue;
-    SK_TRY(sk_queue_open(&queue, context, request->location - SKERRY_CUDA(0), execution->stream));
+    SK_TRY(
+        sk_queue_open(&queue, at.context, request->location - SKERRY_CUDA(0), execution->stream));
     at.queue = &queue;
     return sk_queue_close(&queue, run_gpu_data(&at, counts));
+}
+
+skerry_status sk_run_placed(skerry_context *context, const sk_request *request,
+                            sk_placed_work *work, void *state) {
+    return run_in_one_place((venue){context, request, .work = work, .state = state}, NULL);
+}
+
+skerry_status sk_run_request(skerry_context *context, sk_request *request, int64_t *counts) {
+    SK_TRY(sk_check_call(context, &request->options->execution));
+    SK_TRY(sk_check_request(request));
+    int lanes;
+    SK_TRY(sk_count_block_lanes(request, &lanes));
+    if (lanes > 1 && sk_is_worth_dividing(context, request, lanes))
+        return sk_divide(context, request, lanes, counts);
+    const skerry_status status = request->location == SKERRY_HOST && sk_is_worth_spreading(request)
+                                     ? sk_spread(context, request, counts)
+                                     : run_in_one_place((venue){context, request}, counts);
+    return status == SKERRY_ERROR_MEMORY && lanes ? sk_divide(context, request, lanes, counts)
+                                                  : status;
 }
 
 skerry_status sk_request_workspace_size(sk_request *request, size_t *bytes) {

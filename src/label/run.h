@@ -14,6 +14,14 @@ skerry_status sk_run_plan(skerry_context *context, const sk_queue *queue, sk_pla
 
 enum { SK_IMAGES, SK_OUTPUTS, SK_INTENSITIES, SK_LISTS };
 
+// Work on a request's lists of arrays, once they are where it runs. `queue` is NULL on the host.
+typedef skerry_status sk_placed_work(void *state, skerry_context *context, const sk_queue *queue,
+                                     const skerry_array *const arrays[SK_LISTS]);
+
+// Runs other work than its labelling on a checked request's arrays, on one of its devices.
+skerry_status sk_run_placed(skerry_context *context, const sk_request *request,
+                            sk_placed_work *work, void *state);
+
 // Gives the request's lists of arrays, and returns how many of them are not NULL.
 static inline size_t sk_list_arrays(const sk_request *request,
                                     const skerry_array *lists[SK_LISTS]) {

@@ -18,5 +18,10 @@ if(SKERRY_AVX2)
     -DSK_ROW_KERNELS=sk_rows_avx512 -DSK_USE_AVX512 ${SKERRY_AVX512})
 endif()
 
+foreach(file api block contacts divide join numbering packet pixels roster rows)
+  target_sources(skerry_objects PRIVATE label/blocks/${file}.c)
+endforeach()
+
+skerry_add_kernels(sk_block_kernels label/blocks/kernels.cu)
 skerry_add_kernels(sk_label_module label/cuda/kernels.cu)
 skerry_add_kernels(sk_label_module_wide label/cuda/kernels_wide.cu)

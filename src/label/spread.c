@@ -54,6 +54,12 @@ bool sk_is_worth_spreading(const sk_request *request) {
            sk_gpus_in_use();
 }
 
+sk_piece sk_labelling_piece(const skerry_operand *operands, size_t count, size_t array,
+                            double effort) {
+    const double pixels = (double)sk_element_count(&operands->array) + 1;
+    return (sk_piece){operands, count, array, (float)(pixels * effort), (float)(pixels / GPU_RATE)};
+}
+
 static int leading_axes(const sk_request *request, const skerry_array *array) {
     return array->ndim - sk_image_axes(array, request->options);
 }
@@ -81,9 +87,7 @@ static int64_t *add_part(spreading *all, size_t array, sk_cut cut, int64_t index
     for (int axis = 0; axis < leading_axes(all->request, images); axis++)
         next->images *= images->shape[axis];
     const double pixels = (double)sk_element_count(images) + 1;
-    all->pieces[all->count++] =
-        (sk_piece){next->operands, all->kinds, array, (float)(pixels * all->effort),
-                   (float)(pixels / GPU_RATE)};
+    all->pieces[all->count++] = sk_labelling_piece(next->operands, all->kinds, array, all->effort);
     all->pixels += pixels;
     all->largest_part = fmax(all->largest_part, pixels);
     return numbers;

@@ -12,3 +12,10 @@ foreach(suite cases errors random random_tables)
   skerry_test(${suite}.simulated test_${suite} SKERRY_TEST_DEVICE=cuda ${SKERRY_SIMULATED})
   skerry_test(${suite}.gpu test_${suite} SKERRY_TEST_DEVICE=cuda)
 endforeach()
+
+skerry_test_program(test_blocks test_blocks.c)
+target_link_libraries(test_blocks PRIVATE label_testing)
+skerry_test(blocks.host test_blocks)
+skerry_test(blocks.simulated test_blocks SKERRY_TEST_DEVICE=cuda SKERRY_SIM=gpus=3
+  SKERRY_TEST_TRIALS=50 ${SKERRY_SIMULATED})
+skerry_test(blocks.gpu test_blocks SKERRY_TEST_DEVICE=cuda)

@@ -1,0 +1,21 @@
+// The passes over a block's own labels, on the host or on the GPU that holds them.
+#pragma once
+
+#include "device/gpu.h"
+#include "label/blocks/jobs.h"
+
+// Where a block's work runs.
+typedef struct {
+    skerry_context *context;
+    const sk_queue *queue; // NULL on the host
+    int threads;
+} sk_site;
+
+// Finds each line's greatest label. `job.peaks` is zeroed host memory.
+skerry_status sk_find_peaks(const sk_site *site, sk_peaks_job job);
+
+// Makes a plane readable on the host. `*copy` receives NULL, or memory to free after reading.
+skerry_status sk_fetch_plane(const sk_site *site, sk_plane *plane, void **copy);
+
+// Writes each pixel's final label. `job.verdicts` is host memory, with `count` entries.
+skerry_status sk_renumber(const sk_site *site, sk_renumber_job job, size_t count);

@@ -1,0 +1,201 @@
+// Settling fragments on the way up the tree of joins, and labelling them on the way down.
+#include "label/blocks/roster.h"
+
+#include "core/memory.h"
+#include "core/status.h"
+#include "label/backends.h"
+#include "label/ranking.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+skerry_status sk_roster_allocate(sk_roster *roster, size_t count) {
+    if (count >= UINT32_MAX)
+        return sk_fail(SKERRY_ERROR_MEMORY, "a block or a seam has 2^32 components or more");
+    roster->count = count;
+    roster->fragments = sk_allocate(count, sizeof *roster->fragments);
+    return roster->fragments ? SKERRY_OK : SKERRY_ERROR_MEMORY;
+}
+
+void sk_roster_release(sk_roster *roster) {
+    free(roster->fragments);
+    free(roster->regions);
+    for (int face = 0; face < SK_FACES; face++) free(roster->runs[face]);
+}
+
+static bool is_pending(const sk_fragment *fragment) {
+    return fragment->fate == SK_OPEN || fragment->fate == SK_CONTENDING;
+}
+
+static sk_region *region_of(const sk_roster *roster, size_t fragment) {
+    return sk_region_at(roster->regions, &roster->frame->settings, fragment);
+}
+
+static void merge_into_roots(sk_roster *roster) {
+    sk_fragment *fragments = roster->fragments;
+    for (size_t i = 0; i < roster->count; i++) {
+        const uint32_t root = fragments[i].root;
+        if (root == i) continue;
+        fragments[root].area += fragments[i].area;
+        if (roster->frame->measured)
+            sk_merge_regions(region_of(roster, root), region_of(roster, i),
+                             &roster->frame->settings);
+    }
+    for (int face = 0; face < SK_FACES; face++)
+        for (size_t i = 0; i < roster->run_counts[face]; i++)
+            fragments[fragments[roster->runs[face][i].fragment].root].fate = SK_OPEN;
+}
+
+static int compare_contenders(const void *a, const void *b) {
+    return sk_comes_first(b, a) - sk_comes_first(a, b);
+}
+
+// A whole component that is not among the largest here cannot be so in the whole image.
+static skerry_status drop_outranked(sk_roster *roster, size_t count) {
+    const uint64_t largest = roster->frame->settings.largest;
+    sk_contender *contenders = sk_allocate(count, sizeof *contenders), *next = contenders;
+    if (!contenders) return SKERRY_ERROR_MEMORY;
+    for (size_t i = 0; i < roster->count; i++) {
+        const sk_fragment *fragment = &roster->fragments[i];
+        if (fragment->fate == SK_CONTENDING)
+            *next++ = (sk_contender){0, fragment->key, fragment->area, i};
+    }
+    qsort(contenders, count, sizeof *contenders, compare_contenders);
+    for (size_t i = largest; i < count; i++)
+        if (sk_compete(&contenders[i], &contenders[i - largest]))
+            roster->fragments[contenders[i].id].fate = SK_DROPPED;
+    free(contenders);
+    return SKERRY_OK;
+}
+
+static skerry_status decide_fates(sk_roster *roster) {
+    const sk_settings *settings = &roster->frame->settings;
+    size_t contending = 0;
+    for (size_t i = 0; i < roster->count; i++) {
+        sk_fragment *fragment = &roster->fragments[i];
+        if (fragment->root != i || fragment->fate == SK_OPEN) continue;
+        fragment->fate = fragment->area < settings->min_size ? SK_DROPPED
+                         : settings->largest                 ? SK_CONTENDING
+                                                             : SK_KEPT;
+        contending += fragment->fate == SK_CONTENDING;
+    }
+    return contending > settings->largest ? drop_outranked(roster, contending) : SKERRY_OK;
+}
+
+static void write_fragments(sk_roster *roster, const sk_header *summary) {
+    const size_t size = sk_carried_region_size(roster->frame);
+    sk_fragment *pending = sk_section(summary, SK_ITEMS);
+    char *regions = sk_section(summary, SK_REGIONS);
+    for (size_t i = 0; i < roster->count; i++) {
+        const sk_fragment *from = &roster->fragments[i];
+        if (from->fate == SK_KEPT) {
+            if (size) memmove(region_of(roster, roster->kept), region_of(roster, i), size);
+            roster->kept++;
+        } else if (is_pending(from)) {
+            *pending++ =
+                (sk_fragment){from->first, from->before + roster->kept, from->area, from->key};
+            if (size) regions = mempcpy(regions, region_of(roster, i), size);
+        }
+    }
+}
+
+static void write_lines(const sk_roster *roster, const sk_header *summary) {
+    uint64_t *lines = sk_section(summary, SK_LINES), kept = 0;
+    const sk_fragment *next = roster->fragments, *end = next + roster->count;
+    for (size_t line = 0; line < summary->bytes[SK_LINES] / sizeof *lines; line++) {
+        const uint64_t start = sk_line_start(roster->frame, &roster->box, (int64_t)line);
+        for (; next < end && next->first < start; next++) kept += next->fate == SK_KEPT;
+        lines[line] = kept;
+        for (int part = 0; part < roster->part_count; part++)
+            lines[line] += sk_kept_before(roster, part, start);
+    }
+}
+
+// Renames a face's runs for the summary, and fuses those that have come to continue each other.
+static size_t rename_runs(const sk_roster *roster, int face, const uint32_t *places) {
+    const uint64_t width = roster->frame->shape[sk_face_across(face)];
+    sk_face_run *runs = roster->runs[face];
+    size_t count = 0;
+    for (size_t i = 0; i < roster->run_counts[face]; i++) {
+        sk_face_run run = runs[i], *last = &runs[count ? count - 1 : 0];
+        run.fragment = places[roster->fragments[run.fragment].root];
+        if (count && last->fragment == run.fragment && last->first + last->length == run.first &&
+            run.first % width && last->length <= UINT32_MAX - run.length)
+            last->length += run.length;
+        else
+            runs[count++] = run;
+    }
+    return count;
+}
+
+// `places` is room for each pending root's index in the summary.
+static skerry_status summarise(sk_roster *roster, uint32_t *places, skerry_packet *summary) {
+    sk_header header = {.kind = SK_SUMMARY, .frame = *roster->frame, .subject.box = roster->box};
+    size_t pending = 0;
+    for (size_t i = 0; i < roster->count; i++)
+        if (is_pending(&roster->fragments[i])) places[i] = (uint32_t)pending++;
+    header.bytes[SK_LINES] = (sk_line_count(roster->frame, &roster->box) + 1) * sizeof(uint64_t);
+    header.bytes[SK_ITEMS] = pending * sizeof(sk_fragment);
+    header.bytes[SK_REGIONS] = pending * sk_carried_region_size(roster->frame);
+    for (int face = 0; face < SK_FACES; face++)
+        header.bytes[SK_FACE_RUNS + face] = rename_runs(roster, face, places) * sizeof(sk_face_run);
+    SK_TRY(sk_packet_create(summary, &header));
+
+    for (int face = 0; face < SK_FACES; face++)
+        if (roster->runs[face])
+            memcpy(sk_section(summary->data, SK_FACE_RUNS + face), roster->runs[face],
+                   header.bytes[SK_FACE_RUNS + face]);
+    write_fragments(roster, summary->data);
+    write_lines(roster, summary->data);
+    sk_packet_seal(summary->data);
+    return SKERRY_OK;
+}
+
+skerry_status sk_settle(sk_roster *roster, skerry_packet *summary) {
+    merge_into_roots(roster);
+    SK_TRY(decide_fates(roster));
+    uint32_t *places = sk_allocate(roster->count, sizeof *places);
+    if (!places) return SKERRY_ERROR_MEMORY;
+    const skerry_status status = summarise(roster, places, summary);
+    free(places);
+    return status;
+}
+
+// A label counts the components that start earlier: outside the box, among those that were kept in
+// its parts, and among its roster.
+void sk_pass_verdicts(const sk_roster *roster, const sk_header *numbering, uint64_t *verdicts) {
+    const uint64_t *outside = sk_section(numbering, SK_LINES);
+    const uint64_t *given = sk_section(numbering, SK_ITEMS);
+    uint64_t owners = 0, line_end = 0, earlier = 0;
+    for (size_t i = 0; i < roster->count; i++) {
+        const sk_fragment *fragment = &roster->fragments[i];
+        if (fragment->fate == SK_KEPT && fragment->first >= line_end) {
+            const int64_t line = sk_line_of(roster->frame, &roster->box, fragment->first);
+            line_end = sk_line_start(roster->frame, &roster->box, line + 1);
+            earlier = outside[line];
+        }
+        verdicts[i] = fragment->root != i    ? verdicts[fragment->root] & ~SK_OWNER
+                      : is_pending(fragment) ? *given++
+                      : fragment->fate == SK_KEPT
+                          ? (earlier + fragment->before + owners + 1) | SK_OWNER
+                          : 0;
+        owners += verdicts[i] >= SK_OWNER;
+    }
+}
+
+size_t sk_copy_owned(const sk_roster *roster, const sk_header *numbering, const uint64_t *verdicts,
+                     int part, char *to) {
+    const size_t size = sk_carried_region_size(roster->frame);
+    const char *settled = roster->regions, *given = sk_section(numbering, SK_REGIONS);
+    size_t bytes = 0;
+    for (size_t i = 0; size && i < roster->count; i++) {
+        if (verdicts[i] < SK_OWNER) continue;
+        const char **from = roster->fragments[i].fate == SK_KEPT ? &settled : &given;
+        if (roster->fragments[i].part == part) {
+            if (to) ((sk_region *)memcpy(to + bytes, *from, size))->label = verdicts[i] & ~SK_OWNER;
+            bytes += size;
+        }
+        *from += size;
+    }
+    return bytes;
+}
