@@ -42,11 +42,11 @@ test: everything
 	    tests/label/test_oracles.py tests/label/test_python.py
 
 bench: everything
-	@scripts/install-packages bench
 	$(WITH_PACKAGE) $(PYTHON) bench/cpu.py
 	$(WITH_PACKAGE) $(PYTHON) bench/calls.py
 	$(WITH_PACKAGE) $(PYTHON) bench/compute.py
 	$(PYTHON) bench/files.py
+	$(WITH_PACKAGE) $(PYTHON) bench/large.py
 	@if $(PYTHON) -c 'import cupy' 2>/dev/null; then $(WITH_PACKAGE) $(PYTHON) bench/gpu.py; \
 	else echo "The GPU benchmark needs a GPU and CuPy: $(PYTHON) -m pip install cupy-cuda13x"; fi
 

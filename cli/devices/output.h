@@ -2,14 +2,8 @@
 #pragma once
 
 #include "command.h"
+#include "sizes.h"
 #include "skerry.h"
-
-// A short text that is returned by value, and so lasts until the end of the caller's statement.
-typedef struct {
-    char text[160];
-} phrase;
-
-phrase format_phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 static inline const char *text_of(const skerry_record *record, const char *key) {
     return skerry_record_field(record, key)->text;
@@ -24,15 +18,6 @@ static inline bool is_known(const skerry_record *record, const char *key) {
 }
 
 bool has_peer_access(const skerry_record *from, const skerry_record *to);
-
-// "20 kB" or "512 MiB" where that is exact, and otherwise the number of bytes.
-phrase exact_size(double bytes);
-
-// "79.2 GiB".
-phrase rounded_size(double bytes);
-
-// Reads a positive size such as 4096, 32MB or 1.5GiB.
-bool parse_size(const char *text, uint64_t *bytes);
 
 // Prints the rows under the name `rows_key`, and the problems. Returns false if memory ran out.
 bool print_json(const skerry_report *findings, const char *rows_key, bool with_verdict);

@@ -58,6 +58,7 @@ bool write_nifti_gz(FILE *file, const picture *content);
 
 bool is_npy(const uint8_t *bytes, size_t size);
 bool read_npy(file_reading *in);
+bool write_npy_header(FILE *file, const raster *source);
 bool write_npy(FILE *file, const picture *content);
 
 // Reads "HxW" or "DxHxW" into the layout.

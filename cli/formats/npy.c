@@ -1,5 +1,6 @@
 // NumPy's NPY format, versions 1 to 3: a Python dict that describes the array, then its elements.
 #include "formats/formats.h"
+#include "formats/fortran.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 #include <sys/param.h>
 
 #define MAGIC "\x93NUMPY"
-enum { MAGIC_SIZE = sizeof MAGIC - 1, MAX_HEADER = 10000 /* NumPy's own limit */, TILE = 32 };
+enum { MAGIC_SIZE = sizeof MAGIC - 1, MAX_HEADER = 10000 /* NumPy's own limit */ };
 
 typedef struct {
     skerry_type type;
@@ -84,38 +85,6 @@ static bool parse_header(const char *text, npy_header *header) {
     return (header->type && header->ndim && has_order) || damaged();
 }
 
-// Transposes one plane in tiles, so that both sides stay in the cache.
-static void transpose(void *to, int64_t to_step, const void *from, int64_t from_step, int64_t rows,
-                      int64_t columns, size_t size) {
-    for (int64_t top = 0; top < rows; top += TILE)
-        for (int64_t left = 0; left < columns; left += TILE)
-            for (int64_t y = top; y < MIN(top + TILE, rows); y++)
-                for (int64_t x = left; x < MIN(left + TILE, columns); x++)
-                    set_bits_at(to, size, y * to_step + x, bits_at(from, size, x * from_step + y));
-}
-
-static bool reorder_from_fortran(file_reading *in, raster *target) {
-    const int64_t pixels = raster_pixels(target);
-    if (target->ndim < 2 || !pixels) return true;
-    if (!in->options->claim(in->options->owner, 0, (double)raster_bytes(target))) return false;
-    const size_t size = skerry_type_size(target->type);
-    uint8_t *to = allocate(pixels, size);
-    if (!to) return false;
-
-    // Each index into the inner axes gives one plane of the first axis against the last.
-    const int64_t rows = target->shape[0], columns = raster_length(target, 0);
-    for (int64_t plane = 0; plane < pixels / rows / columns; plane++) {
-        int64_t stored_plane = 0, rest = plane;
-        for (int axis = target->ndim - 2; axis > 0; rest /= target->shape[axis--])
-            stored_plane = stored_plane * target->shape[axis] + rest % target->shape[axis];
-        transpose(to + plane * columns * size, pixels / rows,
-                  (uint8_t *)target->data + stored_plane * rows * size, pixels / columns, rows,
-                  columns, size);
-    }
-    replace_data(target, to, target->type);
-    return true;
-}
-
 bool read_npy(file_reading *in) {
     if (in->size < MAGIC_SIZE + 6) return FAIL("truncated in its NPY header");
     const int version = in->bytes[MAGIC_SIZE];
@@ -133,7 +102,8 @@ bool read_npy(file_reading *in) {
     if (!parse_header(text, &header)) return false;
 
     raster *target = add_raster(in->picture, header.type, header.ndim, header.shape);
-    if (!target || !take_stored_elements(in, target, start + length, header.swapped)) return false;
+    if (!target || !take_or_leave_elements(in, target, start + length, header.swapped))
+        return false;
     note_extra_bytes(in, start + length + raster_bytes(target));
     if (header.ndim == 3 && (header.shape[2] == 3 || header.shape[2] == 4) &&
         MIN(header.shape[0], header.shape[1]) > 4 && !in->options->image_axes)
@@ -142,8 +112,7 @@ bool read_npy(file_reading *in) {
     return !header.fortran_order || reorder_from_fortran(in, target);
 }
 
-bool write_npy(FILE *file, const picture *content) {
-    const raster *source = content->rasters;
+bool write_npy_header(FILE *file, const raster *source) {
     if (source->type == SKERRY_BFLOAT16) return FAIL(".npy cannot hold bfloat16; .raw can");
     const size_t size = skerry_type_size(source->type);
     char text[128 + 22 * SKERRY_MAX_AXES];
@@ -155,7 +124,11 @@ bool write_npy(FILE *file, const picture *content) {
 
     // Spaces and a newline bring the elements to a multiple of 64 bytes.
     const int before = MAGIC_SIZE + 4, padded = roundup(before + length + 1, 64) - before;
-    if (fprintf(file, MAGIC "\1%c%c%c%-*s\n", 0, padded & 255, padded >> 8, padded - 1, text) < 0)
-        return write_failed();
-    return write_raw(file, content);
+    return fprintf(file, MAGIC "\1%c%c%c%-*s\n", 0, padded & 255, padded >> 8, padded - 1, text) >=
+               0 ||
+           write_failed();
+}
+
+bool write_npy(FILE *file, const picture *content) {
+    return write_npy_header(file, content->rasters) && write_raw(file, content);
 }

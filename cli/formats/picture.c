@@ -50,6 +50,7 @@ void add_note(picture *self, note_kind kind, const char *format, ...) {
 void free_picture(picture *self) {
     for (size_t i = 0; i < self->count; i++) {
         if (!self->rasters[i].borrowed) free(self->rasters[i].data);
+        if (self->rasters[i].stored.file) fclose(self->rasters[i].stored.file);
         free(self->rasters[i].palette);
     }
     free(self->rasters);

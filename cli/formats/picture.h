@@ -4,6 +4,8 @@
 #include "formats/elements.h"
 #include "formats/failure.h"
 
+#include <stdio.h>
+
 typedef enum {
     MODEL_GREY,    // one number a pixel; further samples, apart from alpha, are separate channels
     MODEL_PALETTE, // an index into `palette`
@@ -17,10 +19,18 @@ typedef struct {
     uint8_t alpha;
 } palette_entry;
 
+// Where the elements are that were left in a file.
+typedef struct {
+    FILE *file;
+    int64_t offset;
+    bool swapped;
+} stored_elements;
+
 // One array in C order, with the samples of a pixel side by side.
 typedef struct {
     void *data;
-    bool borrowed; // `data` lies in the mapped file
+    bool borrowed;          // `data` lies in the mapped file
+    stored_elements stored; // in place of `data`
     skerry_type type;
     int ndim;
     int64_t shape[SKERRY_MAX_AXES];

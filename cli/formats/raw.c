@@ -65,7 +65,7 @@ bool read_raw(file_reading *in) {
         return FAIL("a headerless file needs --shape HxW (or DxHxW) and --dtype, or a name that "
                     "ends like _1280x720_8u.raw");
     raster *target = add_raster(in->picture, layout.type, layout.ndim, layout.shape);
-    if (!target || !take_stored_elements(in, target, 0, false)) return false;
+    if (!target || !take_or_leave_elements(in, target, 0, false)) return false;
     if (raster_bytes(target) < in->size)
         add_note(in->picture, NOTE_EXTRA_BYTES,
                  "only the first %zu of its %zu bytes were read; --shape and --dtype change that",

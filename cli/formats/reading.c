@@ -1,6 +1,7 @@
 // The limits on what is read, and steps that several readers share.
 #include "formats/reading.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,7 +9,7 @@
 // No machine addresses more, and a product with a sample size cannot overflow.
 #define MAX_ELEMENTS 0x1p56
 
-bool admit_rasters(file_reading *in) {
+static bool admit(file_reading *in, bool in_memory) {
     const read_options *options = in->options;
     double pixels = 0, bytes = 0;
     for (; in->admitted < in->picture->count; in->admitted++) {
@@ -25,8 +26,10 @@ bool admit_rasters(file_reading *in) {
         return FAIL("its header claims %.0f pixels, and the limit is %" PRId64
                     "; --max-pixels changes it",
                     in->admitted_pixels, options->max_pixels);
-    return options->claim(options->owner, pixels, bytes);
+    return !in_memory || options->claim(options->owner, pixels, bytes);
 }
+
+bool admit_rasters(file_reading *in) { return admit(in, true); }
 
 bool allocate_raster(file_reading *in, raster *target) {
     if (!admit_rasters(in)) return false;
@@ -54,6 +57,18 @@ bool take_stored_elements(file_reading *in, raster *target, size_t offset, bool 
     memcpy(target->data, stored, bytes);
     if (swapped) swap_bytes(target->data, size, raster_pixels(target) * target->samples);
     return true;
+}
+
+bool take_or_leave_elements(file_reading *in, raster *target, size_t offset, bool swapped) {
+    const read_options *options = in->options;
+    double pixels = 1;
+    for (int axis = 0; axis < target->ndim; axis++) pixels *= (double)target->shape[axis];
+    const double bytes = pixels * (double)skerry_type_size(target->type);
+    if (!pixels || !options->leaves || !options->leaves(options->owner, pixels, bytes))
+        return take_stored_elements(in, target, offset, swapped);
+    if (!admit(in, false) || !require_bytes(in, offset, bytes)) return false;
+    target->stored = (stored_elements){fopen(in->path, "re"), (int64_t)offset, swapped};
+    return target->stored.file || FAIL("%s", strerror(errno));
 }
 
 void note_extra_bytes(const file_reading *in, size_t end) {

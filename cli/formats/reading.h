@@ -24,6 +24,11 @@ typedef struct {
     // Asks for the memory to read and process so many pixels, stored in so many bytes.
     bool (*claim)(void *owner, double pixels, double bytes);
     void *owner;
+
+    // Optional. Asks whether so many pixels should be left in their file, where the format allows.
+    bool (*leaves)(void *owner, double pixels, double bytes);
+    double buffer_bytes; // that a reader may use for such pixels
+    const char *temporary_folder;
 } read_options;
 
 typedef struct {
@@ -45,6 +50,9 @@ bool allocate_raster(file_reading *in, raster *target);
 // Admits the raster and gives it the elements that stand uncompressed at `offset`, without a copy
 // where that is possible. `swapped` means big-endian.
 bool take_stored_elements(file_reading *in, raster *target, size_t offset, bool swapped);
+
+// The same, unless the options prefer to leave them in the file.
+bool take_or_leave_elements(file_reading *in, raster *target, size_t offset, bool swapped);
 
 // Fails unless the file has `bytes` bytes from `offset` on.
 bool require_bytes(const file_reading *in, size_t offset, double bytes);

@@ -75,10 +75,15 @@ static const command label_command = {
     "  --moments             add axis lengths and, in 2D, orientation and eccentricity\n"
     "  --spacing [Z,]Y,X     the size of a pixel; one number serves all axes\n"
     "\n"
+    "Large files:\n"
+    "  --memory SIZE         stay within this much, such as 2GiB: NPY and headerless files of\n"
+    "                        any size then go in slabs, to .npy or .raw\n"
+    "\n"
     SHARED_HELP
     "Examples:\n"
     "  skerry label mask.png -o labels.tif --preview colours.png\n"
     "  skerry label cells/ --threshold otsu --min-size 20 --intensity self --stats cells.csv\n"
+    "  skerry label stack.npy --memory 2GiB -o labels.npy --stats stack.csv\n"
     "  skerry label scan.tif --invert --connectivity 4\n"
     "  skerry label pcb_1280x720_8u.raw --background none --device cuda --json\n",
     label_options,

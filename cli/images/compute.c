@@ -1,5 +1,5 @@
 // The calls into the library, each with as many images as can share one.
-#include "images/job.h"
+#include "images/slabs.h"
 
 #include <stdlib.h>
 
@@ -20,16 +20,18 @@ static int compare_images(const void *left, const void *right) {
     return order ? order : (a > b) - (a < b);
 }
 
-static skerry_label_options options_for(const settings *asked, const job_image *image,
-                                        int threads) {
-    skerry_label_options options = asked->labelling;
-    options.execution.threads = threads;
-    options.threshold = image->threshold;
-    if (is_by_value(asked)) options.mode = SKERRY_MODE_BY_VALUE; // floats were checked on reading
+skerry_measure_options options_for(const settings *asked, const job_image *image, int threads) {
+    skerry_measure_options options = {asked->labelling, .moments = asked->moments};
+    options.label.execution.threads = threads;
+    options.label.threshold = image->threshold;
+    if (is_by_value(asked))
+        options.label.mode = SKERRY_MODE_BY_VALUE; // floats were checked on reading
+    for (int axis = 0; axis < image->input.ndim; axis++)
+        options.spacing[axis] = asked->spacing[asked->spacing_count > 1 ? axis : 0];
     return options;
 }
 
-static bool explain(skerry_status status, const settings *asked, const job_image *image) {
+bool explain_status(skerry_status status, const settings *asked, const job_image *image) {
     if (status != SKERRY_ERROR_OVERFLOW) return !status || FAIL("%s", skerry_error_message());
     if (image->output.type == SKERRY_UINT16 && !asked->label_type)
         return FAIL("it has more than 65535 components, which .png cannot hold; .tif and .npy can");
@@ -45,23 +47,21 @@ typedef struct {
     size_t count;
     skerry_array *inputs, *outputs, *intensities;
     int64_t *counts;
-    skerry_label_options options;
+    skerry_measure_options options;
 } batch;
 
 static bool measure_batch(const batch *call) {
     const settings *asked = call->asked;
     const job_image *first = *call->images;
-    skerry_measure_options options = {
-        call->options, first->intensity.type ? call->intensities : NULL, .moments = asked->moments};
-    for (int axis = 0; axis < first->input.ndim; axis++)
-        options.spacing[axis] = asked->spacing[asked->spacing_count > 1 ? axis : 0];
+    skerry_measure_options options = call->options;
+    options.intensities = first->intensity.type ? call->intensities : NULL;
     measurements *measured =
         create_measurements(columns_for(asked, first->input.ndim, false, false), first->input.type);
     if (!measured) return false;
     const skerry_status status =
         skerry_measure(call->context, call->inputs, first->output.type ? call->outputs : NULL,
                        call->count, call->counts, &measured->table, &options);
-    const bool done = !measured->out_of_memory && explain(status, asked, first);
+    const bool done = !measured->out_of_memory && explain_status(status, asked, first);
     int64_t row = 0;
     for (size_t i = 0; done && i < call->count; row += call->counts[i++]) {
         job_image *image = call->images[i];
@@ -77,14 +77,14 @@ static bool measure_batch(const batch *call) {
 static bool run_batch(const batch *call) {
     const settings *asked = call->asked;
     if (asked->stats) return measure_batch(call);
-    const skerry_clean_options cleaning = {call->options, asked->fill_holes};
+    const skerry_clean_options cleaning = {call->options.label, asked->fill_holes};
     const skerry_status status =
         asked->cleaning
             ? skerry_clean(call->context, call->inputs, call->outputs, call->count, &cleaning)
             : skerry_label(call->context, call->inputs,
                            (*call->images)->output.type ? call->outputs : NULL, call->count,
-                           call->counts, &call->options);
-    return explain(status, asked, *call->images);
+                           call->counts, &call->options.label);
+    return explain_status(status, asked, *call->images);
 }
 
 static bool compute_batch(skerry_context *context, const settings *asked, job_image *const *images,
@@ -136,7 +136,10 @@ static bool compute_together(skerry_context *context, job *const *jobs, size_t c
 }
 
 void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int threads) {
-    if (compute_together(context, jobs, count, threads)) return;
+    // Under --memory, jobs come one at a time.
+    if (is_streamed(*jobs) ? (*jobs)->failed || label_in_slabs(*jobs, threads)
+                           : compute_together(context, jobs, count, threads))
+        return;
     // One file must not fail the others, and halves may fit where the whole batch did not.
     if (count == 1) return fail_job(*jobs);
     compute_jobs(context, jobs, count / 2, threads);
@@ -151,7 +154,7 @@ int try_settings(skerry_context *context, const settings *asked) {
                              {&label, SKERRY_INT32, 2, shape},
                              .threshold = asked->otsu ? (skerry_scalar){SKERRY_SCALAR_INT}
                                                       : asked->labelling.threshold};
-    skerry_label_options options = options_for(asked, &image, 1);
+    skerry_label_options options = options_for(asked, &image, 1).label;
     options.connectivity = 0; // whether these fit depends on each file
     options.wrap = 0;
     const skerry_status status =

@@ -1,43 +1,19 @@
 // What the user sees of a run.
 #include "images/console.h"
 
+#include "sizes.h"
+
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 30 };
-#define REDRAW_SECONDS 0.1
-
-static double seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static void draw_bar(console *self) {
-    const double now = seconds();
-    if (!self->has_bar || (self->bar_visible && now - self->drawn < REDRAW_SECONDS)) return;
-    char bar[BAR_WIDTH + 1] = "", remaining[40] = "";
-    memset(bar, '#', BAR_WIDTH * self->done / self->total);
-    if (self->done && now - self->started > 1)
-        snprintf(remaining, sizeof remaining, ", %.0f s left",
-                 (now - self->started) * (double)(self->total - self->done) / (double)self->done);
-    fprintf(stderr, "\r[%-*s] %zu/%zu files%s\033[K", BAR_WIDTH, bar, self->done, self->total,
-            remaining);
-    self->bar_visible = true;
-    self->drawn = now;
-}
-
-static void erase_bar(console *self) {
-    if (self->bar_visible) fputs("\r\033[K", stderr);
-    self->bar_visible = false;
+    show_share(&self->bar, (double)self->done / (double)self->total,
+               format_phrase("%zu/%zu files", self->done, self->total).text);
 }
 
 console open_console(const settings *asked, size_t total) {
-    console self = {total, .quiet = asked->quiet,
-                    .has_bar = total > 1 && !asked->quiet && isatty(STDERR_FILENO),
-                    .shares_terminal = isatty(STDOUT_FILENO), .started = seconds()};
+    console self = {total, .quiet = asked->quiet, .shares_terminal = isatty(STDOUT_FILENO),
+                    .bar = start_progress(total > 1 && !asked->quiet, false)};
     draw_bar(&self);
     return self;
 }
@@ -45,12 +21,12 @@ console open_console(const settings *asked, size_t total) {
 void show_job(console *self, job *finished) {
     self->done++;
     if (finished->failed) {
-        erase_bar(self);
+        erase_progress(&self->bar);
         report("%s: %s", finished->file->path,
                finished->failure ? finished->failure : "out of memory");
         self->failed++;
     } else if (finished->lines.size) {
-        if (self->shares_terminal) erase_bar(self);
+        if (self->shares_terminal) erase_progress(&self->bar);
         fwrite(finished->lines.bytes, 1, finished->lines.size, stdout);
         fflush(stdout);
     }
@@ -64,7 +40,7 @@ void show_job(console *self, job *finished) {
 }
 
 void close_console(console *self) {
-    erase_bar(self);
+    erase_progress(&self->bar);
     for (int kind = 0; kind < NOTE_KINDS; kind++) {
         char others[48] = "";
         if (self->notes[kind].files > 1)

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "images/job.h"
+#include "images/progress.h"
 
 typedef struct {
     size_t total, done, failed;
-    bool quiet;
-    bool has_bar, bar_visible, shares_terminal;
-    double started, drawn; // seconds
+    bool quiet, shares_terminal;
+    progress bar;
     struct {
         char *text;
         const char *first_file;

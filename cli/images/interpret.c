@@ -1,6 +1,7 @@
 // How a file becomes the array that is labelled.
 #include "images/interpret.h"
 
+#include "formats/stored.h"
 #include "images/colours.h"
 
 #include <math.h>
@@ -52,10 +53,10 @@ static bool hide_pixels(picture *source, raster *image, const uint8_t *hidden,
 }
 
 static bool all_values_are_whole(const raster *image) {
-    for (double_blocks block = {image->data, image->type, raster_pixels(image)};
-         next_doubles(&block);)
-        for (int64_t i = 0; i < block.count; i++)
-            if (block.values[i] > floor(block.values[i])) return false;
+    for (raster_pieces piece = {image, 0, raster_pixels(image)}; next_piece(&piece);)
+        for (double_blocks block = {piece.data, image->type, piece.count}; next_doubles(&block);)
+            for (int64_t i = 0; i < block.count; i++)
+                if (block.values[i] > floor(block.values[i])) return false;
     return true;
 }
 

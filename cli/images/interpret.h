@@ -13,5 +13,6 @@ bool interpret_intensities(picture *intensities, const read_options *options);
 // Adds at most one note, if the components of `image` may not be the ones that the user expects.
 void note_surprises(picture *source, const raster *image, const settings *asked, double threshold);
 
-// Otsu's threshold for the values, as scikit-image chooses it. NaN and infinities are left out.
-bool otsu_threshold(const void *data, skerry_type type, int64_t count, skerry_scalar *threshold);
+// Otsu's threshold for the pixels first..end-1, as scikit-image chooses it. NaN and infinities are
+// left out.
+bool otsu_threshold(const raster *image, int64_t first, int64_t end, skerry_scalar *threshold);

@@ -4,6 +4,7 @@
 #include "images/colours.h"
 #include "images/interpret.h"
 #include "images/preview.h"
+#include "images/slabs.h"
 #include "images/staging.h"
 
 #include <stdlib.h>
@@ -39,6 +40,13 @@ static bool claim_samples(void *owner, double pixels, double bytes) {
     return (void)pixels, self->claim(self->owner, bytes);
 }
 
+// Intensities stay in their file if the image does.
+static bool leaves_pixels(void *owner, double pixels, double bytes) {
+    const job *self = owner;
+    return self->source.rasters->data ? false
+                                      : is_streamed(self) || needs_slabs(self, pixels, bytes);
+}
+
 static int64_t image_count(const raster *array) {
     int64_t count = 1;
     for (int axis = 0; axis < array->ndim - array->image_axes; axis++) count *= array->shape[axis];
@@ -50,9 +58,9 @@ static skerry_array image_view(const picture *whole, size_t part, const raster *
                                int64_t index) {
     if (!whole->count) return (skerry_array){0};
     const raster *array = &whole->rasters[part];
-    return (skerry_array){
-        (uint8_t *)array->data + raster_bytes(array) / image_count(layout) * index, array->type,
-        layout->image_axes, layout->shape + layout->ndim - layout->image_axes};
+    const size_t offset = raster_bytes(array) / image_count(layout) * index;
+    return (skerry_array){array->data ? (uint8_t *)array->data + offset : NULL, array->type,
+                          layout->image_axes, layout->shape + layout->ndim - layout->image_axes};
 }
 
 static bool add_result(job *self, const raster *input) {
@@ -61,6 +69,7 @@ static bool add_result(job *self, const raster *input) {
     raster *output = add_raster(&self->result, type, input->ndim, input->shape);
     if (!output) return false;
     output->image_axes = input->image_axes;
+    if (is_streamed(self)) return true;
     output->data = allocate(raster_bytes(output), 1);
     return output->data != NULL;
 }
@@ -113,8 +122,8 @@ static bool add_images(job *self, size_t part) {
         *image = (job_image){
             image_view(&self->source, part, input, i), image_view(&self->result, part, input, i),
             image_view(&self->intensities, part, input, i), asked->labelling.threshold};
-        if (self->asked->otsu && !otsu_threshold(image->input.data, input->type,
-                                                 raster_pixels(input) / count, &image->threshold))
+        const int64_t pixels = raster_pixels(input) / count;
+        if (asked->otsu && !otsu_threshold(input, i * pixels, (i + 1) * pixels, &image->threshold))
             return false;
     }
     if (count && !part)
@@ -125,6 +134,7 @@ static bool add_images(job *self, size_t part) {
 static bool read_images(job *self) {
     read_options options = self->asked->reading;
     options.claim = claim_pixels;
+    options.leaves = leaves_pixels;
     options.owner = self;
     picture *source = &self->source;
     if (!read_picture(self->file->path, &options, source) ||
@@ -213,10 +223,11 @@ static void free_pixels(job *self) {
 }
 
 void write_job(job *self) {
-    const bool done = !self->failed && (!self->file->output || save_result(self)) &&
-                      (!self->file->preview || save_preview(self)) &&
-                      format_text(self, print_results, &self->lines) &&
-                      (!self->asked->stats || format_text(self, print_rows, &self->rows));
+    const bool done =
+        !self->failed && (!self->file->output || is_streamed(self) || save_result(self)) &&
+        (!self->file->preview || save_preview(self)) &&
+        format_text(self, print_results, &self->lines) &&
+        (!self->asked->stats || is_streamed(self) || format_text(self, print_rows, &self->rows));
     for (size_t i = 0; i < self->image_count; i++) self->row_count += self->images[i].count;
     if (!done) fail_job(self);
     memcpy(self->notes, self->source.notes, sizeof self->notes);
@@ -229,6 +240,7 @@ void reset_job(job *self) {
     free(self->failure);
     free(self->lines.bytes);
     free(self->rows.bytes);
+    if (self->spilled_rows) fclose(self->spilled_rows);
     for (int kind = 0; kind < NOTE_KINDS; kind++) free(self->notes[kind]);
     *self = (job){self->asked, self->file, self->claim, self->owner};
 }

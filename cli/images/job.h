@@ -32,9 +32,10 @@ typedef struct {
 
     // What outlives the pixels.
     bool failed;
-    char *failure; // NULL if there was no memory for it
-    text lines;    // for standard output
-    text rows;     // for the table
+    char *failure;      // NULL if there was no memory for it
+    text lines;         // for standard output
+    text rows;          // for the table
+    FILE *spilled_rows; // in their place, from a file that was labelled in slabs
     int64_t row_count;
     column_set columns;
     char *notes[NOTE_KINDS];
@@ -45,6 +46,17 @@ void read_job(job *self);
 
 // Images of one kind go to the library in one call, whichever job they belong to.
 void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int threads);
+
+// Whether the pixels were left in their file, to be labelled in slabs.
+static inline bool is_streamed(const job *self) {
+    return self->source.count && self->source.rasters->stored.file;
+}
+
+// The library's options for an image, without its intensities.
+skerry_measure_options options_for(const settings *asked, const job_image *image, int threads);
+
+// Records the cause of a status, in the command's terms. True if it is no failure.
+bool explain_status(skerry_status status, const settings *asked, const job_image *image);
 
 // Writes the job's files, formats its text and frees its pixels.
 void write_job(job *self);

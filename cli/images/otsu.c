@@ -1,6 +1,8 @@
 // Otsu's threshold: the split of the histogram with the most variance between its two classes.
 #include "images/interpret.h"
 
+#include "formats/stored.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -15,7 +17,7 @@ typedef struct {
 } histogram;
 
 static void find_range(const void *data, skerry_type type, int64_t count, histogram *values) {
-    double least = INFINITY, most = -INFINITY;
+    double least = values->least, most = values->most;
     for (double_blocks block = {data, type, count}; next_doubles(&block);) {
         for (int64_t i = 0; i < block.count; i++) {
             const double value = block.values[i];
@@ -66,9 +68,14 @@ static int64_t best_split(const histogram *values) {
     return best;
 }
 
-bool otsu_threshold(const void *data, skerry_type type, int64_t count, skerry_scalar *threshold) {
+bool otsu_threshold(const raster *image, int64_t first, int64_t end, skerry_scalar *threshold) {
+    const skerry_type type = image->type;
     histogram values = {.most = type_ceiling(type)};
-    if (type != SKERRY_UINT8 && type != SKERRY_UINT16) find_range(data, type, count, &values);
+    if (type != SKERRY_UINT8 && type != SKERRY_UINT16) {
+        values = (histogram){.least = INFINITY, .most = -INFINITY};
+        for (raster_pieces piece = {image, first, end}; next_piece(&piece);)
+            find_range(piece.data, type, piece.count, &values);
+    }
     *threshold =
         (skerry_scalar){SKERRY_SCALAR_FLOAT64, .as_real = isfinite(values.most) ? values.most : 0};
     if (values.least >= values.most) return true;
@@ -79,7 +86,8 @@ bool otsu_threshold(const void *data, skerry_type type, int64_t count, skerry_sc
     values.bins = exact ? (int64_t)range + 1 : REAL_BINS;
     values.counts = calloc(values.bins, sizeof *values.counts);
     if (!values.counts) return FAIL("out of memory");
-    count_values(data, type, count, bin_width, &values);
+    for (raster_pieces piece = {image, first, end}; next_piece(&piece);)
+        count_values(piece.data, type, piece.count, bin_width, &values);
     threshold->as_real =
         values.least + ((double)best_split(&values) + (exact ? 0 : 0.5)) * bin_width;
     free(values.counts);

@@ -195,3 +195,10 @@ int plan_outputs(const settings *asked, input_list *inputs) {
                          create_folders_above(asked->stats);
     return created ? EXIT_SUCCESS : EXIT_WORK_FAILED;
 }
+
+char *choose_temporary_folder(const settings *asked, const input_list *inputs) {
+    const char *named = getenv("TMPDIR"), *output = inputs->files->output;
+    if (named && *named) return format_path("%s", named);
+    if (!output) return format_path(asked->memory ? "/var/tmp" : "/tmp");
+    return format_path("%.*s.", (int)(basename(output) - output), output);
+}

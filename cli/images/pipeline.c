@@ -7,13 +7,12 @@
 // back, to be tried again later. The oldest file is never turned away, so the run always advances.
 #include "images/pipeline.h"
 
+#include "sizes.h"
+
 #include <malloc.h>
-#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     WINDOW = 256,         // files from the oldest undelivered one on that may be in progress
@@ -54,23 +53,6 @@ struct pipeline {
 
 // ---- Memory ----
 
-static double limit_in_file(const char *path) {
-    double bytes = INFINITY; // stays so for "max"
-    FILE *file = fopen(path, "re");
-    if (file && fscanf(file, "%lf", &bytes) != 1) bytes = INFINITY;
-    if (file) fclose(file);
-    return bytes;
-}
-
-static double usable_memory(void) {
-    struct rlimit address_space;
-    getrlimit(RLIMIT_AS, &address_space);
-    const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    const double container = fmin(limit_in_file("/sys/fs/cgroup/memory.max"),
-                                  limit_in_file("/sys/fs/cgroup/memory/memory.limit_in_bytes"));
-    return fmin(fmin(installed, container), (double)address_space.rlim_cur);
-}
-
 static slot *slot_at(pipeline *line, size_t file) { return &line->slots[file % WINDOW]; }
 
 static bool has_room(pipeline *line, const slot *asking, double bytes) {
@@ -87,8 +69,9 @@ static bool claim(void *owner, double bytes) {
     pipeline *line = asking->line;
     const double total = asking->held + bytes;
     if (total > line->memory)
-        return FAIL("it needs %.1f GB of memory, and there are %.1f GB", total / 1e9,
-                    line->memory / 1e9);
+        return FAIL("it needs %s of memory, and there are %s; only `label --memory SIZE` from NPY "
+                    "or raw to NPY or raw, with no preview, can do with less",
+                    rounded_size(total).text, rounded_size(line->memory).text);
     pthread_mutex_lock(&line->lock);
     asking->turned_away = !has_room(line, asking, bytes);
     if (asking->turned_away)
@@ -229,11 +212,12 @@ bool run_pipeline(skerry_context *context, const settings *asked, const input_li
                        deliver,
                        receiver,
                        threads ? threads : skerry_default_threads(),
-                       .memory = usable_memory(),
+                       .memory = asked->budget,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER};
     line->workers = (int)MIN((size_t)MIN(line->threads, MOST_WORKERS), inputs->count);
     line->window = asked->on_gpu ? WINDOW : MIN(WINDOW, FILES_PER_WORKER * line->workers);
+    if (asked->memory) line->workers = line->window = 1; // each file may need all of it
     line->budget = line->memory / 8;
     // By default glibc raises this limit as it goes, and its heaps then creep up in a long run.
     mallopt(M_MMAP_THRESHOLD, 1 << 20);

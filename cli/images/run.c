@@ -1,6 +1,7 @@
 // A whole run of an image command: check everything first, then work through the files.
 #include "images/run.h"
 
+#include "images/budget.h"
 #include "images/console.h"
 #include "images/pipeline.h"
 #include "images/table_file.h"
@@ -14,9 +15,11 @@ typedef struct {
 
 static void receive(void *receiver, job *finished) {
     run_state *run = receiver;
-    if (finished->asked->stats && !finished->failed)
+    if (finished->asked->stats && !finished->failed) {
         append_rows(&run->table, finished->columns, finished->row_count, finished->rows.bytes,
                     finished->rows.size);
+        if (finished->spilled_rows) append_text(&run->table, finished->spilled_rows);
+    }
     show_job(&run->screen, finished);
 }
 
@@ -36,7 +39,7 @@ static int process(skerry_context *context, const settings *asked, const input_l
 }
 
 int run_image_command(const command *self, int argc, char **argv) {
-    const settings asked = parse_settings(self, argc, argv);
+    settings asked = parse_settings(self, argc, argv);
     if (asked.output || asked.preview || asked.stats) guard_staged_files();
     skerry_context *context;
     if (skerry_context_create(&context)) {
@@ -48,7 +51,11 @@ int run_image_command(const command *self, int argc, char **argv) {
         input_list inputs = list_inputs(&asked);
         status = inputs.count ? pair_intensities(&asked, &inputs) : EXIT_WORK_FAILED;
         if (!status) status = plan_outputs(&asked, &inputs);
+        char *folder = status ? NULL : choose_temporary_folder(&asked, &inputs);
+        asked.reading.temporary_folder = folder;
+        asked.reading.buffer_bytes = (asked.budget = find_budget(asked.memory)) / 2;
         if (!status) status = process(context, &asked, &inputs);
+        free(folder);
         free_inputs(&inputs);
     }
     skerry_context_destroy(context);

@@ -1,6 +1,8 @@
 // The options of the image commands.
 #include "images/settings.h"
 
+#include "sizes.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -9,6 +11,7 @@
 #include <unistd.h>
 
 #define DEFAULT_MAX_PIXELS ((int64_t)1 << 33)
+#define LIBRARY_MAX_PIXELS ((int64_t)1 << 42)
 #define CHANNEL_WORDS "a number from 0, or red, green, blue, alpha or index"
 
 enum {
@@ -31,6 +34,7 @@ enum {
     OPTION_LABEL_TYPE,
     OPTION_LARGEST,
     OPTION_MAX_PIXELS,
+    OPTION_MEMORY,
     OPTION_MIN_SIZE,
     OPTION_MOMENTS,
     OPTION_NDIM,
@@ -76,6 +80,7 @@ const struct option label_options[] = {
     VALUE("intensity-channel", OPTION_INTENSITY_CHANNEL),
     FLAG("json", OPTION_JSON),
     VALUE("label-type", OPTION_LABEL_TYPE),
+    VALUE("memory", OPTION_MEMORY),
     FLAG("moments", OPTION_MOMENTS),
     VALUE("preview", OPTION_PREVIEW),
     VALUE("spacing", OPTION_SPACING),
@@ -221,6 +226,7 @@ static const char *apply_option(settings *asked, int option, const char *text) {
         return unless(parse_label_type(text, &asked->label_type), "uint16, int32, uint32 or int64");
     case OPTION_MAX_PIXELS:
         return unless(parse_count(text, 1, INT64_MAX, &reading->max_pixels), "a positive number");
+    case OPTION_MEMORY: return unless(parse_size(text, &asked->memory), "a size such as 2GiB");
     case OPTION_NDIM:
         return unless(parse_small_count(text, 1, 3, &reading->image_axes), "1, 2 or 3");
     case OPTION_SHAPE: return unless(parse_raw_shape(text, &reading->raw), "HxW or DxHxW");
@@ -281,7 +287,7 @@ static bool is_stray_number(const char *word) {
 
 settings parse_settings(const command *self, int argc, char **argv) {
     settings asked = {self, .cleaning = self->options == clean_options,
-                      .reading = {DEFAULT_MAX_PIXELS, .channel_option = "--channel"},
+                      .reading = {.channel_option = "--channel"},
                       .labelling.execution.device = "auto"};
     for (int option; (option = next_option(self, argc, argv, "o:q")) != -1;) {
         // getopt would take the 50 of "--fill-holes 50" for an input, and all holes would be
@@ -295,6 +301,9 @@ settings parse_settings(const command *self, int argc, char **argv) {
         while (entry->val != option) entry++;
         exit(usage_error(self, "--%s takes %s, not '%s'", entry->name, expected, optarg));
     }
+    // A budget guards against huge headers by itself.
+    if (!asked.reading.max_pixels)
+        asked.reading.max_pixels = asked.memory ? LIBRARY_MAX_PIXELS : DEFAULT_MAX_PIXELS;
     asked.arguments = argv + optind;
     asked.argument_count = argc - optind;
     const char *conflict = find_conflict(&asked);

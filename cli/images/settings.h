@@ -19,6 +19,8 @@ typedef struct {
     int64_t fill_holes;
     channel_choice intensity_channel;
     bool on_gpu;
+    uint64_t memory;      // 0 unless --memory gives it
+    double budget;        // bytes for images; set when the work starts
     read_options reading; // without its claim
     skerry_label_options labelling;
 } settings;

@@ -1,4 +1,5 @@
 // Notes on files whose components may not be the ones that the user expects.
+#include "formats/stored.h"
 #include "images/interpret.h"
 
 #include <math.h>
@@ -21,7 +22,9 @@ static survey take_survey(const raster *image, double threshold) {
         // Multiples of the golden ratio spread evenly, and resonate with no row length.
         const int64_t at = (int64_t)(fmod(i * 0.6180339887498949, 1) * (double)(pixels - 1));
         double pair[2];
-        load_doubles(pair, image->data, image->type, at, 2);
+        uint64_t elements[2];
+        if (!read_elements(image, at, 2, elements)) break;
+        load_doubles(pair, elements, image->type, 0, 2);
         seen.samples++;
         if (!(pair[0] > threshold)) continue;
         seen.foreground++;

@@ -1,6 +1,8 @@
 // The one CSV file of a run.
 #include "images/table_file.h"
 
+#include "formats/stored.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +13,7 @@ bool open_table_file(table_file *self, const settings *asked) {
     struct stat status;
     if (!self->path ||
         (!stat(self->path, &status) && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode))))
-        return (self->stream = tmpfile()) || write_failed();
+        return (self->stream = open_temporary(asked->reading.temporary_folder)) != NULL;
     const bool staged = stage_file(&self->draft, self->path);
     self->stream = self->draft.stream;
     return staged;
@@ -29,7 +31,15 @@ void append_rows(table_file *self, column_set columns, int64_t rows, const char 
         self->stretches[self->count++] = (table_stretch){columns};
     }
     self->stretches[self->count - 1].rows += rows;
-    if (fwrite(text, 1, size, self->stream) != size) self->error = errno;
+    if (size && fwrite(text, 1, size, self->stream) != size) self->error = errno;
+}
+
+void append_text(table_file *self, FILE *text) {
+    char buffer[1 << 16];
+    rewind(text);
+    for (size_t size; !self->error && (size = fread(buffer, 1, sizeof buffer, text));)
+        if (fwrite(buffer, 1, size, self->stream) != size) self->error = errno;
+    if (ferror(text)) self->error = EIO;
 }
 
 static bool copy_with_all_columns(const table_file *self, FILE *to) {

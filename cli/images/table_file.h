@@ -24,5 +24,8 @@ typedef struct {
 bool open_table_file(table_file *self, const settings *asked);
 void append_rows(table_file *self, column_set columns, int64_t rows, const char *text, size_t size);
 
+// Adds a file that holds more text of the rows that were appended last.
+void append_text(table_file *self, FILE *text);
+
 // Puts the table in its place, unless nothing was ever appended.
 bool close_table_file(table_file *self);

@@ -103,7 +103,7 @@ def test_oversized_headers_are_refused(skerry):
             file.pages[0].tags[tag].overwrite(side)
     for name in os.listdir():
         assert "--max-pixels" in skerry.error(name)
-        assert "GB of memory" in skerry.error(name, "--max-pixels", 1e15)
+        assert "GiB of memory" in skerry.error(name, "--max-pixels", 1e15)
 
 
 def test_the_limit_is_adjustable(skerry, mask):

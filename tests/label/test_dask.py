@@ -153,7 +153,7 @@ def test_few_chunks_are_in_memory_at_once(overlap):
     labels = skerry.dask.label(abs(image), threshold=0.5).labels
     labels.map_blocks(watch, meta=labels._meta).max().compute(num_workers=2)
     assert len(peaks) == 3 * 64
-    assert max(peaks) < 16
+    assert max(peaks) < (64 if overlap else 8)  # Dask decides how long neighbours wait
 
 
 def test_input_that_changes_is_noticed_and_can_be_kept():

@@ -64,5 +64,5 @@ class Source:
         return copy
 
     def chunks(self, index: tuple[int, ...], again: bool) -> list[GraphNode | TaskRef]:
-        """Arguments for a task. It then makes the chunks itself, so they need not be moved to it."""
+        """Arguments for a task, which then makes the chunks itself, so that they never move."""
         return [self._chunk((array.name, *index), again) for array in self.arrays]

@@ -1,0 +1,25 @@
+// Elements that stay in a file, and are read a stretch at a time.
+#pragma once
+
+#include "formats/picture.h"
+
+// A file without a name in that folder, or NULL. It disappears when closed.
+FILE *open_temporary(const char *folder);
+
+// These fail unless all bytes are transferred.
+bool read_at(FILE *file, int64_t offset, void *to, size_t size);
+bool write_at(FILE *file, int64_t offset, const void *from, size_t size);
+
+// Copies elements of a raster of one sample a pixel, wherever they are.
+bool read_elements(const raster *from, int64_t first, int64_t count, void *to);
+
+// Walks through the elements first..end-1 of such a raster, in as few pieces as it can:
+//     for (raster_pieces piece = {raster, first, end}; next_piece(&piece);) ...
+// A piece that cannot be read ends the walk early. Reading it again to label it reports that.
+typedef struct {
+    const raster *source;
+    int64_t first, end, count;
+    const void *data;
+} raster_pieces;
+
+bool next_piece(raster_pieces *piece);

@@ -1,0 +1,320 @@
+// The first pass goes from an image's last slab to its first, joins each to all that follow it, and
+// piles up the seams in a temporary file. The second takes them off again, and so finishes the
+// slabs in the order of the output and the table.
+#include "images/slabs.h"
+
+#include "formats/stored.h"
+#include "images/progress.h"
+#include "images/staging.h"
+#include "sizes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+// Bytes for each pixel: what the library needs whatever the content, and what it and the table's
+// text could need if every pixel were a component.
+enum { LIBRARY_BYTES = 11, WORST_FILTER_BYTES = 250, WORST_TABLE_BYTES = 1000 };
+// A join holds its two summaries, a working copy, and its two results.
+enum { JOIN_COPIES = 4 };
+// Larger slabs are no quicker, unless their faces are a large part of them.
+enum { ENOUGH_PIXELS = 1 << 25, ENOUGH_PLANES = 32 };
+
+typedef struct {
+    int64_t first, end; // planes
+} slab;
+
+// Follows each seam in the temporary file.
+typedef struct {
+    int64_t end; // of the slab that it joined to the rest
+    size_t size;
+} seam_note;
+
+typedef struct {
+    job *work;
+    skerry_context *context;
+    int threads;
+    FILE *labels, *seams;
+    int64_t seam_bytes;
+    progress bar;
+
+    // The image under way. It is cut along its first axis that is longer than 1.
+    job_image *image;
+    int axis;
+    int64_t plane_pixels, thickness;
+    skerry_packet rest; // the summary, and later the numbering, of the slabs after the current one
+    bool too_large;     // the latest slab needed more memory than there is
+} stream;
+
+static double bytes_a_pixel(const job_image *image) {
+    return (double)(skerry_type_size(image->input.type) + skerry_type_size(image->output.type) +
+                    skerry_type_size(image->intensity.type));
+}
+
+bool needs_slabs(const job *self, double pixels, double bytes) {
+    const settings *asked = self->asked;
+    const file_format format = self->file->output_format;
+    if (!asked->memory || asked->preview ||
+        (self->file->output && format != FORMAT_NPY && format != FORMAT_RAW))
+        return false;
+    const bool filters = asked->labelling.min_size || asked->labelling.largest;
+    const int worst = asked->stats ? WORST_TABLE_BYTES : filters ? WORST_FILTER_BYTES : 0;
+    return 2 * bytes + pixels * (sizeof(int64_t) + LIBRARY_BYTES + worst) > asked->budget;
+}
+
+static bool could_not_write(const char *path) {
+    return FAIL("could not write %s: %s", path, strerror(errno));
+}
+
+static bool succeeded(stream *self, skerry_status status) {
+    self->too_large = status == SKERRY_ERROR_MEMORY;
+    return explain_status(status, self->work->asked, self->image);
+}
+
+static void show(stream *self, bool finishing, int64_t planes) {
+    const job *work = self->work;
+    const double within = (double)planes / (double)self->image->input.shape[self->axis];
+    const double passes = self->labels || work->asked->stats ? 2 : 1;
+    const double share = ((double)(self->image - work->images) + (finishing + within) / passes) /
+                         (double)work->image_count;
+    show_share(&self->bar, share, format_phrase("%.0f%%", 100 * share).text);
+}
+
+// ---- One slab ----
+
+typedef struct {
+    int64_t shape[3], origin[3], pixels;
+    skerry_block block;
+    skerry_array labels, intensity;
+    skerry_measure_options options;
+} loaded_slab;
+
+static bool load_array(const stream *self, const loaded_slab *at, const skerry_array *like,
+                       const picture *source, skerry_array *array) {
+    if (!like->type) return true;
+    *array = (skerry_array){allocate(at->pixels, skerry_type_size(like->type)), like->type,
+                            like->ndim, at->shape};
+    const int64_t planes = (self->image - self->work->images) * like->shape[self->axis];
+    return array->data &&
+           (!source ||
+            read_elements(source->rasters, (planes + at->origin[self->axis]) * self->plane_pixels,
+                          at->pixels, array->data));
+}
+
+// `at` starts zeroed, and must be unloaded after a failure too.
+static bool load(const stream *self, slab part, loaded_slab *at) {
+    const job *work = self->work;
+    const job_image *image = self->image;
+    for (int axis = 0; axis < image->input.ndim; axis++) at->shape[axis] = image->input.shape[axis];
+    at->origin[self->axis] = part.first;
+    at->shape[self->axis] = part.end - part.first;
+    at->pixels = at->shape[self->axis] * self->plane_pixels;
+    at->block = (skerry_block){
+        .origin = at->origin, .whole_shape = image->input.shape, .measured = work->asked->stats};
+    at->options = options_for(work->asked, image, self->threads);
+    at->options.intensities = image->intensity.type ? &at->intensity : NULL;
+    return load_array(self, at, &image->input, &work->source, &at->block.image) &&
+           load_array(self, at, &image->intensity, &work->intensities, &at->intensity);
+}
+
+static void unload(const loaded_slab *at) {
+    free(at->block.image.data);
+    free(at->labels.data);
+    free(at->intensity.data);
+}
+
+static bool summarise(stream *self, slab part, skerry_packet *summary) {
+    const double pixels = (double)((part.end - part.first) * self->plane_pixels);
+    const double left =
+        self->work->asked->budget - pixels * bytes_a_pixel(self->image) - (double)self->rest.size;
+    self->too_large = left < pixels * LIBRARY_BYTES;
+    if (self->too_large) return false;
+    loaded_slab at = {0};
+    bool done = load(self, part, &at);
+    at.block.memory_limit = (size_t)left;
+    done = done &&
+           succeeded(self, skerry_block_summarise(self->context, &at.block, summary, &at.options));
+    unload(&at);
+    return done;
+}
+
+static bool write_rows(stream *self, skerry_packet *rows, const skerry_measure_options *options) {
+    job *work = self->work;
+    measurements *measured = create_measurements(work->columns, self->image->input.type);
+    const bool done = measured &&
+                      succeeded(self, skerry_block_table(rows, 1, &measured->table, options)) &&
+                      !measured->out_of_memory;
+    if (done)
+        print_table_rows(&(table_part){work->file->path, self->image - work->images, 0,
+                                       work->columns, measured, 0, measured->table.rows},
+                         work->spilled_rows);
+    release_measurements(measured);
+    return done && ((!fflush(work->spilled_rows) && !ferror(work->spilled_rows)) ||
+                    could_not_write(work->asked->stats));
+}
+
+static bool finish(stream *self, slab part, const skerry_packet *numbering) {
+    const skerry_array *output = &self->image->output;
+    loaded_slab at = {0};
+    skerry_packet rows = {0};
+    const bool done =
+        load(self, part, &at) && load_array(self, &at, output, NULL, &at.labels) &&
+        succeeded(self, skerry_block_finish(self->context, &at.block, numbering,
+                                            self->labels ? &at.labels : NULL,
+                                            at.block.measured ? &rows : NULL, &at.options)) &&
+        (!self->labels ||
+         write_bytes(self->labels, at.labels.data, at.pixels * skerry_type_size(output->type)) ||
+         could_not_write(self->work->file->output)) &&
+        (!rows.data || write_rows(self, &rows, &at.options));
+    skerry_packet_free(&rows);
+    unload(&at);
+    return done;
+}
+
+// ---- One image ----
+
+static bool refuse_budget(const stream *self, const char *what, double least) {
+    return FAIL("--memory %s is too small for %s, which needs more than %s",
+                exact_size((double)self->work->asked->memory).text, what, rounded_size(least).text);
+}
+
+// A new context, because the old one keeps the scratch memory of the slab that was too thick.
+static bool thin_slabs(stream *self, slab tried) {
+    self->thickness = (tried.end - tried.first) / 2;
+    if (!self->thickness)
+        return refuse_budget(
+            self, "the thinnest slab of it",
+            fmax((double)self->plane_pixels * (bytes_a_pixel(self->image) + LIBRARY_BYTES),
+                 self->work->asked->budget));
+    skerry_context_destroy(self->context);
+    return succeeded(self, skerry_context_create(&self->context));
+}
+
+static bool join_to_rest(stream *self, const skerry_packet *summary, int64_t end) {
+    const double needed = JOIN_COPIES * (double)(summary->size + self->rest.size) +
+                          (double)(self->thickness * self->plane_pixels) * LIBRARY_BYTES;
+    if (needed > self->work->asked->budget)
+        return refuse_budget(self, "the components that cross between its slabs", needed);
+    skerry_packet joined, seam;
+    if (!succeeded(self, skerry_block_join(summary, &self->rest, &joined, &seam))) return false;
+    skerry_packet_free(&self->rest);
+    self->rest = joined;
+    const seam_note note = {end, seam.size};
+    const int64_t start = self->seam_bytes;
+    self->seam_bytes += (int64_t)(seam.size + sizeof note);
+    const bool done = write_at(self->seams, start, seam.data, seam.size) &&
+                      write_at(self->seams, start + (int64_t)seam.size, &note, sizeof note);
+    skerry_packet_free(&seam);
+    return done;
+}
+
+static bool first_pass(stream *self) {
+    const int64_t planes = self->image->input.shape[self->axis];
+    for (int64_t end = planes; end;) {
+        const slab part = {MAX(end - self->thickness, 0), end};
+        skerry_packet summary = {0};
+        if (!summarise(self, part, &summary)) {
+            if (self->too_large && thin_slabs(self, part)) continue;
+            return false;
+        }
+        if (end == planes) {
+            self->rest = summary;
+        } else {
+            const bool joined = join_to_rest(self, &summary, end);
+            skerry_packet_free(&summary);
+            if (!joined) return false;
+        }
+        end = part.first;
+        show(self, false, planes - end);
+    }
+    skerry_packet whole = self->rest;
+    if (!succeeded(self, skerry_block_number(&whole, &self->rest, &self->image->count)))
+        return false;
+    skerry_packet_free(&whole);
+    return true;
+}
+
+// Gives the next slab's end and numbering.
+static bool split_from_rest(stream *self, int64_t *end, skerry_packet *numbering) {
+    seam_note note;
+    self->seam_bytes -= sizeof note;
+    if (!read_at(self->seams, self->seam_bytes, &note, sizeof note)) return false;
+    self->seam_bytes -= (int64_t)note.size;
+    *end = note.end;
+    const skerry_packet seam = {allocate(note.size, 1), note.size};
+    skerry_packet both = self->rest;
+    const bool done = seam.data && read_at(self->seams, self->seam_bytes, seam.data, seam.size) &&
+                      succeeded(self, skerry_block_split(&seam, &both, numbering, &self->rest));
+    if (done) skerry_packet_free(&both);
+    free(seam.data);
+    return done;
+}
+
+static bool second_pass(stream *self) {
+    slab part = {0};
+    for (; self->seam_bytes; part.first = part.end) {
+        skerry_packet numbering = {0};
+        const bool done =
+            split_from_rest(self, &part.end, &numbering) && finish(self, part, &numbering);
+        skerry_packet_free(&numbering);
+        if (!done) return false;
+        show(self, true, part.end);
+    }
+    part.end = self->image->input.shape[self->axis];
+    return finish(self, part, &self->rest);
+}
+
+// Pixels start with a third of the memory, and leave the rest to what depends on the content.
+static bool label_image(stream *self) {
+    const skerry_array *input = &self->image->input;
+    for (self->axis = 0; self->axis < input->ndim - 1 && input->shape[self->axis] == 1;)
+        self->axis++;
+    self->plane_pixels = 1;
+    for (int axis = self->axis + 1; axis < input->ndim; axis++)
+        self->plane_pixels *= input->shape[axis];
+    const double plane = (double)self->plane_pixels;
+    const double fitting =
+        self->work->asked->budget / 3 / (bytes_a_pixel(self->image) + LIBRARY_BYTES) / plane;
+    self->thickness = (int64_t)fmax(fmin(fitting, fmax(ENOUGH_PIXELS / plane, ENOUGH_PLANES)), 1);
+    self->seam_bytes = 0;
+    const bool done =
+        first_pass(self) && (!(self->labels || self->work->spilled_rows) || second_pass(self));
+    skerry_packet_free(&self->rest);
+    return done;
+}
+
+// ---- The file ----
+
+// Taking the room at once finds a full disk before the work rather than after it.
+static bool open_labels(stream *self, staged_file *file) {
+    const job *work = self->work;
+    const raster *labels = work->result.rasters;
+    if (!stage_file(file, work->file->output)) return false;
+    self->labels = file->stream;
+    if (work->file->output_format == FORMAT_NPY && !write_npy_header(self->labels, labels))
+        return false;
+    return !fallocate(fileno(self->labels), 0, ftell(self->labels), (off_t)raster_bytes(labels)) ||
+           errno == EOPNOTSUPP || write_failed();
+}
+
+bool label_in_slabs(job *self, int threads) {
+    const char *path = self->file->output, *folder = self->asked->reading.temporary_folder;
+    stream all = {self, .threads = threads, .bar = start_progress(!self->asked->quiet, true),
+                  .image = self->images};
+    staged_file output = {0};
+    bool done = (!path || open_labels(&all, &output) ||
+                 FAIL("could not write %s: %s", path, failure_cause())) &&
+                (all.seams = open_temporary(folder)) &&
+                (!self->asked->stats || (self->spilled_rows = open_temporary(folder))) &&
+                succeeded(&all, skerry_context_create(&all.context));
+    for (; done && all.image < self->images + self->image_count; all.image++)
+        done = label_image(&all);
+    erase_progress(&all.bar);
+    skerry_context_destroy(all.context);
+    if (all.seams) fclose(all.seams);
+    return finish_file(&output, done) ||
+           (done && FAIL("could not write %s: %s", path, failure_cause()));
+}

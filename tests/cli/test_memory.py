@@ -1,0 +1,130 @@
+"""--memory gives the same files as labelling in memory does, within its budget."""
+
+import os
+import pty
+import resource
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+def noise(shape, dtype="uint8", density=0.3):
+    rng = np.random.default_rng(2)
+    return (rng.integers(1, 4, shape) * (rng.random(shape) < density)).astype(dtype)
+
+
+def assert_same_in_slabs(skerry, *arguments, memory="3MiB", suffix="npy", **options):
+    outcomes = []
+    for budget in [], ["--memory", memory]:
+        outputs = ["-o", f"out.{suffix}", "--stats", "out.csv", "--json"]
+        done = skerry("label", *arguments, *outputs, *budget, **options)
+        written = Path(f"out.{suffix}").read_bytes(), Path("out.csv").read_text()
+        outcomes.append((done.stdout, done.stderr, *written))
+    assert outcomes[0] == outcomes[1]
+    assert outcomes[0][3].count("\n") > 1
+    assert not list(Path().glob(".skerry*"))
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype", "options"),
+    [
+        ((90, 30, 31), "uint8", []),
+        ((90, 30, 31), "bool", ["--connectivity", 6, "--wrap", "0,2", "--moments"]),
+        ((700, 130), ">i2", ["--min-size", 3, "--label-type", "int64", "--spacing", "2,3"]),
+        ((700, 130), "float32", ["--largest", 5, "--intensity", "self"]),
+        ((700, 130), "float64", ["--threshold", "otsu", "--label-type", "uint16"]),
+        ((100_000,), "uint8", ["--background", "none", "--wrap", 0]),
+        ((1, 1, 100_000), "uint64", []),
+        ((3, 2, 200, 70), "int8", ["--slices", "--threshold", "otsu"]),
+    ],
+)
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_slabs_equal_the_whole(skerry, shape, dtype, options, order):
+    np.save("in.npy", np.asarray(noise(shape, dtype), order=order))
+    assert_same_in_slabs(skerry, "in.npy", *options)
+
+
+def test_fortran_order_in_many_pieces(skerry):
+    np.save("in.npy", np.asfortranarray(noise((130, 21, 5, 41), "float64", 0.01)))
+    assert_same_in_slabs(skerry, "in.npy", "--ndim", 3, memory="1MiB")
+
+
+def test_raw_files_and_intensities(skerry):
+    noise((500, 200), "uint16").tofile("in_200x500_16u.raw")
+    np.save("shades.npy", np.asfortranarray(noise((500, 200), "int32", 1)))
+    assert_same_in_slabs(skerry, "in_200x500_16u.raw", "--intensity", "shades.npy", suffix="raw")
+
+
+def test_through_a_gpu(skerry, simulated):
+    np.save("in.npy", noise((40, 20, 21)))
+    done = subprocess.run([skerry.path, "label", "in.npy", "--device", "cuda"], env=simulated)
+    if done.returncode:
+        pytest.skip("needs a build with kernels")
+    assert_same_in_slabs(skerry, "in.npy", "--device", "cuda", env=simulated)
+
+
+def test_small_and_large_files_share_a_table(skerry):
+    os.mkdir("in")
+    for name, shape in ("a", (5, 5)), ("b", (90, 30, 31)), ("c", (5, 6)):
+        np.save(f"in/{name}.npy", noise(shape))
+    whole = skerry("label", "in", "--stats", "-").stdout
+    assert skerry("label", "in", "--stats", "-", "--memory", "3MiB").stdout == whole
+
+
+@pytest.mark.parametrize("density", [0.001, 0.2])
+def test_the_peak_stays_within_the_budget(skerry, build, density):
+    if "address" in (build / "CMakeCache.txt").read_text().split("SKERRY_SANITIZE:")[1][:40]:
+        pytest.skip("sanitizers take memory of their own")
+    np.save("in.npy", np.tile(noise((16, 256, 256), density=density), (16, 1, 1)))
+    # A child's peak starts at its parent's, so a small program starts and measures it.
+    command = ["time", "-f", "%M", skerry.path, "label", "in.npy", "-q", "--memory", "48MiB"]
+    done = subprocess.run([*command, "-o", "out.npy", "--min-size", "2"], capture_output=True)
+    assert done.returncode == 0
+    assert int(done.stderr) <= 48 * 1024
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--memory", "100kB", "-o", "out.npy"], "--memory 100 kB is too small for the thinnest"),
+        (["--memory", "5MB", "-o", "out.npy", "--stats", "out.csv"], "--memory 5 MB is too small"),
+        (["--memory", "1MB", "-o", "out.tif"], "to NPY or raw"),
+        (["--memory", "9MB", "-o", "out.raw", "--label-type", "uint16"], "than uint16 can number"),
+    ],
+)
+def test_failures_leave_no_output(skerry, options, words):
+    np.save("in.npy", noise((100, 100, 100)))
+    assert words in skerry.error("in.npy", "--connectivity", 6, *options)
+    assert os.listdir() == ["in.npy"]
+
+
+@pytest.mark.parametrize("output", [["-o", "out.npy"], ["--stats", "out.csv"]])
+def test_a_full_disk_leaves_no_output(skerry, output):
+    np.save("in.npy", noise((3000, 100)))
+
+    def shrink_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    message = skerry.error("in.npy", "--memory", "3MiB", *output, preexec_fn=shrink_disk)
+    assert "could not write" in message
+    assert os.listdir() == ["in.npy"]
+
+
+def test_fractions_are_found_in_any_slab(skerry):
+    image = noise((700, 130), "float32")
+    image[600, 3] = 0.5
+    np.save("in.npy", image)
+    assert "not whole numbers" in skerry.error("in.npy", "--memory", "1MiB")
+
+
+def test_progress_shows_on_a_terminal(skerry):
+    np.save("in.npy", noise((700, 130)))
+    screen, terminal = pty.openpty()
+    subprocess.run(
+        [skerry.path, "label", "in.npy", "--memory", "1MiB"], stderr=terminal, check=True
+    )
+    assert b"%" in os.read(screen, 1000)
+    os.close(screen)
+    os.close(terminal)
