@@ -35,7 +35,7 @@ def dask_beside_dask_image() -> None:
     from dask_image import ndmeasure
 
     volume = cases.blobs((512,) * 3, 4)
-    expected, count = skerry.label(volume)
+    expected, count = skerry.label(volume, connectivity=6)  # dask-image is far slower with 26
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     print_heading("512^3 blobs in 128^3 chunks, on two workers", ["Labeller", "Seconds"])
     with (
@@ -44,16 +44,17 @@ def dask_beside_dask_image() -> None:
     ):
         da.from_array(volume, chunks=128).to_zarr(folder)
         image = da.from_zarr(folder)
+        image.max().compute()  # starts the workers, and brings the files into the cache
         contenders: dict[str, Callable[[], Any]] = {
-            "Skerry": lambda: skerry.dask.label(image)[0],
-            "dask-image": lambda: ndmeasure.label(image, np.ones((3, 3, 3)))[0],
+            "Skerry": lambda: skerry.dask.label(image, connectivity=6)[0],
+            "dask-image": lambda: ndmeasure.label(image)[0],
         }
         for name, label in contenders.items():
-            runs = [timed(lambda: label().max().compute()) for _ in range(3)]  # noqa: B023
-            assert all(greatest == count for _, greatest in runs)
-            print_row([name, float(np.median([seconds for seconds, _ in runs]))])
+            start = time.perf_counter()
+            assert label().max().compute() == count
+            print_row([name, time.perf_counter() - start])
 
-        chunks = client.persist(skerry.dask.label(image).labels)
+        chunks = client.persist(contenders["Skerry"]())
         next(distributed.as_completed(distributed.futures_of(chunks)))
         os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
         assert np.array_equal(chunks.compute(), expected)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate, product
 from operator import getitem
-from typing import Any
+from typing import Any, TypeAlias
 
 import dask.array as da
 import numpy as np
@@ -19,7 +19,7 @@ from ._source import Source
 
 Box = list[Sequence[int]]
 """The indices of chunks along each axis."""
-Value = GraphNode | TaskRef
+Value: TypeAlias = GraphNode | TaskRef
 
 
 class Graph:
