@@ -100,6 +100,22 @@ def c_api() -> tuple[ctypes.CDLL, ctypes.c_void_p]:
     return library, context
 
 
+class CArrays:
+    """NumPy's or CuPy's arrays of floats, as a C array of skerry_array."""
+
+    def __init__(self, arrays: list[Any]) -> None:
+        self.numbers = [np.array([array.shape, array.strides]) for array in arrays]
+        rows = []
+        for array, (shape, strides) in zip(arrays, self.numbers, strict=True):
+            on_gpu = not isinstance(array, np.ndarray)
+            data = array.data.ptr if on_gpu else array.ctypes.data
+            type_and_ndim = 11 + array.itemsize // 4 | array.ndim << 32
+            rows.append((data, type_and_ndim, shape.ctypes.data, strides.ctypes.data, on_gpu))
+        self.views = np.array(rows, np.uint64)
+        self.address = ctypes.c_void_p(self.views.ctypes.data)
+        self.count = ctypes.c_size_t(len(arrays))
+
+
 def scheduling() -> None:
     """Through the C API, with a function of the C library that returns 0 as the task."""
     (library, context), count = c_api(), 100_000
@@ -177,17 +193,9 @@ def cublas_graph(matrices: list[Any], vectors: list[Any]) -> Callable[[], object
 def time_c_gemv(matrices: list[Any], vectors: list[Any], results: list[Any]) -> float:
     """Calls of skerry_gemv on CuPy's arrays, with no Python between them and the library."""
     library, context = c_api()
-    arrays, count = [*matrices, *vectors, *results], len(matrices)
-    numbers = [np.array([array.shape, array.strides]) for array in arrays]
-    views = np.array(  # skerry_array: data, type and ndim, shape, strides, location
-        [
-            (a.data.ptr, 11 + a.itemsize // 4 | a.ndim << 32, n.ctypes.data, n[1].ctypes.data, 1)
-            for a, n in zip(arrays, numbers, strict=True)
-        ],
-        np.uint64,
-    )
-    lists = [ctypes.c_void_p(views[i * count].ctypes.data) for i in range(3)]
-    call = partial(library.skerry_gemv, context, *lists, ctypes.c_size_t(count), None)
+    views = [CArrays(arrays) for arrays in (matrices, vectors, results)]
+    addresses = [view.address for view in views]
+    call = partial(library.skerry_gemv, context, *addresses, views[0].count, None)
     assert call() == 0
     result = on_gpu(call)
     library.skerry_context_destroy(context)

@@ -5,6 +5,8 @@
 // `spans` is None, or a list that receives a tuple for each span. `trace` is None or a path's
 // bytes.
 #include "arrays.h"
+#include "gil.h"
+#include "plain.h"
 
 typedef struct {
     skerry_schedule_options options;
@@ -58,9 +60,8 @@ static PyObject *sum(PyObject *module, PyObject *arguments) {
     double total = 0;
     if (PyArg_ParseTuple(arguments, "OO", &arrays, &settings) && begin(&c, settings) &&
         read_arrays(c.lists, arrays, false, "array")) {
-        PyThreadState *thread = PyEval_SaveThread();
-        status = skerry_sum(c.context, c.lists->arrays, c.lists->count, &total, &c.options);
-        PyEval_RestoreThread(thread);
+        WITHOUT_GIL(status,
+                    skerry_sum(c.context, c.lists->arrays, c.lists->count, &total, &c.options));
     }
     return finish(&c, status) ? PyFloat_FromDouble(total) : NULL;
 }
@@ -80,17 +81,16 @@ static PyObject *gemv(PyObject *module, PyObject *arguments) {
         PyErr_Format(PyExc_ValueError, "there are %zu matrices, but %zu vectors and %zu results",
                      matrices->count, vectors->count, results->count);
     } else if (ready) {
-        PyThreadState *thread = PyEval_SaveThread();
-        status = skerry_gemv(c.context, matrices->arrays, vectors->arrays, results->arrays,
-                             matrices->count, &c.options);
-        PyEval_RestoreThread(thread);
+        WITHOUT_GIL(status, skerry_gemv(c.context, matrices->arrays, vectors->arrays,
+                                        results->arrays, matrices->count, &c.options));
     }
     return finish(&c, status) ? Py_NewRef(Py_None) : NULL;
 }
 
 typedef struct {
     PyObject *dispatch;
-    Py_ssize_t index, operands;
+    Py_ssize_t index;
+    const skerry_task *task;
 } task_link;
 
 static PyObject *to_tuple(const int64_t *numbers, int count) {
@@ -103,19 +103,30 @@ static PyObject *to_tuple(const int64_t *numbers, int count) {
     return tuple;
 }
 
-// Calls dispatch(index, location, stream, [(address, shape, strides), ...]), which keeps a task's
-// exception for the caller's thread and returns whether there was one.
-static int call_task(const skerry_task_call *given) {
-    const task_link *link = given->user;
-    const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *views = PyList_New(link->operands);
-    for (Py_ssize_t i = 0; views && i < link->operands; i++) {
+// None if the task works on the caller's own host arrays. Otherwise a list with the (address,
+// shape, strides) of each.
+static PyObject *describe_operands(const skerry_task *task, const skerry_task_call *given) {
+    bool copied = given->location != SKERRY_HOST;
+    for (size_t i = 0; i < task->operand_count; i++)
+        copied |= task->operands[i].array.location != SKERRY_HOST;
+    if (!copied) return Py_NewRef(Py_None);
+    PyObject *views = PyList_New((Py_ssize_t)task->operand_count);
+    for (size_t i = 0; views && i < task->operand_count; i++) {
         const skerry_array *array = &given->arrays[i];
         PyObject *view = Py_BuildValue("NNN", PyLong_FromVoidPtr(array->data),
                                        to_tuple(array->shape, array->ndim),
                                        to_tuple(array->strides, array->ndim));
-        if (!view || PyList_SetItem(views, i, view)) Py_CLEAR(views);
+        if (!view || PyList_SetItem(views, (Py_ssize_t)i, view)) Py_CLEAR(views);
     }
+    return views;
+}
+
+// Calls dispatch(index, location, stream, operands), which keeps a task's exception for the
+// caller's thread and returns whether there was one.
+static int call_task(const skerry_task_call *given) {
+    const task_link *link = given->user;
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *views = describe_operands(link->task, given);
     PyObject *failed =
         views ? PyObject_CallFunction(link->dispatch, "niNN", link->index, given->location,
                                       PyLong_FromVoidPtr(given->stream), views)
@@ -146,7 +157,7 @@ static bool read_tasks(const call *c, PyObject *rows, PyObject *dispatch, skerry
                 *operands++ =
                     (skerry_operand){c->lists[list].arrays[used[list]++], SKERRY_READ + list};
         task->operand_count = operands - task->operands;
-        links[i] = (task_link){dispatch, i, (Py_ssize_t)task->operand_count};
+        links[i] = (task_link){dispatch, i, task};
         task->host = call_task;
         task->device = on_device ? call_task : NULL;
         task->user = &links[i];
@@ -172,9 +183,7 @@ static PyObject *run_tasks(PyObject *module, PyObject *arguments) {
     if (!tasks || !links || !operands) {
         PyErr_NoMemory();
     } else if (ready && read_tasks(&c, rows, dispatch, tasks, links, operands)) {
-        PyThreadState *thread = PyEval_SaveThread();
-        status = skerry_run_tasks(c.context, tasks, count, &c.options);
-        PyEval_RestoreThread(thread);
+        WITHOUT_GIL(status, skerry_run_tasks(c.context, tasks, count, &c.options));
     }
     PyMem_Free(tasks);
     PyMem_Free(links);
@@ -182,7 +191,10 @@ static PyObject *run_tasks(PyObject *module, PyObject *arguments) {
     return finish(&c, status) ? Py_NewRef(Py_None) : NULL;
 }
 
-PyMethodDef compute_functions[] = {{"sum", sum, METH_VARARGS, NULL},
-                                   {"gemv", gemv, METH_VARARGS, NULL},
-                                   {"run_tasks", run_tasks, METH_VARARGS, NULL},
-                                   {0}};
+PyMethodDef compute_functions[] = {
+    {"sum", sum, METH_VARARGS, NULL},
+    {"gemv", gemv, METH_VARARGS, NULL},
+    {"sum_plain", (PyCFunction)(void (*)(void))sum_plain, METH_FASTCALL, NULL},
+    {"gemv_plain", (PyCFunction)(void (*)(void))gemv_plain, METH_FASTCALL, NULL},
+    {"run_tasks", run_tasks, METH_VARARGS, NULL},
+    {0}};

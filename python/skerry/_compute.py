@@ -17,9 +17,12 @@ def sum(arrays: Any, **options: Unpack[ScheduleOptions]) -> float:
     >>> sum([1e100, 1.0, -1e100])
     1.0
     """
+    total: float | None = _native.sum_plain(arrays, options)
+    if total is not None:
+        return total
     call = Call()
     described = call.describe(arrays if is_list_of_arrays(arrays) else (arrays,), "array")
-    total: float = call.run(_native.sum, options, described)
+    total = float(call.run(_native.sum, options, described))
     return total
 
 
@@ -43,6 +46,9 @@ def gemv(
     >>> gemv([[1.0, 2.0], [3.0, 4.0]], [1.0, 1.0]).tolist()
     [3.0, 7.0]
     """
+    results = _native.gemv_plain(matrices, vectors, out, options)
+    if results is not None:
+        return results
     is_list = is_list_of_arrays(matrices) and (not matrices or matrices[0].ndim != 1)
     if not is_list:
         matrices, vectors, out = [matrices], [vectors], None if out is None else [out]

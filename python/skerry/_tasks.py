@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from types import SimpleNamespace
 from typing import Any, Unpack
 
@@ -34,8 +35,25 @@ class Task:
     device_seconds: float = 0
 
 
-def _view(dtype: Any, location: int, read_only: bool, layout: tuple[int, Any, Any]) -> Any:
+Layout = tuple[int, Any, Any]
+"""An address, a shape and strides."""
+
+
+@cache
+def _numpy_type(dtype: object) -> Any:
+    return np.dtype(type_name(dtype))
+
+
+def _view_in_place(array: Array, read_only: bool) -> Any:
+    view = array.view() if isinstance(array, np.ndarray) else array.detach().numpy()
+    if read_only:
+        view.setflags(False)
+    return np.asarray(view)
+
+
+def _view(array: Array, location: int, read_only: bool, layout: Layout) -> Any:
     address, shape, strides = layout
+    dtype = _numpy_type(array.dtype)
     interface = {"version": 3, "typestr": dtype.str, "shape": shape, "strides": strides}
     if location:  # PyTorch refuses arrays that are marked as read-only
         return SimpleNamespace(__cuda_array_interface__={**interface, "data": (address, False)})
@@ -58,31 +76,33 @@ def run_tasks(tasks: Iterable[Task], **options: Unpack[ScheduleOptions]) -> None
     [6.0]
     """
     listed, call = list(tasks), Call()
-    reads, writes, updates, rows, types = [], [], [], [], []
+    reads, writes, updates, rows, starts = [], [], [], [], [0]
     for task in listed:
-        first = len(call.kept)
         reads += call.describe(task.reads, "reads")
         writes += call.describe(task.writes, "writes", written=True)
         updates += call.describe(task.updates, "updates", written=True)
-        types.append([np.dtype(type_name(array.dtype)) for array in call.kept[first:]])
+        starts.append(len(call.kept))
         counts = len(task.reads), len(task.writes), len(task.updates)
         rows.append((task.name, task.device, *counts, task.host_seconds, task.device_seconds))
     errors: list[BaseException] = []
 
-    def dispatch(index: int, location: int, stream: int, layouts: list[Any]) -> bool:
+    def dispatch(index: int, location: int, stream: int, layouts: list[Layout] | None) -> bool:
         task = listed[index]
+        given, read = enumerate(call.kept[starts[index] : starts[index + 1]]), len(task.reads)
         try:
-            arrays = (
-                _view(types[index][i], location, i < len(task.reads), layout)
-                for i, layout in enumerate(layouts)
-            )
+            if layouts is None:
+                arrays = [_view_in_place(array, i < read) for i, array in given]
+            else:
+                arrays = [_view(array, location, i < read, layouts[i]) for i, array in given]
             if location and task.device:
                 task.device(stream, *arrays)
             else:
                 task.host(*arrays)
         except BaseException as error:
             error.add_note(f"in task {index} ({task.name or 'unnamed'}) on {device_name(location)}")
-            traceback.clear_frames(error.__traceback__)  # they hold views of the lane's memory
+            # This frame and those below it hold views of the lane's memory.
+            arrays = []
+            traceback.clear_frames(error.__traceback__)
             errors.append(error)
             return True
         return False

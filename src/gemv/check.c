@@ -81,7 +81,7 @@ skerry_status sk_check_products(const skerry_array *matrices, const skerry_array
         const skerry_status status = check_product(&matrices[i], &vectors[i], &results[i]);
         if (status) return sk_fail(status, "product %zu: %s", i, skerry_error_message());
     }
-    extent *sorted = sk_allocate(count, sizeof *sorted);
+    extent only, *sorted = count == 1 ? &only : sk_allocate(count, sizeof *sorted);
     if (!sorted) return SKERRY_ERROR_MEMORY;
     size_t written = 0, clash = 0;
     bool in_order = true;
@@ -98,7 +98,7 @@ skerry_status sk_check_products(const skerry_array *matrices, const skerry_array
            !overlaps(sorted, written, &vectors[clash], false) &&
            !overlaps(sorted, written, &results[clash], true))
         clash++;
-    free(sorted);
+    if (sorted != &only) free(sorted);
     if (clash == count) return SKERRY_OK;
     return sk_fail(SKERRY_ERROR_ARGUMENT, "a result overlaps an array of product %zu", clash);
 }

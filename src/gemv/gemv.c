@@ -27,23 +27,49 @@ static int64_t stride_of(const skerry_array *array, int axis) {
     return (int64_t)skerry_type_size(array->type) * (axis + 1 < array->ndim ? array->shape[1] : 1);
 }
 
-static sk_product product_of(const sk_batch *batch, size_t index) {
-    const skerry_array *arrays = batch->arrays + OPERANDS * index, *matrix = &arrays[MATRIX];
-    const bool by_column = ((const band *)batch->state)[batch->pieces[index]].by_column;
-    return (sk_product){.matrix = matrix->data,
-                        .vector = arrays[VECTOR].data,
-                        .result = arrays[RESULT].data,
-                        .rows = matrix->shape[by_column],
-                        .columns = matrix->shape[!by_column],
-                        .row_stride = stride_of(matrix, by_column),
-                        .column_stride = stride_of(matrix, !by_column),
-                        .vector_stride = stride_of(&arrays[VECTOR], 0),
-                        .result_stride = stride_of(&arrays[RESULT], 0),
-                        .size = (uint8_t)skerry_type_size(matrix->type),
-                        .by_column = by_column};
+static bool runs_by_column(const skerry_array *matrix) {
+    if (matrix->shape[0] == 1 || matrix->shape[1] <= 1) return matrix->shape[1] == 1;
+    return llabs(stride_of(matrix, 0)) < llabs(stride_of(matrix, 1));
 }
 
-static skerry_status run_on_host(const sk_batch *batch) {
+static sk_product describe(const skerry_array *matrix, const skerry_array *vector,
+                           const skerry_array *result, bool transposed) {
+    return (sk_product){.matrix = matrix->data,
+                        .vector = vector->data,
+                        .result = result->data,
+                        .rows = matrix->shape[transposed],
+                        .columns = matrix->shape[!transposed],
+                        .row_stride = stride_of(matrix, transposed),
+                        .column_stride = stride_of(matrix, !transposed),
+                        .vector_stride = stride_of(vector, 0),
+                        .result_stride = stride_of(result, 0),
+                        .size = (uint8_t)skerry_type_size(matrix->type),
+                        .by_column = transposed};
+}
+
+static sk_product product_of(const sk_batch *batch, size_t index) {
+    const skerry_array *arrays = batch->arrays + OPERANDS * index;
+    return describe(&arrays[MATRIX], &arrays[VECTOR], &arrays[RESULT],
+                    ((const band *)batch->state)[batch->pieces[index]].by_column);
+}
+
+// The same product, with the matrix read forwards along both axes.
+static void turn_forwards(sk_product *p) {
+    if (p->row_stride < 0) {
+        p->matrix += (p->rows - 1) * p->row_stride;
+        p->result += (p->rows - 1) * p->result_stride;
+        p->row_stride = -p->row_stride;
+        p->result_stride = -p->result_stride;
+    }
+    if (p->column_stride < 0) {
+        p->matrix += (p->columns - 1) * p->column_stride;
+        p->vector += (p->columns - 1) * p->vector_stride;
+        p->column_stride = -p->column_stride;
+        p->vector_stride = -p->vector_stride;
+    }
+}
+
+static skerry_status multiply_on_host(skerry_context *context, sk_product p) {
     static sk_host_product *const loops[SK_ISA_COUNT][2] = {
         {sk_multiply_float_portable, sk_multiply_double_portable},
 #ifdef __x86_64__
@@ -51,17 +77,15 @@ static skerry_status run_on_host(const sk_batch *batch) {
         {sk_multiply_float_avx512, sk_multiply_double_avx512},
 #endif
     };
-    sk_scratch *scratch = &batch->context->scratch;
-    for (size_t i = 0; i < batch->count; i++) {
-        sk_product product = product_of(batch, i);
-        const skerry_array *vector = &batch->arrays[OPERANDS * i + VECTOR];
-        if (!product.by_column && !sk_is_contiguous(vector)) {
-            SK_TRY(sk_scratch_reserve(scratch, sk_array_bytes(vector)));
-            sk_copy_array(&(skerry_array){scratch->data, vector->type, 1, vector->shape}, vector);
-            product.vector = scratch->data;
-        }
-        loops[batch->context->isa][product.size == 8](&product);
+    if (p.rows && p.columns) turn_forwards(&p);
+    if (!p.by_column && p.columns > 1 && p.vector_stride != p.size) {
+        const skerry_type type = p.size == 4 ? SKERRY_FLOAT32 : SKERRY_FLOAT64;
+        SK_TRY(sk_scratch_reserve(&context->scratch, p.columns * p.size));
+        sk_copy_array(&(skerry_array){context->scratch.data, type, 1, &p.columns},
+                      &(skerry_array){(void *)p.vector, type, 1, &p.columns, &p.vector_stride});
+        p.vector = context->scratch.data;
     }
+    if (p.rows) loops[context->isa][p.size == 8](&p);
     return SKERRY_OK;
 }
 
@@ -107,23 +131,25 @@ static skerry_status run_on_gpu(const sk_batch *batch) {
 }
 
 static skerry_status run_batch(sk_batch *batch) {
-    return batch->queue ? run_on_gpu(batch) : run_on_host(batch);
-}
-
-static bool runs_by_column(const skerry_array *matrix) {
-    if (matrix->shape[0] == 1 || matrix->shape[1] <= 1) return matrix->shape[1] == 1;
-    return llabs(stride_of(matrix, 0)) < llabs(stride_of(matrix, 1));
+    if (batch->queue) return run_on_gpu(batch);
+    for (size_t i = 0; i < batch->count; i++)
+        SK_TRY(multiply_on_host(batch->context, product_of(batch, i)));
+    return SKERRY_OK;
 }
 
 // A band of a matrix that runs by columns needs some height, or each column gives a mere snippet.
+// Other bands need a few rows, to share the reading of the vector.
 static sk_cut cut_of(const skerry_array *matrix, sk_grain grain) {
-    enum { LEAST_COLUMN_BYTES = 2048, ROWS_TOGETHER = 4 };
+    enum { GOOD_COLUMN_BYTES = 2048, LEAST_COLUMN_BYTES = 256, ROWS_TOGETHER = 4 };
     const int64_t rows = matrix->shape[0], elements = sk_grain_elements(grain, matrix);
     if (elements >= rows * matrix->shape[1]) return (sk_cut){0, rows, rows > 0};
     int64_t step = SK_MAX(elements / matrix->shape[1], 1);
+    const int64_t size = (int64_t)skerry_type_size(matrix->type);
     if (runs_by_column(matrix)) {
-        const int64_t wanted = LEAST_COLUMN_BYTES / (int64_t)skerry_type_size(matrix->type);
-        step = SK_MAX(step, SK_MIN(wanted, 8 * step));
+        const int64_t wanted = SK_MIN(GOOD_COLUMN_BYTES / size, 8 * step);
+        step = SK_MAX(step, SK_MAX(wanted, LEAST_COLUMN_BYTES / size));
+    } else if (rows >= 2 * ROWS_TOGETHER) {
+        step = SK_MAX(step, ROWS_TOGETHER);
     }
     const int64_t parts = SK_CEIL_DIV(rows, step);
     step = SK_CEIL_DIV(rows, parts);
@@ -151,13 +177,9 @@ static void make_band(band *next, const skerry_array *const arrays[OPERANDS], sk
     next->operands[RESULT] = (skerry_operand){result, SKERRY_WRITE};
 }
 
-skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
-                          const skerry_array *vectors, const skerry_array *results, size_t count,
-                          const skerry_schedule_options *options) {
-    SK_TRY(sk_check_schedule(context, &options));
-    SK_TRY(sk_check_products(matrices, vectors, results, count));
-    double bytes = 0;
-    for (size_t i = 0; i < count; i++) bytes += (double)sk_array_bytes(&matrices[i]);
+static skerry_status schedule(skerry_context *context, const skerry_array *matrices,
+                              const skerry_array *vectors, const skerry_array *results,
+                              size_t count, double bytes, const skerry_schedule_options *options) {
     sk_grain grain;
     SK_TRY(sk_choose_grain(&options->execution, bytes, &grain));
     size_t total = 0;
@@ -178,4 +200,25 @@ skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
     const skerry_status status = sk_schedule(context, options, &work);
     free(pieces);
     return status;
+}
+
+skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
+                          const skerry_array *vectors, const skerry_array *results, size_t count,
+                          const skerry_schedule_options *options) {
+    SK_TRY(sk_check_schedule(context, &options));
+    SK_TRY(sk_check_products(matrices, vectors, results, count));
+    double bytes = 0;
+    bool on_host = true;
+    for (size_t i = 0; i < count; i++) {
+        bytes += (double)sk_array_bytes(&matrices[i]);
+        on_host &= !matrices[i].location && !vectors[i].location && !results[i].location;
+    }
+    if (!on_host || !sk_needs_no_schedule(context, options, bytes, count))
+        return schedule(context, matrices, vectors, results, count, bytes, options);
+    for (size_t i = 0; i < count; i++) {
+        sk_product product = describe(&matrices[i], &vectors[i], &results[i], false);
+        product.by_column = runs_by_column(&matrices[i]);
+        SK_TRY(multiply_on_host(context, product));
+    }
+    return SKERRY_OK;
 }

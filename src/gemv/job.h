@@ -30,7 +30,7 @@ typedef struct {
 } sk_gemv_job;
 
 #ifndef SK_KERNEL_CODE
-// A matrix that is not `by_column` needs a vector with no gaps.
+// A matrix that is not `by_column` needs a vector with no gaps. Negative strides are slow.
 typedef void sk_host_product(const sk_product *product);
 sk_host_product sk_multiply_float_portable, sk_multiply_float_avx2, sk_multiply_float_avx512;
 sk_host_product sk_multiply_double_portable, sk_multiply_double_avx2, sk_multiply_double_avx512;

@@ -1,9 +1,12 @@
 // What workloads on arrays of floats share in checking and cutting them.
 #include "core/array.h"
 #include "core/basics.h"
+#include "core/context.h"
 #include "core/status.h"
 #include "device/selection.h"
 #include "schedule/schedule.h"
+
+#include <string.h>
 
 skerry_status sk_check_reals(const skerry_array *array, const char *name) {
     SK_TRY(sk_check_array(array, name));
@@ -15,6 +18,17 @@ skerry_status sk_check_reals(const skerry_array *array, const char *name) {
         return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is on a GPU, so its elements must be aligned",
                        name);
     return SKERRY_OK;
+}
+
+bool sk_needs_no_schedule(skerry_context *context, const skerry_schedule_options *options,
+                          double bytes, size_t count) {
+    // A thread reads about so much while another wakes, and while one piece is placed.
+    enum { WAKING_BYTES = 512 << 10, PLACING_BYTES = 2048 };
+    const char *device = options->execution.device;
+    const bool automatic = !device || !strcmp(device, "auto");
+    if (options->timeline || !(automatic || !strcmp(device, "cpu"))) return false;
+    if (bytes < WAKING_BYTES + (double)count * PLACING_BYTES) return true;
+    return sk_thread_count(context, &options->execution) == 1 && !(automatic && sk_gpus_in_use());
 }
 
 skerry_status sk_choose_grain(const skerry_execution *execution, double total_bytes,

@@ -65,6 +65,11 @@ skerry_status sk_check_schedule(const skerry_context *context,
 skerry_status sk_schedule(skerry_context *context, const skerry_schedule_options *options,
                           const sk_work *work);
 
+// Whether `count` pieces of host data, whose cost is that of reading `bytes`, are best run by the
+// calling thread as they come: scheduling them would cost more than it could gain.
+bool sk_needs_no_schedule(skerry_context *context, const skerry_schedule_options *options,
+                          double bytes, size_t count);
+
 // How finely to cut work whose cost is that of reading it.
 typedef struct {
     int64_t bytes;

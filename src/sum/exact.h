@@ -52,6 +52,6 @@ SK_INLINE void sk_exact_add(sk_exact *sum, double value) {
 // Brings every digit within 32 bits and a sign, which leaves digits of zero as they are.
 void sk_exact_carry(sk_exact *sum);
 
-// The nearest double, or the even one of two.
-double sk_exact_round(sk_exact sum);
+// The nearest double, or the even one of two. It uses `sum` up.
+double sk_exact_round(sk_exact *sum);
 #endif

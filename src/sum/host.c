@@ -2,22 +2,28 @@
 // compiler vectorises.
 //
 // If the bits of a block's elements all lie within 42 places, adding them as doubles rounds
-// nowhere. If not, each pass slices the top 43 places off every element, and those add up exactly
-// too.
-#include "sum/job.h"
+// nowhere. If not, each element is cut into slices of 52 places, which are added as integers. Where
+// that would take many slices, each element goes to a bin for its exponent.
+#include "sum/host.h"
+
+#include "core/array.h"
+#include "sum/tidy.h"
 
 enum {
     BLOCK_BITS = 11,
     BLOCK = 1 << BLOCK_BITS,
     LANES = 32, // independent sums, to hide the latency of an addition
     EXACT_PLACES = 53 - BLOCK_BITS,
-    SLICE_PLACES = EXACT_PLACES + 1,
-    MOST_SLICES = 12,               // beyond which integer additions are faster
+    SLICE_PLACES = 52,
+    MOST_SLICES = 8,                // beyond which bins are faster
     HIGHEST_TOP = 1023 - BLOCK_BITS // above which a block's sum could overflow
 };
 
+enum { WIDTH = SK_VECTOR_BYTES / sizeof(double) };
+typedef double __attribute__((vector_size(SK_VECTOR_BYTES))) doubles;
+typedef uint64_t __attribute__((vector_size(SK_VECTOR_BYTES))) integers;
+
 typedef uint32_t __attribute__((aligned(1), may_alias)) loose_uint32;
-typedef uint64_t __attribute__((aligned(1), may_alias)) loose_uint64;
 typedef float __attribute__((aligned(1), may_alias)) loose_float;
 typedef double __attribute__((aligned(1), may_alias)) loose_double;
 
@@ -30,23 +36,20 @@ SK_INLINE double element(const char *data, size_t index, size_t size) {
     return size == 4 ? ((const loose_float *)data)[index] : ((const loose_double *)data)[index];
 }
 
-// Doubling the bits drops the sign, and subtracting one sends zero to the far end.
-#define FIND_EXPONENTS(type, shift)                                                                \
-    type most = 0, least = (type)-1;                                                               \
-    for (size_t i = 0; i < count; i++) {                                                           \
-        const type bits = ((const type *)data)[i] << 1;                                            \
-        most = SK_MAX(most, bits);                                                                 \
-        least = SK_MIN(least, bits - 1);                                                           \
-    }                                                                                              \
-    const int highest = (int)(most >> (shift)), lowest = SK_MAX((int)((least + 1) >> (shift)), 1)
-
+// Doubling the bits drops the sign, and subtracting one sends zero to the far end. Only the top 32
+// are compared, since few instruction sets have a minimum of 64.
 SK_INLINE places find_places(const char *data, size_t count, size_t size) {
-    if (size == 4) {
-        FIND_EXPONENTS(loose_uint32, 24);
-        return (places){highest == 0xff ? HIGHEST_TOP + 1 : highest - 126, lowest - 150};
+    uint32_t most = 0, least = UINT32_MAX;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t high = ((const loose_uint32 *)data)[size == 4 ? i : 2 * i + 1] << 1;
+        const uint32_t low = size == 4 ? 0 : ((const loose_uint32 *)data)[2 * i];
+        most = SK_MAX(most, high);
+        least = SK_MIN(least, high - (low == 0));
     }
-    FIND_EXPONENTS(loose_uint64, 53);
-    return (places){highest - 1022, lowest - 1075};
+    const int shift = size == 4 ? 24 : 21;
+    const int highest = (int)(most >> shift), lowest = SK_MAX((int)(least >> shift), 1);
+    if (size == 8) return (places){highest - 1022, lowest - 1075};
+    return (places){highest == 0xff ? HIGHEST_TOP + 1 : highest - 126, lowest - 150};
 }
 
 SK_INLINE double add_lanes(double *lanes) {
@@ -72,87 +75,218 @@ SK_INLINE double add_plainly(const char *data, size_t count, size_t size) {
     return add_lanes(lanes);
 }
 
-// Adds the top slice of each element, and leaves the rest in `rest`. After the `last` slice it adds
-// the rest too. Adding and subtracting a large constant rounds an element to the slice's last
-// place.
-SK_INLINE void add_slice(sk_exact *sum, const char *restrict data, size_t count, size_t size,
-                         int top, double *restrict rest, bool last) {
-    const double large = 1.5 * sk_double_of_bits((uint64_t)(1023 + top + BLOCK_BITS - 1) << 52);
-    double slices[LANES] = {0}, rests[LANES] = {0};
+// Adds `units` of 2^place.
+SK_INLINE void add_units(sk_exact *sum, int64_t units, int place) {
+    const int position = place + 1074;
+    const __int128 shifted = (__int128)units * ((int64_t)1 << position % 32);
+    int64_t *words = sum->words + position / 32;
+    words[0] += (uint32_t)shifted;
+    words[1] += (uint32_t)(shifted >> 32);
+    words[2] += (int64_t)(shifted >> 64);
+}
+
+// Adding a large constant rounds an element to the slice's last place, and leaves the slice in the
+// low bits of the result. Subtracting the constant again shows what is left for the next slices.
+SK_INLINE void add_slices(sk_exact *sum, const char *data, size_t count, size_t size, int top,
+                          int slices) {
+    doubles large[MOST_SLICES];
+    integers totals[MOST_SLICES] = {0};
+    int last_places[MOST_SLICES];
+    for (int n = 0; n < slices; n++) {
+        last_places[n] = SK_MAX(top + 1 - (n + 1) * SLICE_PLACES, -1074);
+        large[n] = (doubles){0} + 1.5 * sk_double_of_bits((uint64_t)(last_places[n] + 1075) << 52);
+    }
     for (size_t i = 0; i < count; i += LANES) {
-        if (last) fetch_next_block(data, i, size);
-        for (int lane = 0; lane < LANES; lane++) {
-            const double value = element(data, i + lane, size), slice = (value + large) - large;
-            slices[lane] += slice;
-            if (last)
-                rests[lane] += value - slice;
-            else
-                rest[i + lane] = value - slice;
+        fetch_next_block(data, i, size);
+        for (size_t first = i; first < i + LANES; first += WIDTH) {
+            doubles rest;
+            for (int lane = 0; lane < WIDTH; lane++) rest[lane] = element(data, first + lane, size);
+            for (int n = 0; n < slices; n++) {
+                const doubles rounded = rest + large[n];
+                totals[n] += (integers)rounded;
+                rest -= rounded - large[n];
+            }
         }
     }
-    sk_exact_add(sum, add_lanes(slices));
-    if (last) sk_exact_add(sum, add_lanes(rests));
+    for (int n = 0; n < slices; n++) {
+        uint64_t units = -count * sk_bits_of_double(large[n][0]);
+        for (int lane = 0; lane < WIDTH; lane++) units += totals[n][lane];
+        add_units(sum, (int64_t)units, last_places[n]);
+    }
+}
+
+// A finite element, as a multiple of its digit of sk_exact, has up to 84 bits. They are kept as a
+// low word of 32 and a high one of 52, so that a block of them adds up without overflow.
+typedef int64_t __attribute__((vector_size(16))) halves;
+
+enum {
+    BINS = 64,
+    COPIES = 4,         // so that elements of one size do not wait for each other's additions
+    SPLIT_AT_ONCE = 128 // splitting is vectorised, and adding to the bins cannot be
+};
+
+SK_INLINE void split(const char *restrict data, size_t count, size_t size, int64_t *restrict words,
+                     uint32_t *restrict bins) {
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t bits = sk_bits_of_double(element(data, i, size));
+        const uint64_t exponent = bits >> 52 & 0x7ff, sign = -(bits >> 63);
+        const uint64_t position = exponent - (exponent != 0), shift = position % 32;
+        const uint64_t mantissa = (bits << 1 >> 1) - (position << 52); // leaves the hidden bit
+        words[2 * i] = (int64_t)(((mantissa << shift & UINT32_MAX) ^ sign) - sign);
+        words[2 * i + 1] = (int64_t)((mantissa >> (32 - shift) ^ sign) - sign);
+        bins[i] = (uint32_t)(position / 32);
+    }
+}
+
+SK_INLINE void add_by_bins(sk_exact *sum, const char *data, size_t count, size_t size) {
+    _Alignas(64) halves totals[COPIES][BINS] = {0}, parts[SPLIT_AT_ONCE];
+    _Alignas(64) uint32_t bins[SPLIT_AT_ONCE];
+    for (size_t first = 0; first < count; first += SPLIT_AT_ONCE) {
+        const size_t length = SK_MIN(count - first, SPLIT_AT_ONCE);
+        split(data + first * size, length, size, (int64_t *)parts, bins);
+        for (size_t i = 0; i < length; i += LANES) {
+            fetch_next_block(data, first + i, size);
+#pragma GCC unroll 32
+            for (int lane = 0; lane < LANES; lane++)
+                totals[lane % COPIES][bins[i + lane]] += parts[i + lane];
+        }
+    }
+    for (int bin = 0; bin < BINS; bin++) {
+        halves total = totals[0][bin];
+        for (int copy = 1; copy < COPIES; copy++) total += totals[copy][bin];
+        sum->words[bin] += total[0];
+        sum->words[bin + 1] += total[1] & UINT32_MAX;
+        sum->words[bin + 2] += total[1] >> 32;
+    }
 }
 
 // `count` is a multiple of LANES, up to BLOCK.
 SK_INLINE void add_block(sk_exact *sum, const char *data, size_t count, size_t size) {
     const places range = find_places(data, count, size);
-    const int excess = range.top - range.bottom - EXACT_PLACES;
-    const int slices = excess > 0 ? SK_CEIL_DIV(excess, SLICE_PLACES) : 0;
-    if (range.top > HIGHEST_TOP || slices > MOST_SLICES) {
+    if (range.top > HIGHEST_TOP) {
         for (size_t i = 0; i < count; i++) sk_exact_add(sum, element(data, i, size));
-    } else if (!slices) {
+        return;
+    }
+    if (range.top - range.bottom <= EXACT_PLACES) {
         sk_exact_add(sum, add_plainly(data, count, size));
-    } else if (slices == 1) {
-        add_slice(sum, data, count, size, range.top, NULL, true);
-    } else {
-        _Alignas(64) double rests[2][BLOCK];
-        add_slice(sum, data, count, size, range.top, rests[0], false);
-        for (int n = 1; n + 1 < slices; n++)
-            add_slice(sum, (const char *)rests[(n - 1) % 2], count, 8, range.top - n * SLICE_PLACES,
-                      rests[n % 2], false);
-        add_slice(sum, (const char *)rests[slices % 2], count, 8,
-                  range.top - (slices - 1) * SLICE_PLACES, NULL, true);
+        return;
+    }
+    switch ((range.top - range.bottom) / SLICE_PLACES + 1) {
+    case 1: add_slices(sum, data, count, size, range.top, 1); break;
+    case 2: add_slices(sum, data, count, size, range.top, 2); break;
+    case 3: add_slices(sum, data, count, size, range.top, 3); break;
+    case 4: add_slices(sum, data, count, size, range.top, 4); break;
+    case 5:
+    case 6: add_slices(sum, data, count, size, range.top, 6); break;
+    case 7:
+    case 8: add_slices(sum, data, count, size, range.top, MOST_SLICES); break;
+    default: add_by_bins(sum, data, count, size);
     }
 }
 
-static void add_floats(sk_exact *sum, const char *data, size_t count) {
-    add_block(sum, data, count, 4);
-}
-
-static void add_doubles(sk_exact *sum, const char *data, size_t count) {
-    add_block(sum, data, count, 8);
-}
-
-// Long dense rows are read in place, and everything else is gathered into blocks.
-SK_INLINE void add_rows(sk_exact *sum, const sk_segment *segment, size_t size) {
-    void (*const add)(sk_exact *, const char *, size_t) = size == 4 ? add_floats : add_doubles;
-    const size_t stride = segment->column_stride;
+// Long dense rows are read in place. All other elements are gathered into blocks, across arrays.
+typedef struct {
     _Alignas(64) char block[BLOCK * sizeof(double)];
-    size_t gathered = 0;
-    for (uint64_t row = 0; row < segment->rows; row++) {
-        const char *data = segment->data + row * segment->row_stride;
-        for (size_t left = segment->columns, count; left; left -= count, data += count * stride) {
-            if (stride == size && left >= BLOCK / 8) {
-                count = SK_MIN(left / LANES * LANES, BLOCK);
-                add(sum, data, count);
-                continue;
-            }
-            count = SK_MIN(left, BLOCK - gathered);
-            for (size_t i = 0; i < count; i++)
-                memcpy(block + (gathered + i) * size, data + i * stride, size);
-            gathered = (gathered + count) % BLOCK;
-            if (!gathered) add(sum, block, BLOCK);
+    size_t gathered, size; // elements, and the bytes of one
+    sk_exact *sum;
+    uint32_t blocks;
+} adder;
+
+static void add(adder *self, const char *data, size_t count) {
+    if (self->size == 4)
+        add_block(self->sum, data, count, 4);
+    else
+        add_block(self->sum, data, count, 8);
+    if (++self->blocks % (1 << 16) == 0) sk_exact_carry(self->sum);
+}
+
+static void flush(adder *self) {
+    if (!self->gathered) return;
+    const size_t padded = SK_ROUND_UP(self->gathered, LANES);
+    memset(self->block + self->gathered * self->size, 0, (padded - self->gathered) * self->size);
+    add(self, self->block, padded);
+    self->gathered = 0;
+}
+
+SK_INLINE void gather(char *restrict to, const char *restrict from, size_t count, size_t stride,
+                      size_t size) {
+    for (size_t i = 0; i < count; i++) memcpy(to + i * size, from + i * stride, size);
+}
+
+// Gathering a block leaves memory idle while it is added, unless the next one is asked for early.
+SK_INLINE void gather_long_row(char *to, const char *from, size_t count, size_t stride,
+                               size_t size) {
+    enum { STEP = 32, LINE = 64, LINES_AHEAD = 64 };
+    const size_t jump = SK_MAX(stride, LINE);
+    size_t i = 0;
+    for (; i + STEP <= count; i += STEP) {
+        for (size_t offset = i * stride; offset < (i + STEP) * stride; offset += jump)
+            __builtin_prefetch((const char *)((uintptr_t)from + offset + LINES_AHEAD * jump));
+        if (stride == 2 * size) // as in the real parts of complex numbers
+            gather(to + i * size, from + i * stride, STEP, 2 * size, size);
+        else
+            gather(to + i * size, from + i * stride, STEP, stride, size);
+    }
+    gather(to + i * size, from + i * stride, count - i, stride, size);
+}
+
+SK_INLINE void add_row(adder *self, const char *data, size_t left, size_t stride, size_t size) {
+    for (size_t count; left; left -= count, data += count * stride) {
+        if (stride == size && left >= BLOCK / 8) {
+            count = SK_MIN(left / LANES * LANES, BLOCK);
+            add(self, data, count);
+            continue;
+        }
+        count = SK_MIN(left, BLOCK - self->gathered);
+        gather_long_row(self->block + self->gathered * size, data, count, stride, size);
+        self->gathered += count;
+        if (self->gathered == BLOCK) flush(self);
+    }
+}
+
+SK_INLINE void add_rows(adder *self, const char *data, const int64_t *shape, const int64_t *strides,
+                        size_t size) {
+    const size_t rows = shape[0], length = shape[1], step = strides[0], stride = strides[1];
+    for (size_t row = 0; row < rows; row++, data += step) {
+        if (length < LANES && self->gathered + length < BLOCK) {
+            gather(self->block + self->gathered * size, data, length, stride, size);
+            self->gathered += length;
+        } else {
+            add_row(self, data, length, stride, size);
         }
     }
-    const size_t padded = SK_ROUND_UP(gathered, LANES);
-    memset(block + gathered * size, 0, (padded - gathered) * size);
-    if (padded) add(sum, block, padded);
 }
 
-void SK_SUM_ON_HOST(sk_exact *sum, const sk_segment *segment) {
-    if (segment->size == 4)
-        add_rows(sum, segment, 4);
+static void add_axes(adder *self, const char *data, int axes, const int64_t *shape,
+                     const int64_t *strides) {
+    if (axes == 1)
+        add_axes(self, data, 2, (int64_t[]){1, *shape}, (int64_t[]){0, *strides});
+    else if (axes > 2)
+        for (int64_t i = 0; i < *shape; i++)
+            add_axes(self, data + i * *strides, axes - 1, shape + 1, strides + 1);
+    else if (self->size == 4)
+        add_rows(self, data, shape, strides, 4);
     else
-        add_rows(sum, segment, 8);
+        add_rows(self, data, shape, strides, 8);
+}
+
+void SK_SUM_ON_HOST(sk_exact *sum, const skerry_array *arrays, size_t count) {
+    adder self; // its block needs no zeroing
+    self.gathered = self.size = self.blocks = 0;
+    self.sum = sum;
+    for (const skerry_array *array = arrays; array < arrays + count; array++) {
+        const int64_t elements = sk_element_count(array),
+                      size = array->type == SKERRY_FLOAT32 ? 4 : 8;
+        if (!elements) continue;
+        if ((size_t)size != self.size) flush(&self);
+        self.size = size;
+        if (sk_is_contiguous(array)) {
+            add_axes(&self, array->data, 1, &elements, &size);
+        } else {
+            sk_tidy_view view;
+            sk_tidy(&view, array);
+            add_axes(&self, view.array.data, view.array.ndim, view.shape, view.strides);
+        }
+    }
+    flush(&self);
 }

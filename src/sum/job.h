@@ -1,4 +1,4 @@
-// What the host's loops and the kernel are given to sum.
+// What the kernel is given to sum.
 #pragma once
 
 #include "sum/exact.h"
@@ -7,8 +7,7 @@
 typedef struct {
     const char *data;
     uint64_t rows, columns, row_stride, column_stride;
-    uint32_t size; // of an element
-    // The rest is for the kernel.
+    uint32_t size;       // of an element
     uint32_t lead_in;    // tiles start this many elements early, so that their loads are aligned
     uint64_t dense;      // how many elements lie side by side: all or none
     uint64_t first_tile; // how many tiles the job's earlier segments have
@@ -36,9 +35,3 @@ typedef struct {
     sk_exact *result;
     sk_segment listed[SK_LISTED_SEGMENTS];
 } sk_sum_job;
-
-#ifndef SK_KERNEL_CODE
-// Adds fewer than 2^31 elements. The floating-point environment must be the default one.
-typedef void sk_host_sum(sk_exact *sum, const sk_segment *segment);
-sk_host_sum sk_sum_portable, sk_sum_avx2, sk_sum_avx512;
-#endif

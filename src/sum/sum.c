@@ -5,7 +5,9 @@
 #include "core/status.h"
 #include "device/launch.h"
 #include "schedule/schedule.h"
+#include "sum/host.h"
 #include "sum/job.h"
+#include "sum/tidy.h"
 
 #include <fenv.h>
 #include <stdatomic.h>
@@ -23,7 +25,7 @@ static void contribute(shared_sum *total, sk_exact *part) {
         if (part->words[i]) total->words[i] += part->words[i];
 }
 
-// The array has one or two axes.
+// The array is contiguous, or has one or two axes.
 static sk_segment segment_of(const skerry_array *array) {
     int64_t strides[SKERRY_MAX_AXES];
     sk_get_strides(array, strides);
@@ -38,7 +40,7 @@ static sk_segment segment_of(const skerry_array *array) {
                         count};
 }
 
-static void run_on_host(const sk_batch *batch) {
+static sk_exact add_on_host(sk_isa isa, const skerry_array *arrays, size_t count) {
 #ifdef __x86_64__
     static sk_host_sum *const loops[SK_ISA_COUNT] = {sk_sum_portable, sk_sum_avx2, sk_sum_avx512};
 #else
@@ -49,13 +51,9 @@ static void run_on_host(const sk_batch *batch) {
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
     sk_exact sum = {0};
-    for (size_t i = 0; i < batch->count; i++) {
-        const sk_segment segment = segment_of(&batch->arrays[i]);
-        loops[batch->context->isa](&sum, &segment);
-        if (i % 256 == 255) sk_exact_carry(&sum); // a piece has fewer than 2^23 elements
-    }
+    loops[isa](&sum, arrays, count);
     fesetenv(&callers);
-    contribute(batch->state, &sum);
+    return sum;
 }
 
 static skerry_status run_on_gpu(sk_batch *batch) {
@@ -89,79 +87,65 @@ static skerry_status run_on_gpu(sk_batch *batch) {
 
 static skerry_status run_batch(sk_batch *batch) {
     if (batch->queue) return run_on_gpu(batch);
-    run_on_host(batch);
+    sk_exact sum = add_on_host(batch->context->isa, batch->arrays, batch->count);
+    contribute(batch->state, &sum);
     return SKERRY_OK;
 }
 
 static void collect(sk_batch *batch) { contribute(batch->state, (sk_exact *)batch->results.data); }
 
-// The same elements in the order of memory, with as few axes as can be.
+// The pieces of a call. Until it has memory, it only counts what they need.
 typedef struct {
-    skerry_array array;
-    int64_t shape[SKERRY_MAX_AXES], strides[SKERRY_MAX_AXES];
-} tidy_view;
+    sk_piece *pieces;
+    skerry_operand *operands;
+    int64_t *numbers; // their shapes and strides
+    size_t count, number_count;
+} cutting;
 
-static void swap_axes(tidy_view *view, int a, int b) {
-    const int64_t length = view->shape[a], stride = view->strides[a];
-    view->shape[a] = view->shape[b];
-    view->strides[a] = view->strides[b];
-    view->shape[b] = length;
-    view->strides[b] = stride;
-}
-
-static void tidy(tidy_view *view, const skerry_array *array) {
-    int64_t *shape = view->shape, *strides = view->strides;
-    sk_get_strides(array, strides);
-    int axes = 0, merged = 1;
-    for (int axis = 0; axis < array->ndim; axis++) {
-        if (array->shape[axis] == 1) continue;
-        shape[axes] = array->shape[axis];
-        strides[axes] = llabs(strides[axis]);
-        for (int at = axes++; at && strides[at - 1] < strides[at]; at--)
-            swap_axes(view, at - 1, at);
-    }
-    if (!axes) {
-        shape[0] = 1;
-        strides[0] = 0;
-    }
-    for (int axis = 1; axis < axes; axis++) {
-        const bool joins = strides[merged - 1] == strides[axis] * shape[axis];
-        merged -= joins;
-        shape[merged] = joins ? shape[merged] * shape[axis] : shape[axis];
-        strides[merged++] = strides[axis];
-    }
-    // Segments have two axes, so the longest of the outer ones should be among them.
-    for (int axis = 0; axis < merged - 2; axis++)
-        if (shape[axis] > shape[merged - 2]) swap_axes(view, axis, merged - 2);
-    view->array = (skerry_array){
-        (void *)sk_array_span(array).begin, array->type, merged, shape, strides, array->location};
-}
-
-typedef struct {
-    skerry_operand operand;
-    int64_t numbers[4];
-} part;
-
-// Returns the number of pieces. With no `pieces` it only counts them.
-static size_t cut_arrays(const skerry_array *arrays, size_t count, sk_grain grain, sk_piece *pieces,
-                         part *parts) {
-    size_t total = 0;
+static void cut_arrays(cutting *all, const skerry_array *arrays, size_t count, sk_grain grain) {
+    all->count = all->number_count = 0;
     for (size_t i = 0; i < count; i++) {
         if (!sk_element_count(&arrays[i])) continue;
-        tidy_view view;
-        tidy(&view, &arrays[i]);
+        sk_tidy_view view;
+        sk_tidy(&view, &arrays[i]);
         const skerry_array *array = &view.array;
-        const sk_cut cut = sk_plan_cut(array, SK_MAX(array->ndim - 2, 0), array->ndim,
-                                       sk_grain_elements(grain, array));
-        for (int64_t index = 0; pieces && index < cut.parts; index++) {
-            part *next = &parts[total + index];
-            next->operand =
-                (skerry_operand){sk_cut_part(array, cut, index, next->numbers), SKERRY_READ};
-            pieces[total + index] = sk_streaming_piece(&next->operand, 1, i);
+        // Host data reaches a GPU without its gaps, so it may keep any number of axes.
+        const int first_axis = array->location == SKERRY_HOST ? 0 : SK_MAX(array->ndim - 2, 0);
+        const sk_cut cut =
+            sk_plan_cut(array, first_axis, array->ndim, sk_grain_elements(grain, array));
+        const size_t numbers = 2 * (size_t)(array->ndim - cut.axis);
+        for (int64_t index = 0; all->pieces && index < cut.parts; index++) {
+            skerry_operand *operand = &all->operands[all->count + index];
+            int64_t *room = all->numbers + all->number_count + index * numbers;
+            *operand = (skerry_operand){sk_cut_part(array, cut, index, room), SKERRY_READ};
+            all->pieces[all->count + index] = sk_streaming_piece(operand, 1, i);
         }
-        total += cut.parts;
+        all->count += cut.parts;
+        all->number_count += cut.parts * numbers;
     }
-    return total;
+}
+
+static skerry_status schedule(skerry_context *context, const skerry_array *arrays, size_t count,
+                              double bytes, const skerry_schedule_options *options,
+                              sk_exact *exact) {
+    sk_grain grain;
+    SK_TRY(sk_choose_grain(&options->execution, bytes, &grain));
+    cutting all = {0};
+    cut_arrays(&all, arrays, count, grain);
+    all.pieces = sk_allocate(all.count * (sizeof *all.pieces + sizeof *all.operands) +
+                                 all.number_count * sizeof *all.numbers,
+                             1);
+    if (!all.pieces) return SKERRY_ERROR_MEMORY;
+    all.operands = (skerry_operand *)(all.pieces + all.count);
+    all.numbers = (int64_t *)(all.operands + all.count);
+    cut_arrays(&all, arrays, count, grain);
+
+    shared_sum sum = {0};
+    const sk_work work = {SK_SUMS, &sum, all.pieces, all.count, run_batch, collect, "array"};
+    const skerry_status status = sk_schedule(context, options, &work);
+    free(all.pieces);
+    for (int i = 0; i < SK_EXACT_WORDS; i++) exact->words[i] = sum.words[i];
+    return status;
 }
 
 skerry_status skerry_sum(skerry_context *context, const skerry_array *arrays, size_t count,
@@ -170,24 +154,17 @@ skerry_status skerry_sum(skerry_context *context, const skerry_array *arrays, si
     if (!total || (count && !arrays))
         return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is a null pointer", total ? "arrays" : "total");
     double bytes = 0;
+    bool on_host = true;
     for (size_t i = 0; i < count; i++) {
         SK_TRY(sk_check_reals(&arrays[i], "the array"));
         bytes += (double)sk_array_bytes(&arrays[i]);
+        on_host &= arrays[i].location == SKERRY_HOST;
     }
-    sk_grain grain;
-    SK_TRY(sk_choose_grain(&options->execution, bytes, &grain));
-    const size_t piece_count = cut_arrays(arrays, count, grain, NULL, NULL);
-    sk_piece *pieces = sk_allocate(piece_count, sizeof *pieces + sizeof(part));
-    if (!pieces) return SKERRY_ERROR_MEMORY;
-    cut_arrays(arrays, count, grain, pieces, (part *)(pieces + piece_count));
-
-    shared_sum sum = {0};
-    const sk_work work = {SK_SUMS, &sum, pieces, piece_count, run_batch, collect, "array"};
-    const skerry_status status = sk_schedule(context, options, &work);
-    free(pieces);
-    if (status) return status;
     sk_exact exact;
-    for (int i = 0; i < SK_EXACT_WORDS; i++) exact.words[i] = sum.words[i];
-    *total = sk_exact_round(exact);
+    if (on_host && sk_needs_no_schedule(context, options, bytes, count))
+        exact = add_on_host(context->isa, arrays, count);
+    else
+        SK_TRY(schedule(context, arrays, count, bytes, options, &exact));
+    *total = sk_exact_round(&exact);
     return SKERRY_OK;
 }

@@ -3,6 +3,8 @@
 #include "helpers.h"
 #include "sim/sim.h"
 
+#include <math.h>
+
 enum { MATRIX, VECTOR, RESULT, ARRAYS, MOST_PRODUCTS = 60 };
 
 typedef struct {
@@ -45,7 +47,8 @@ static void verify_and_free(products *all) {
             for (int64_t k = 0; k < columns; k++)
                 expected +=
                     get_real(arrays[MATRIX], row * columns + k) * get_real(arrays[VECTOR], k);
-            if (get_real(arrays[RESULT], row) != expected)
+            const double got = get_real(arrays[RESULT], row);
+            if (isnan(expected) ? !isnan(got) : got != expected)
                 fail_msg("row %d of product %zu is wrong", (int)row, i);
         }
         assert_gaps_untouched(arrays[RESULT]);
@@ -54,8 +57,9 @@ static void verify_and_free(products *all) {
 }
 
 void products_are_right_in_any_layout_and_place(void **state) {
-    static const int64_t shapes[][2] = {{0, 5},   {5, 0},   {1, 1},     {2, 20000}, {2500, 3},
-                                        {1, 700}, {700, 1}, {230, 301}, {9, 5000}};
+    static const int64_t shapes[][2] = {{0, 5},    {5, 0},     {1, 1},    {2, 20000},
+                                        {2500, 3}, {1, 700},   {700, 1},  {230, 301},
+                                        {9, 5000}, {300, 700}, {90, 2000}};
     for (int trial = 0; trial < (simulated ? 18 : 90); trial++) {
         products all = {0};
         const int64_t *shape = shapes[trial % SK_COUNT_OF(shapes)];
@@ -66,6 +70,32 @@ void products_are_right_in_any_layout_and_place(void **state) {
         assert_ok(multiply(&all, &options));
         verify_and_free(&all);
     }
+}
+
+// The host's loops change with each multiple of their lanes, and load past the ends of short lines.
+void small_products_are_right_in_every_shape(void **state) {
+    if (location != SKERRY_HOST) skip();
+    for (int64_t length = 1; length <= 140; length++)
+        for (int trial = 0; trial < 16; trial++) {
+            products all = {0};
+            add_product(&all, length, 1 + (int64_t)random_below(40), location);
+            add_product(&all, 1 + (int64_t)random_below(40), length, location);
+            assert_ok(multiply(&all, NULL));
+            verify_and_free(&all);
+        }
+}
+
+void a_nan_spoils_only_its_own_row(void **state) {
+    for (int64_t side = 2; side < 40; side += simulated ? 19 : 1)
+        for (int trial = 0; trial < 6; trial++) {
+            products all = {0};
+            add_product(&all, side, side, location);
+            buffer *matrix = all.buffers[0][MATRIX];
+            set_real(matrix, (int64_t)random_below(matrix->elements), NAN);
+            upload(matrix);
+            assert_ok(multiply(&all, NULL));
+            verify_and_free(&all);
+        }
 }
 
 void resident_products_are_one_launch_and_no_wait(void **state) {

@@ -37,7 +37,7 @@ static __int128 fill(buffer *array, int spread) {
 }
 
 void sums_are_exact_in_any_layout_and_place(void **state) {
-    static const int spreads[] = {1, 12, 40, 100, 240, 500, 2200};
+    static const int spreads[] = {1, 12, 40, 100, 150, 240, 330, 500, 2200};
     for (int trial = 0; trial < (simulated ? 21 : 210); trial++) {
         enum { MOST = 12 };
         buffer *arrays[MOST];

@@ -112,6 +112,25 @@ def test_work_follows_the_current_stream(gpu):
             assert skerry.sum(skerry.gemv(values, values[0], device=device)) == 512**2
 
 
+@pytest.mark.parametrize("span", [1, 30, 60, 110, 160, 210, 310, 420, 2000])
+def test_sums_near_both_ends_of_the_range(span):
+    random = np.random.default_rng(span)
+    for least in (-1080, -1030, 1000 - span):
+        exponents = random.integers(least, least + span, 5000)
+        for fractions in (random.uniform(-1, 1, 5000), 1 - 2.0**-53, -1.0):
+            values = np.ldexp(fractions, np.clip(exponents, -1080, 1000))
+            assert skerry.sum(values) == math.fsum(values)
+            rest = np.append(values, -np.sort(np.abs(values))[100:] * np.sign(values[0]))
+            assert skerry.sum(rest) == math.fsum(rest)
+
+
+def test_tasks_cannot_change_what_they_only_read():
+    data = np.zeros(3)
+    with pytest.raises(ValueError, match="read-only"):
+        skerry.run_tasks([skerry.Task(lambda array: array.fill(1), reads=[data])])
+    assert data.flags.writeable
+
+
 def test_gemv_into_the_columns_of_one_array():
     out = np.zeros((2, 2))
     skerry.gemv([np.eye(2), 2 * np.eye(2)], [np.ones(2)] * 2, out=[out[:, 0], out[:, 1]])
