@@ -28,8 +28,8 @@ skerry_status sk_buffer_allocate(sk_buffer *buffer, sk_buffer_kind kind, int gpu
 // Accepts a zeroed buffer, and leaves the error message alone.
 void sk_buffer_release(sk_buffer *buffer);
 
-static inline bool sk_buffer_holds(const sk_buffer *buffer, size_t size) {
-    return buffer->data && buffer->size >= size;
+static inline bool sk_buffer_holds(const sk_buffer *memory, size_t size) {
+    return memory->data && memory->size >= size;
 }
 
 // Replaces a buffer that is zeroed or too small. Pinning is slow, so the new one has room to spare.

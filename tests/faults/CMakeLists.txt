@@ -4,8 +4,8 @@ foreach(function malloc calloc realloc posix_memalign free pthread_create pthrea
   target_link_options(watched_system INTERFACE -Wl,--wrap=${function})
 endforeach()
 
-skerry_test_program(test_faults main.c attempt.c scenarios.c scenarios_npp.c scenarios_reports.c
-  ${PROJECT_SOURCE_DIR}/compat/npp/npp.c)
+skerry_test_program(test_faults main.c attempt.c scenarios.c scenarios_blocks.c scenarios_npp.c
+  scenarios_reports.c ${PROJECT_SOURCE_DIR}/compat/npp/npp.c)
 target_include_directories(test_faults PRIVATE ${PROJECT_SOURCE_DIR}/compat/npp)
 target_compile_definitions(test_faults PRIVATE HEADER="${PROJECT_SOURCE_DIR}/include/skerry.h")
 target_link_libraries(test_faults PRIVATE label_testing watched_system)

@@ -24,8 +24,7 @@ static struct fault {
     {"every allocation from", HEAP, 0, true, SKERRY_ERROR_MEMORY, "memory"},
     {"thread", THREADS, 0, false, SKERRY_OK},
     {"every thread from", THREADS, 0, true, SKERRY_OK},
-    {"driver call, out of memory,", 0, SK_CUDA_ERROR_OUT_OF_MEMORY, false, SKERRY_ERROR_MEMORY,
-     "memory"},
+    {"driver allocation", 0, SK_CUDA_ERROR_OUT_OF_MEMORY, false, SKERRY_ERROR_MEMORY, "memory"},
     {"driver call", 0, SK_CUDA_ERROR_LAUNCH_FAILED, false, SKERRY_ERROR_DEVICE, "error 719"},
 };
 

@@ -68,7 +68,8 @@ int main(void) {
     struct CMUnitTest tests[1 + MOST_SCENARIOS] = {
         cmocka_unit_test(every_public_call_has_a_scenario)};
     size_t count = 1;
-    const scenario *const tables[] = {library_scenarios, npp_scenarios, report_scenarios, NULL};
+    const scenario *const tables[] = {library_scenarios, block_scenarios, npp_scenarios,
+                                      report_scenarios, NULL};
     for (size_t i = 0; tables[i]; i++)
         for (const scenario *use = tables[i]; use->name; use++) {
             scenarios[scenario_count++] = use;

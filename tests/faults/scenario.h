@@ -23,7 +23,7 @@ typedef struct {
 
 // Results that calls deliver on the host.
 typedef struct {
-    int64_t counts[IMAGES], numbers[8];
+    int64_t counts[IMAGES], sizes[PIXELS], numbers[8];
     double total;
 } answers;
 
@@ -53,4 +53,4 @@ typedef struct {
     { #function, function, __VA_ARGS__ }
 
 // Each ends with a zeroed entry.
-extern const scenario library_scenarios[], npp_scenarios[], report_scenarios[];
+extern const scenario library_scenarios[], block_scenarios[], npp_scenarios[], report_scenarios[];

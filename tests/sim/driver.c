@@ -25,7 +25,8 @@ bool skerry_sim_fail_call(long calls, unsigned result) {
     return pending;
 }
 
-CUresult sim_planned_result(void) {
+CUresult sim_planned_result(bool allocates) {
+    if (planned_failure == SK_CUDA_ERROR_OUT_OF_MEMORY && !allocates) return SK_CUDA_SUCCESS;
     const bool now = calls_until_failure > 0 && --calls_until_failure == 0;
     return now ? planned_failure : SK_CUDA_SUCCESS;
 }
@@ -125,7 +126,7 @@ CUresult cuCtxDisablePeerAccess(CUcontext peer) {
 
 // The kernels are compiled into this library, so a module is the library itself.
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
-    NEEDS_CONTEXT();
+    NEEDS_MEMORY();
     if (SIM.cuda < 12000) return SK_CUDA_ERROR_NO_BINARY_FOR_GPU;
     *module = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     return SK_CUDA_SUCCESS;
@@ -148,7 +149,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction fun
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra) {
-    NEEDS_CONTEXT();
+    NEEDS_MEMORY();
     if (!config->grid[0] || config->grid[0] > INT32_MAX ||
         config->block[0] > SIM_MAX_BLOCK_THREADS || config->shared_bytes > 48 * 1024)
         return SK_CUDA_ERROR_INVALID_VALUE;

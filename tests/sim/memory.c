@@ -30,7 +30,7 @@ static bool runs_far_away(void) {
 }
 
 static CUresult allocate(CUdeviceptr *address, size_t size, enum sim_memory_kind kind) {
-    NEEDS_CONTEXT();
+    NEEDS_MEMORY();
     LOCKED();
     const int gpu = sim_current_gpu();
     void *data;
@@ -103,7 +103,7 @@ void sim_fence_memory(bool fenced) {
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-    MAY_FAIL();
+    NEEDS_MEMORY();
     *pool = malloc(1);
     sim_handles++;
     return SK_CUDA_SUCCESS;

@@ -9,6 +9,7 @@
 
 // Makes the driver call that is `calls` calls from now (1 is the next) return `result`. 0 cancels.
 // Returns whether the previous failure was still to come. Calls that only release never fail.
+// A lack of memory counts only the calls that create or launch something.
 bool skerry_sim_fail_call(long calls, unsigned result);
 
 // Makes cuStreamIsCapturing report a graph capture on every stream.

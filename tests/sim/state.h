@@ -31,19 +31,22 @@ int sim_current_gpu(void);
 bool sim_has_peer_access(int gpu, int peer);
 
 // What this call should return before doing anything: usually success.
-CUresult sim_planned_result(void);
+CUresult sim_planned_result(bool allocates);
 
 // These three need the lock. Pageable memory has no allocation.
 const sim_allocation *sim_find_allocation(CUdeviceptr address);
 void sim_fence_memory(bool fenced); // around a kernel
 CUresult sim_queue_kernel(CUstream stream);
 
-#define MAY_FAIL()                                                                                 \
-    const CUresult planned = sim_planned_result();                                                 \
+#define MAY_FAIL_AS(allocates)                                                                     \
+    const CUresult planned = sim_planned_result(allocates);                                        \
     if (planned) return planned
-#define NEEDS_CONTEXT()                                                                            \
-    MAY_FAIL();                                                                                    \
+#define MAY_FAIL() MAY_FAIL_AS(false)
+#define IN_CONTEXT(allocates)                                                                      \
+    MAY_FAIL_AS(allocates);                                                                        \
     if (sim_current_gpu() == SIM_HOST) return SK_CUDA_ERROR_INVALID_CONTEXT
+#define NEEDS_CONTEXT() IN_CONTEXT(false)
+#define NEEDS_MEMORY() IN_CONTEXT(true)
 #define ANSWER(result, value)                                                                      \
     MAY_FAIL();                                                                                    \
     *(result) = (value);                                                                           \

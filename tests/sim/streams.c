@@ -77,7 +77,7 @@ CUresult sim_queue_kernel(CUstream stream) {
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
-    NEEDS_CONTEXT();
+    NEEDS_MEMORY();
     LOCKED();
     for (int i = SIM_MAX_GPUS; i < MAX_STREAMS; i++) {
         if (streams[i].created) continue;
@@ -109,7 +109,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
-    NEEDS_CONTEXT();
+    NEEDS_MEMORY();
     *event = malloc(sizeof **event);
     **event = (struct CUevent_st){sim_current_gpu(), NAN};
     sim_handles++;

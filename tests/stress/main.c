@@ -8,7 +8,7 @@
 #include "device/buffer.h"
 #include "faults/system.h"
 #include "label/backend.h"
-#include "label/plan.h"
+#include "label/blocks/divide.h"
 #include "label/spread.h"
 #include "worker.h"
 
@@ -41,6 +41,7 @@ static void run_some(void *argument, size_t index, int thread) {
 static void run_seeds(seeds range) {
     const uint64_t spell = simulated ? 10 : 500;
     const struct sk_label_tuning usual = sk_label_tuning;
+    const struct sk_block_tuning usual_blocks = sk_block_tuning;
     const int64_t usual_pixels = sk_spread_pixels;
     while (range.first < range.end) {
         const uint64_t number = range.first / spell;
@@ -48,9 +49,11 @@ static void run_seeds(seeds range) {
         if (number % 2) sk_label_tuning.single_launch = false;
         if (number % 5 == 4) sk_label_tuning.narrow_ids = 0;
         if (number % 3) sk_spread_pixels = 1000;
+        if (number % 4 == 3) sk_block_tuning.least_pixels = 200;
         sk_pool_run(&pool, worker_count, SK_CEIL_DIV(part.end - part.first, STREAMS), run_some,
                     &part);
         sk_label_tuning = usual;
+        sk_block_tuning = usual_blocks;
         sk_spread_pixels = usual_pixels;
         range.first = part.end;
     }
