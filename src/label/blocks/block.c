@@ -230,8 +230,9 @@ static skerry_status read_face(pass *self, int face) {
 static skerry_status label_within_limit(pass *self, int64_t *count) {
     const sk_block *block = self->block;
     const int64_t pixels = sk_box_pixels(&block->box);
-    SK_TRY(charge(self, (double)pixels * PIXEL_BYTES +
-                            (double)sk_line_count(block->frame, &block->box) * sizeof(uint64_t)));
+    SK_TRY(
+        charge(self, (double)pixels * PIXEL_BYTES +
+                         (double)sk_line_count(block->frame, &block->box) * 2 * sizeof(sk_line)));
     const bool counts_first =
         block->memory_limit && needs_regions(block->frame) &&
         self->charged + bytes_for_fragments(block->frame, pixels) > (double)block->memory_limit;

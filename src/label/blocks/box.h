@@ -58,26 +58,17 @@ static inline int64_t sk_line_count(const sk_frame *frame, const sk_box *box) {
     return sk_box_length(box, 0) * sk_box_length(box, 1) / sk_rows_a_line(frame, box);
 }
 
-// Its first pixel. The line after the last one starts after the whole box.
+// The first pixel of a line, by its number in the box.
 static inline uint64_t sk_line_start(const sk_frame *frame, const sk_box *box, int64_t line) {
     const int64_t row = line * sk_rows_a_line(frame, box), height = sk_box_length(box, 1);
     const int64_t z = box->first[0] + row / height, y = box->first[1] + row % height;
     return (z * frame->shape[1] + y) * frame->shape[2] + box->first[2];
 }
 
-// How many of the box's lines start before a pixel, which may lie anywhere.
-static inline int64_t sk_lines_before(const sk_frame *frame, const sk_box *box, uint64_t pixel) {
-    const int64_t row = (int64_t)pixel / frame->shape[2], x = (int64_t)pixel % frame->shape[2];
-    const int64_t z = row / frame->shape[1] - box->first[0];
-    const int64_t y = row % frame->shape[1] - box->first[1] + (x > box->first[2]);
-    const int64_t depth = sk_box_length(box, 0), height = sk_box_length(box, 1);
-    if (z < 0) return 0;
-    const int64_t rows = z >= depth ? depth * height : z * height + SK_MIN(SK_MAX(y, 0), height);
-    const int64_t rows_a_line = sk_rows_a_line(frame, box);
-    return rows_a_line == 1 ? rows : SK_CEIL_DIV(rows, rows_a_line);
-}
-
-// The line that holds one of the box's pixels.
-static inline int64_t sk_line_of(const sk_frame *frame, const sk_box *box, uint64_t pixel) {
-    return sk_lines_before(frame, box, pixel + 1) - 1;
+// The first pixel of the line that holds one of the box's pixels.
+static inline uint64_t sk_start_of_line(const sk_frame *frame, const sk_box *box, uint64_t pixel) {
+    const uint64_t width = frame->shape[2], plane = frame->shape[1] * width;
+    if (!sk_box_spans(frame, box, 2)) return pixel - pixel % width + box->first[2];
+    if (!sk_box_spans(frame, box, 1)) return pixel - pixel % plane + box->first[1] * width;
+    return box->first[0] * plane;
 }

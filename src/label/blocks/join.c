@@ -60,7 +60,7 @@ static skerry_status merge_fragments(joining *join) {
             (taken[1] < counts[1] && lists[1][taken[1]].first < lists[0][taken[0]].first);
         sk_fragment *fragment = &roster->fragments[i];
         *fragment = lists[part][taken[part]];
-        fragment->before += sk_kept_before(roster, !part, fragment->first);
+        fragment->before += sk_count_at(roster->parts[!part], fragment->first);
         fragment->part = part;
         if (size) memcpy(roster->regions + i * size, regions[part] + taken[part] * size, size);
         join->parents[i] = join->indices[part][taken[part]++] = i;
@@ -115,8 +115,8 @@ static skerry_status merge_face(joining *join, int face) {
 static skerry_status record_seam(const joining *join, const sk_header *joined,
                                  skerry_packet *seam) {
     const sk_roster *roster = &join->roster;
-    const void *sections[SK_SECTIONS] = {[SK_LINES] = roster->parts[0].lines,
-                                         [SK_MORE_LINES] = roster->parts[1].lines,
+    const void *sections[SK_SECTIONS] = {[SK_LINES] = roster->parts[0].entries,
+                                         [SK_MORE_LINES] = roster->parts[1].entries,
                                          [SK_ITEMS] = roster->fragments,
                                          [SK_REGIONS] = roster->regions};
     const sk_header header = {
@@ -142,11 +142,8 @@ static skerry_status join_parts(joining *join, skerry_packet *joined, skerry_pac
         return sk_fail(SKERRY_ERROR_ARGUMENT,
                        "the two summaries differ in their options, type or whole shape");
     roster->frame = &join->parts[0]->frame;
-    roster->part_count = 2;
-    for (int part = 0; part < 2; part++) {
-        roster->parts[part].box = &join->parts[part]->subject.box;
-        roster->parts[part].lines = sk_section(join->parts[part], SK_LINES);
-    }
+    for (int part = 0; part < 2; part++)
+        roster->parts[part] = sk_lines_in(join->parts[part], SK_LINES);
     SK_TRY(find_shared_face(join));
     SK_TRY(merge_fragments(join));
     find_roots(join);

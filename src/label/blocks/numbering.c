@@ -18,13 +18,12 @@ skerry_status skerry_block_number(const skerry_packet *summary, skerry_packet *n
                            "the summary is not of the whole image: join all blocks first");
     const sk_fragment *pending = sk_section(whole, SK_ITEMS);
     const size_t pending_count = whole->bytes[SK_ITEMS] / sizeof *pending;
-    const uint64_t *lines = sk_section(whole, SK_LINES);
+    const uint64_t kept = sk_count_at(sk_lines_in(whole, SK_LINES), 0); // the image is one line
     const sk_header header = {.kind = SK_NUMBERING,
                               .frame = whole->frame,
                               .subject = whole->subject,
-                              .total = lines[1] + pending_count,
-                              .bytes = {[SK_LINES] = sizeof(uint64_t),
-                                        [SK_ITEMS] = pending_count * sizeof(uint64_t),
+                              .total = kept + pending_count,
+                              .bytes = {[SK_ITEMS] = pending_count * sizeof(uint64_t),
                                         [SK_REGIONS] = whole->bytes[SK_REGIONS]}};
     SK_TRY(sk_packet_create(numbering, &header));
     uint64_t *verdicts = sk_section(numbering->data, SK_ITEMS);
@@ -43,34 +42,32 @@ typedef struct {
 } splitting;
 
 // What starts outside a part starts outside the box, or in the other part.
-static void count_outside(const splitting *split, int part, uint64_t *lines, int64_t count) {
+static void count_outside(const splitting *split, int part, sk_line *lines) {
     const sk_roster *roster = &split->roster;
-    const uint64_t *outside = sk_section(split->numbering, SK_LINES);
+    const sk_lines outside = sk_lines_in(split->numbering, SK_LINES);
     uint64_t owners = 0;
-    size_t i = 0;
-    for (int64_t line = 0; line < count; line++) {
-        const uint64_t start = sk_line_start(roster->frame, roster->parts[part].box, line);
+    for (size_t line = 0, i = 0; line < roster->parts[part].count; line++) {
+        const uint64_t start = roster->parts[part].entries[line].start;
         for (; i < roster->count && roster->fragments[i].first < start; i++)
             owners += roster->fragments[i].part != part && split->verdicts[i] >= SK_OWNER;
-        lines[line] = outside[sk_line_of(roster->frame, &roster->box, start)] +
-                      sk_kept_before(roster, !part, start) + owners;
+        lines[line] = (sk_line){start, sk_count_at(outside, start) +
+                                           sk_count_at(roster->parts[!part], start) + owners};
     }
 }
 
 static skerry_status number_part(const splitting *split, int part, skerry_packet *numbering) {
     const sk_roster *roster = &split->roster;
-    const int64_t lines = sk_line_count(roster->frame, roster->parts[part].box);
     sk_header header = {.kind = SK_NUMBERING,
                         .frame = *roster->frame,
                         .subject = split->seam->parts[part],
                         .total = split->numbering->total};
-    header.bytes[SK_LINES] = lines * sizeof(uint64_t);
+    header.bytes[SK_LINES] = roster->parts[part].count * sizeof(sk_line);
     for (size_t i = 0; i < roster->count; i++)
         if (roster->fragments[i].part == part) header.bytes[SK_ITEMS] += sizeof(uint64_t);
     header.bytes[SK_REGIONS] = sk_copy_owned(roster, split->numbering, split->verdicts, part, NULL);
     SK_TRY(sk_packet_create(numbering, &header));
 
-    count_outside(split, part, sk_section(numbering->data, SK_LINES), lines);
+    count_outside(split, part, sk_section(numbering->data, SK_LINES));
     uint64_t *verdicts = sk_section(numbering->data, SK_ITEMS);
     for (size_t i = 0; i < roster->count; i++)
         if (roster->fragments[i].part == part) *verdicts++ = split->verdicts[i];
@@ -87,9 +84,7 @@ static sk_roster roster_of(const sk_header *seam) {
                        .fragments = sk_section(seam, SK_ITEMS),
                        .count = seam->bytes[SK_ITEMS] / sizeof(sk_fragment),
                        .regions = sk_section(seam, SK_REGIONS),
-                       .part_count = 2,
-                       .parts = {{&seam->parts[0].box, sk_section(seam, SK_LINES)},
-                                 {&seam->parts[1].box, sk_section(seam, SK_MORE_LINES)}}};
+                       .parts = {sk_lines_in(seam, SK_LINES), sk_lines_in(seam, SK_MORE_LINES)}};
 }
 
 skerry_status skerry_block_split(const skerry_packet *seam, const skerry_packet *numbering,

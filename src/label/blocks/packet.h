@@ -1,13 +1,11 @@
 // The bytes that travel between blocks: a header, and then the sections whose sizes it gives.
 //
-//                   a summary             a seam               a numbering             rows
-//     LINES         the settled           the first part's     labels that start
-//     MORE_LINES                          the second part's    outside the box
-//     FACES + n     runs
-//     ITEMS         pending fragments     all fragments        a verdict for each
-//     REGIONS       for each              for the settled      for those it owns       the table's
-//
-// Each entry of LINES counts components that start before that line.
+//                     a summary            a seam               a numbering          rows
+//     SK_LINES        the box's            the first part's     the box's
+//     SK_MORE_LINES                        the second part's
+//     SK_FACE_RUNS    of each open face
+//     SK_ITEMS        pending fragments    all fragments        verdicts on those
+//     SK_REGIONS      of those             of the kept          of those it owns     the table's
 #pragma once
 
 #include "label/blocks/box.h"
@@ -39,6 +37,18 @@ typedef struct {
     uint64_t bytes[SK_SECTIONS];
 } sk_header;
 
+// Only the lines in which kept components start are listed. In a summary or a seam, `count` is how
+// many start in this line or an earlier one. In a numbering, it is how many of the whole image's
+// components start before the line and outside the box.
+typedef struct {
+    uint64_t start, count;
+} sk_line;
+
+typedef struct {
+    const sk_line *entries;
+    size_t count;
+} sk_lines;
+
 // Consecutive pixels of a face's row that belong to one fragment.
 typedef struct {
     uint64_t first; // in the whole image's cross-section
@@ -65,6 +75,18 @@ static inline void *sk_section(const sk_header *header, int section) {
     const char *start = (const char *)(header + 1);
     for (int earlier = 0; earlier < section; earlier++) start += header->bytes[earlier];
     return (void *)start;
+}
+
+static inline sk_lines sk_lines_in(const sk_header *header, int section) {
+    return (sk_lines){sk_section(header, section), header->bytes[section] / sizeof(sk_line)};
+}
+
+// The count of the last line that starts at or before a pixel, or 0.
+static inline uint64_t sk_count_at(sk_lines lines, uint64_t pixel) {
+    if (!lines.count || lines.entries->start > pixel) return 0;
+    size_t found;
+    SK_LAST_WHERE(found, lines.count, lines.entries[found].start <= pixel);
+    return lines.entries[found].count;
 }
 
 // 0 without a table.

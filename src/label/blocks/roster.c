@@ -99,15 +99,29 @@ static void write_fragments(sk_roster *roster, const sk_header *summary) {
     }
 }
 
-static void write_lines(const sk_roster *roster, const sk_header *summary) {
-    uint64_t *lines = sk_section(summary, SK_LINES), kept = 0;
-    const sk_fragment *next = roster->fragments, *end = next + roster->count;
-    for (size_t line = 0; line < summary->bytes[SK_LINES] / sizeof *lines; line++) {
-        const uint64_t start = sk_line_start(roster->frame, &roster->box, (int64_t)line);
-        for (; next < end && next->first < start; next++) kept += next->fate == SK_KEPT;
-        lines[line] = kept;
-        for (int part = 0; part < roster->part_count; part++)
-            lines[line] += sk_kept_before(roster, part, start);
+// Merges the parts' lines and the fragments that are kept here into the box's lines. Returns how
+// many there are.
+static size_t merge_lines(const sk_roster *roster, sk_line *lines) {
+    const sk_fragment *fragment = roster->fragments, *end = fragment + roster->count;
+    sk_lines left[] = {roster->parts[0], roster->parts[1]};
+    uint64_t counts[3] = {0}; // so far, of each part and of the roster
+    for (size_t count = 0;;) {
+        while (fragment < end && fragment->fate != SK_KEPT) fragment++;
+        const uint64_t starts[] = {left[0].count ? left[0].entries->start : UINT64_MAX,
+                                   left[1].count ? left[1].entries->start : UINT64_MAX,
+                                   fragment < end ? fragment->first : UINT64_MAX};
+        const int part = starts[1] < starts[0], next = starts[2] < starts[part] ? 2 : part;
+        if (starts[next] == UINT64_MAX) return count;
+        if (next == 2) {
+            counts[next]++;
+            fragment++;
+        } else {
+            counts[next] = left[next].entries++->count;
+            left[next].count--;
+        }
+        const uint64_t start = sk_start_of_line(roster->frame, &roster->box, starts[next]);
+        count += !count || lines[count - 1].start != start;
+        lines[count - 1] = (sk_line){start, counts[0] + counts[1] + counts[2]};
     }
 }
 
@@ -128,13 +142,14 @@ static size_t rename_runs(const sk_roster *roster, int face, const uint32_t *pla
     return count;
 }
 
-// `places` is room for each pending root's index in the summary.
-static skerry_status summarise(sk_roster *roster, uint32_t *places, skerry_packet *summary) {
+// `places` is room for each pending root's index in the summary, and `lines` for its lines.
+static skerry_status summarise(sk_roster *roster, uint32_t *places, sk_line *lines,
+                               skerry_packet *summary) {
     sk_header header = {.kind = SK_SUMMARY, .frame = *roster->frame, .subject.box = roster->box};
     size_t pending = 0;
     for (size_t i = 0; i < roster->count; i++)
         if (is_pending(&roster->fragments[i])) places[i] = (uint32_t)pending++;
-    header.bytes[SK_LINES] = (sk_line_count(roster->frame, &roster->box) + 1) * sizeof(uint64_t);
+    header.bytes[SK_LINES] = merge_lines(roster, lines) * sizeof *lines;
     header.bytes[SK_ITEMS] = pending * sizeof(sk_fragment);
     header.bytes[SK_REGIONS] = pending * sk_carried_region_size(roster->frame);
     for (int face = 0; face < SK_FACES; face++)
@@ -146,7 +161,7 @@ static skerry_status summarise(sk_roster *roster, uint32_t *places, skerry_packe
             memcpy(sk_section(summary->data, SK_FACE_RUNS + face), roster->runs[face],
                    header.bytes[SK_FACE_RUNS + face]);
     write_fragments(roster, summary->data);
-    write_lines(roster, summary->data);
+    memcpy(sk_section(summary->data, SK_LINES), lines, header.bytes[SK_LINES]);
     sk_packet_seal(summary->data);
     return SKERRY_OK;
 }
@@ -155,8 +170,12 @@ skerry_status sk_settle(sk_roster *roster, skerry_packet *summary) {
     merge_into_roots(roster);
     SK_TRY(decide_fates(roster));
     uint32_t *places = sk_allocate(roster->count, sizeof *places);
-    if (!places) return SKERRY_ERROR_MEMORY;
-    const skerry_status status = summarise(roster, places, summary);
+    const size_t sources = roster->parts[0].count + roster->parts[1].count + roster->count;
+    sk_line *lines = sk_allocate(
+        SK_MIN(sources, (size_t)sk_line_count(roster->frame, &roster->box)), sizeof *lines);
+    const skerry_status status =
+        places && lines ? summarise(roster, places, lines, summary) : SKERRY_ERROR_MEMORY;
+    free(lines);
     free(places);
     return status;
 }
@@ -164,21 +183,18 @@ skerry_status sk_settle(sk_roster *roster, skerry_packet *summary) {
 // A label counts the components that start earlier: outside the box, among those that were kept in
 // its parts, and among its roster.
 void sk_pass_verdicts(const sk_roster *roster, const sk_header *numbering, uint64_t *verdicts) {
-    const uint64_t *outside = sk_section(numbering, SK_LINES);
+    const sk_lines outside = sk_lines_in(numbering, SK_LINES);
     const uint64_t *given = sk_section(numbering, SK_ITEMS);
-    uint64_t owners = 0, line_end = 0, earlier = 0;
+    uint64_t owners = 0;
     for (size_t i = 0; i < roster->count; i++) {
         const sk_fragment *fragment = &roster->fragments[i];
-        if (fragment->fate == SK_KEPT && fragment->first >= line_end) {
-            const int64_t line = sk_line_of(roster->frame, &roster->box, fragment->first);
-            line_end = sk_line_start(roster->frame, &roster->box, line + 1);
-            earlier = outside[line];
-        }
-        verdicts[i] = fragment->root != i    ? verdicts[fragment->root] & ~SK_OWNER
-                      : is_pending(fragment) ? *given++
-                      : fragment->fate == SK_KEPT
-                          ? (earlier + fragment->before + owners + 1) | SK_OWNER
-                          : 0;
+        if (fragment->root != i)
+            verdicts[i] = verdicts[fragment->root] & ~SK_OWNER;
+        else if (fragment->fate == SK_KEPT)
+            verdicts[i] =
+                (sk_count_at(outside, fragment->first) + fragment->before + owners + 1) | SK_OWNER;
+        else
+            verdicts[i] = is_pending(fragment) ? *given++ : 0;
         owners += verdicts[i] >= SK_OWNER;
     }
 }

@@ -36,11 +36,7 @@ typedef struct {
     char *regions; // one for each fragment; once settled, one for each root that is kept
     size_t kept;
 
-    int part_count; // 0 for a block
-    struct {
-        const sk_box *box;
-        const uint64_t *lines;
-    } parts[2];
+    sk_lines parts[2];           // of the components that were kept within each of the two
     sk_face_run *runs[SK_FACES]; // of the open faces
     size_t run_counts[SK_FACES];
 } sk_roster;
@@ -48,13 +44,6 @@ typedef struct {
 // Fails if the fragments are too many to index.
 skerry_status sk_roster_allocate(sk_roster *roster, size_t count);
 void sk_roster_release(sk_roster *roster);
-
-// The components that were kept within a part and start before `pixel`, which none of its lines
-// has in its middle.
-static inline uint64_t sk_kept_before(const sk_roster *roster, int part, uint64_t pixel) {
-    return roster->parts[part]
-        .lines[sk_lines_before(roster->frame, roster->parts[part].box, pixel)];
-}
 
 // Merges each fragment into its root, settles what can be, and makes the box's summary. The runs
 // then name the summary's fragments.
