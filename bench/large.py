@@ -1,17 +1,19 @@
 """Labelling what does not fit: Dask beside dask-image, a file within a budget, and joins.
 
-python bench/large.py [dask] [file] [joins] [devices]
+python bench/large.py [dask] [file] [joins] [scheduling] [devices]
 
 "file" needs 41 GiB of disk in TMPDIR, so it runs only when named. So does "devices", for a GPU.
 """
 
 import os
+import resource
 import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,13 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
+def two_workers() -> Any:
+    from distributed import Client
+
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    return Client(n_workers=2, threads_per_worker=1, **settings)
+
+
 def dask_beside_dask_image() -> None:
     import dask.array as da
     import distributed
@@ -36,12 +45,8 @@ def dask_beside_dask_image() -> None:
 
     volume = cases.blobs((512,) * 3, 4)
     expected, count = skerry.label(volume, connectivity=6)  # dask-image is far slower with 26
-    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     print_heading("512^3 blobs in 128^3 chunks, on two workers", ["Labeller", "Seconds"])
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        distributed.Client(n_workers=2, threads_per_worker=1, **settings) as client,
-    ):
+    with tempfile.TemporaryDirectory() as folder, two_workers() as client:
         da.from_array(volume, chunks=128).to_zarr(folder)
         image = da.from_zarr(folder)
         image.max().compute()  # starts the workers, and brings the files into the cache
@@ -89,40 +94,49 @@ def file_within_budget() -> None:
                 print_row([size, what, seconds, seconds / size, peak / 1024])
 
 
-def joins() -> None:
-    """What travels, and how long it takes, when Dask's steps run on one thread."""
-    import dask.array as da
+def watch_steps(labels: Any) -> dict[str, list[tuple[float, int]]]:
+    """Computes on one thread. Gives each task's seconds and the bytes of its packets, by step."""
     from dask.callbacks import Callback
+
+    steps: dict[str, list[tuple[float, int]]] = {}
+    starts: list[float] = []
+
+    def end(key: Any, result: Any, *_: object) -> None:
+        packets = result[0] if isinstance(result, tuple) else result  # a join's summary
+        size = sum(map(len, packets)) if isinstance(packets, list) else 0
+        steps.setdefault(key[0].split("-")[1], []).append((time.perf_counter() - starts[-1], size))
+
+    with Callback(pretask=lambda *_: starts.append(time.perf_counter()), posttask=end):
+        labels.persist(scheduler="sync", optimize_graph=False)
+    return steps
+
+
+def joins() -> None:
+    import dask.array as da
 
     columns = ["Volume", "Step", "Tasks", "Seconds", "MB in all", "MB, largest"]
     print_heading("512^3 voxels in 128^3 chunks, on one thread", columns)
     volumes = {"blobs": cases.blobs((512,) * 3, 4), "noise": cases.noise((512,) * 3, 0.1)}
     for name, volume in volumes.items():
-        steps: dict[str, list[tuple[float, int]]] = {}
-        clock = [0.0]
-
-        def start(*_: object, clock: list[float] = clock) -> None:
-            clock[0] = time.perf_counter()
-
-        def end(key: Any, result: Any, *_: object, clock: Any = clock, steps: Any = steps) -> None:
-            packets = result[0] if isinstance(result, tuple) else result  # a join's summary
-            size = sum(map(len, packets)) if isinstance(packets, list) else 0
-            steps.setdefault(key[0].split("-")[1], []).append(
-                (time.perf_counter() - clock[0], size)
-            )
-
-        labels = skerry.dask.label(da.from_array(volume, chunks=128, name=False)).labels
-        with Callback(pretask=start, posttask=end):
-            labels.persist(scheduler="sync", optimize_graph=False)
+        steps = watch_steps(skerry.dask.label(da.from_array(volume, 128, name=False)).labels)
         for step in "summarise", "join", "seam", "numbering", "label":
             seconds, sizes = zip(*steps[step], strict=True)
             print_row([name, step, len(sizes), sum(seconds), sum(sizes) / 1e6, max(sizes) / 1e6])
 
-    print_heading("Planning", ["Chunks", "Tasks", "Seconds"])
-    for side in 12, 26:
-        image = da.zeros((256 * side,) * 3, dtype=bool, chunks=256)
-        planning, result = timed(lambda: skerry.dask.label(image))  # noqa: B023
-        print_row([image.npartitions, len(result.labels.__dask_graph__()), planning])
+
+def scheduling() -> None:
+    """Chunks so small that only Dask's own costs count. The scheduler runs in this process."""
+    import dask.array as da
+
+    columns = ["Chunks", "Tasks", "Planning, s", "Running, s", "Peak memory, MB"]
+    print_heading("Dask's own costs, on two workers", columns)
+    with two_workers():
+        for side in 8, 17:
+            image = da.zeros((2 * side,) * 3, dtype=bool, chunks=2)
+            planning, result = timed(partial(skerry.dask.label, image))
+            running, _ = timed(result.labels.max().compute)
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+            print_row([image.npartitions, len(result.labels.dask), planning, running, peak])
 
 
 def devices() -> None:
@@ -131,7 +145,7 @@ def devices() -> None:
     print_heading("1024^3 blobs in pageable host memory", ["Devices", "Seconds"])
     expected = skerry.label(volume, device="cpu").labels
     for device in "cpu", "cuda:0", "cuda:0,cuda:0":
-        runs = [timed(lambda: skerry.label(volume, out=out, device=device)) for _ in range(3)]  # noqa: B023
+        runs = [timed(partial(skerry.label, volume, out=out, device=device)) for _ in range(3)]
         assert np.array_equal(out, expected)
         print_row([device, min(seconds for seconds, _ in runs)])
 
@@ -141,7 +155,8 @@ if __name__ == "__main__":
         "dask": dask_beside_dask_image,
         "file": file_within_budget,
         "joins": joins,
+        "scheduling": scheduling,
         "devices": devices,
     }
-    for part in sys.argv[1:] or ["dask", "joins"]:
+    for part in sys.argv[1:] or ["scheduling", "joins", "dask"]:
         parts[part]()

@@ -112,14 +112,16 @@ class Graph:
         """The chunks that have no task yet have no pixels."""
         for index in product(*(range(len(lengths)) for lengths in chunks)):
             if (key := self._key(step, index)) not in self.nodes:
-                self.nodes[key] = DataNode(key, np.zeros_like(meta, shape=self._chunk_shape(index)))
+                self.nodes[key] = DataNode(
+                    key, np.zeros(self._chunk_shape(index), meta.dtype, like=meta)
+                )
         name = self._key(step, ())[0]
         return da.Array(
             HighLevelGraph.from_collections(name, dict(self.nodes)), name, chunks, meta=meta
         )
 
     def labels(self) -> Any:
-        meta = np.zeros_like(self.image._meta, self.job.label_type, subok=False)
+        meta = np.zeros((0,) * self.image.ndim, self.job.label_type, like=self.image._meta)
         return self._array("label", self.image.chunks, meta)
 
     def count(self) -> Any:

@@ -16,7 +16,7 @@
 
 #define LINK_RATE 2e10 // a first guess, in bytes a second
 
-struct sk_block_tuning sk_block_tuning = {.most_pixels = 1 << 24, .least_pixels = 1 << 20};
+struct sk_block_tuning sk_block_tuning = {.most_pixels = 1 << 26, .least_pixels = 1 << 20};
 
 typedef struct {
     const sk_frame *frame;
