@@ -267,7 +267,7 @@ static bool second_pass(stream *self) {
     return finish(self, part, &self->rest);
 }
 
-// Pixels start with a third of the memory, and leave the rest to what depends on the content.
+// Pixels start with half of the memory, and leave the rest to what depends on the content.
 static bool label_image(stream *self) {
     const skerry_array *input = &self->image->input;
     for (self->axis = 0; self->axis < input->ndim - 1 && input->shape[self->axis] == 1;)
@@ -277,7 +277,7 @@ static bool label_image(stream *self) {
         self->plane_pixels *= input->shape[axis];
     const double plane = (double)self->plane_pixels;
     const double fitting =
-        self->work->asked->budget / 3 / (bytes_a_pixel(self->image) + LIBRARY_BYTES) / plane;
+        self->work->asked->budget / 2 / (bytes_a_pixel(self->image) + LIBRARY_BYTES) / plane;
     self->thickness = (int64_t)fmax(fmin(fitting, fmax(ENOUGH_PIXELS / plane, ENOUGH_PLANES)), 1);
     self->seam_bytes = 0;
     const bool done =

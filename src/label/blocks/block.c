@@ -177,32 +177,42 @@ static sk_plane plane_of(const skerry_array *array, const sk_box *box, int face)
                       (uint32_t)skerry_type_size(array->type)};
 }
 
-SK_INLINE uint32_t label_at(const sk_plane *labels, int64_t y, int64_t x) {
-    return *(const uint32_t *)(labels->data + y * labels->row_stride + x * labels->stride);
+static const uint32_t *row_of(const sk_plane *labels, int64_t y) {
+    return (const uint32_t *)(labels->data + y * labels->row_stride);
 }
 
-// Counts the runs of a face. With room for them it lists them too, and notes their values.
-static size_t trace_runs(sk_roster *roster, int face, const sk_plane *labels,
-                         const sk_plane *values) {
-    const int down = sk_face_down(face), across = sk_face_across(face);
-    const sk_settings *settings = &roster->frame->settings;
-    size_t count = 0;
+// With room for cutting those whose length would overflow.
+SK_INLINE size_t count_runs(const sk_plane *labels, int64_t step) {
+    size_t count = labels->height * (labels->width / UINT32_MAX);
     for (int64_t y = 0; y < labels->height; y++) {
-        const uint64_t row = (roster->box.first[down] + y) * roster->frame->shape[across] +
-                             roster->box.first[across];
-        for (int64_t x = 0, end; x < labels->width; x = end) {
-            const uint32_t label = label_at(labels, y, x);
-            const int64_t limit = SK_MIN(labels->width, x + UINT32_MAX);
-            for (end = x + 1; end < limit && label_at(labels, y, end) == label;) end++;
-            if (label && roster->runs[face]) {
-                roster->runs[face][count] = (sk_face_run){row + x, (uint32_t)(end - x), label - 1};
-                if (settings->by_value)
-                    roster->fragments[label - 1].key = key_of(settings, sk_plane_at(values, y, x));
-            }
-            count += label != 0;
-        }
+        const uint32_t *row = row_of(labels, y);
+        count += *row != 0;
+        for (int64_t x = 1; x < labels->width; x++)
+            count += (row[x * step] != row[(x - 1) * step]) & (row[x * step] != 0);
     }
     return count;
+}
+
+// Also notes the values of the runs' fragments.
+static void list_runs(sk_roster *roster, int face, const sk_plane *labels, const sk_plane *values) {
+    const int down = sk_face_down(face), across = sk_face_across(face);
+    const int64_t width = labels->width, step = labels->stride / labels->size;
+    const sk_settings *settings = &roster->frame->settings;
+    for (int64_t y = 0; y < labels->height; y++) {
+        const uint32_t *row = row_of(labels, y);
+        const uint64_t first = (roster->box.first[down] + y) * roster->frame->shape[across] +
+                               roster->box.first[across];
+        for (int64_t x = 0, end; x < width; x = end) {
+            const uint32_t label = row[x * step];
+            const int64_t limit = SK_MIN(width, x + UINT32_MAX);
+            for (end = x + 1; end < limit && row[end * step] == label;) end++;
+            if (!label) continue;
+            roster->runs[face][roster->run_counts[face]++] =
+                (sk_face_run){first + x, (uint32_t)(end - x), label - 1};
+            if (settings->by_value)
+                roster->fragments[label - 1].key = key_of(settings, sk_plane_at(values, y, x));
+        }
+    }
 }
 
 static skerry_status read_face(pass *self, int face) {
@@ -215,12 +225,13 @@ static skerry_status read_face(pass *self, int face) {
     if (!status && block->frame->settings.by_value)
         status = sk_fetch_plane(&block->site, &values, &copies[1]);
     if (!status) {
-        const size_t count = trace_runs(roster, face, &labels, &values);
+        const int64_t step = labels.stride / labels.size;
+        const size_t count = step == 1 ? count_runs(&labels, 1) : count_runs(&labels, step);
         status = charge(self, 2.0 * (double)(count * sizeof(sk_face_run)));
         if (!status && !(roster->runs[face] = sk_allocate(count, sizeof(sk_face_run))))
             status = SKERRY_ERROR_MEMORY;
     }
-    if (!status) roster->run_counts[face] = trace_runs(roster, face, &labels, &values);
+    if (!status) list_runs(roster, face, &labels, &values);
     free(copies[0]);
     free(copies[1]);
     return status;
