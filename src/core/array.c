@@ -2,11 +2,11 @@
 #include "core/array.h"
 
 #include "core/basics.h"
+#include "core/copy.h"
 #include "core/status.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 // No machine addresses more, and sums of a few such sizes cannot overflow.
 #define MAX_BYTES ((int64_t)1 << 56)
@@ -158,23 +158,11 @@ sk_span sk_array_span(const skerry_array *array) {
     return span;
 }
 
-static void copy_axes(char *to, const int64_t *to_strides, const char *from,
-                      const int64_t *from_strides, const int64_t *shape, int axes, int64_t size) {
-    if (axes == 0)
-        memcpy(to, from, size);
-    else if (axes == 1 && *to_strides == size && *from_strides == size)
-        memcpy(to, from, *shape * size);
-    else
-        for (int64_t i = 0; i < *shape; i++)
-            copy_axes(to + i * *to_strides, to_strides + 1, from + i * *from_strides,
-                      from_strides + 1, shape + 1, axes - 1, size);
-}
-
 void sk_copy_array(const skerry_array *to, const skerry_array *from) {
     if (!sk_element_count(from)) return;
     int64_t to_strides[SKERRY_MAX_AXES] = {0}, from_strides[SKERRY_MAX_AXES] = {0};
     sk_get_strides(to, to_strides);
     sk_get_strides(from, from_strides);
-    copy_axes(to->data, to_strides, from->data, from_strides, from->shape, from->ndim,
-              types[from->type].size);
+    sk_copy_elements(to->data, to_strides, from->data, from_strides, from->shape, from->ndim,
+                     types[from->type].size);
 }

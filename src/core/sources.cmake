@@ -1,2 +1,2 @@
 target_sources(skerry_objects PRIVATE
-  core/array.c core/context.c core/cpu.c core/cut.c core/memory.c core/pool.c core/status.c)
+  core/array.c core/context.c core/copy.c core/cpu.c core/cut.c core/memory.c core/pool.c core/status.c)

@@ -1,8 +1,7 @@
 // The CPU back end's entry: threads across images, or within them.
-#include "label/cpu/batch.h"
-
 #include "core/array.h"
 #include "core/status.h"
+#include "label/cpu/image.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -11,7 +10,6 @@
 
 typedef struct {
     sk_image_task common;
-    sk_image_work *work;
     int64_t *counts;
     sk_regions *regions; // for each image, or NULL
     int64_t small_limit; // images of more pixels are not for run_small_images
@@ -21,6 +19,17 @@ typedef struct {
     char message[256];
 } batch;
 
+static skerry_status label_image(sk_image_task *task) {
+    const sk_settings *settings = &task->plan->settings;
+    const sk_stack *stack = task->stack;
+    const int64_t ids =
+        settings->action == SK_WRITE_FIRST_PIXELS
+            ? sk_image_pixels(stack)
+            : stack->depth * stack->height * sk_row_runs(stack->width, settings->by_value);
+    const bool wide = (uint64_t)ids > sk_label_tuning.narrow_ids || sk_has_wide_sums(stack);
+    return wide ? sk_label_image_wide(task) : sk_label_image(task);
+}
+
 static skerry_status run_image(const batch *all, const sk_stack *stack, int64_t image, int threads,
                                sk_scratch *scratch) {
     sk_image_task task = all->common;
@@ -28,7 +37,7 @@ static skerry_status run_image(const batch *all, const sk_stack *stack, int64_t 
     task.image = image - stack->first_image;
     task.threads = threads;
     task.scratch = scratch;
-    const skerry_status status = sk_image_pixels(stack) ? all->work(&task) : SKERRY_OK;
+    const skerry_status status = sk_image_pixels(stack) ? label_image(&task) : SKERRY_OK;
     if (all->counts) all->counts[image] = (int64_t)task.components;
     if (all->regions) all->regions[image] = task.regions;
     return status;
@@ -50,7 +59,8 @@ static void run_small_images(void *argument, size_t index, int worker) {
     }
 }
 
-static skerry_status run_batch(batch *all, bool divisible) {
+// Images too large to share the threads evenly get all of them in turn.
+static skerry_status run_batch(batch *all) {
     skerry_context *context = all->common.context;
     const sk_plan *plan = all->common.plan;
     const int64_t images = plan->request->image_count, grain = sk_label_tuning.strip_pixels;
@@ -59,9 +69,8 @@ static skerry_status run_batch(batch *all, bool divisible) {
     threads = (int)SK_MIN(threads, SK_MAX(grains, 1));
     if (images == 1) return run_image(all, sk_stack_of(plan, 0), 0, threads, &context->scratch);
 
-    all->small_limit = divisible && threads > 1
-                           ? SK_MAX(plan->pixels / (4 * threads), threads * grain)
-                           : INT64_MAX;
+    all->small_limit =
+        threads > 1 ? SK_MAX(plan->pixels / (4 * threads), threads * grain) : INT64_MAX;
     for (const sk_stack *stack = plan->stacks; stack < plan->stacks + plan->stack_count; stack++)
         for (int64_t i = 0; sk_image_pixels(stack) > all->small_limit && i < stack->count; i++)
             SK_TRY(run_image(all, stack, stack->first_image + i, threads, &context->scratch));
@@ -90,43 +99,38 @@ static skerry_status concatenate(const sk_plan *plan, const sk_regions *parts, s
     return SKERRY_OK;
 }
 
-skerry_status sk_for_each_image(skerry_context *context, const sk_plan *plan, sk_image_work *work,
-                                bool divisible, int64_t *counts, sk_regions *regions) {
+static skerry_status run_plan(skerry_context *context, const sk_plan *plan, int64_t *counts,
+                              sk_regions *regions) {
     const int64_t images = plan->request->image_count;
+    const bool streaming =
+        plan->pixels * plan->settings.output_size >= sk_label_tuning.stream_bytes;
     for (size_t i = 0; plan->request->outputs && i < plan->request->count; i++) {
         const skerry_array *output = &plan->request->outputs[i];
         if (output->location == SKERRY_HOST && sk_is_contiguous(output))
             sk_prefer_huge_pages(output->data,
                                  sk_element_count(output) * plan->settings.output_size);
     }
-    batch all = {.common = {context, plan}, .work = work, .counts = counts, .regions = regions};
-    if (!regions || images == 1) return run_batch(&all, divisible);
+    batch all = {
+        .common = {context, plan, .streaming = streaming}, .counts = counts, .regions = regions};
+    if (!regions || images == 1) return run_batch(&all);
 
     all.regions = sk_allocate(images, sizeof *all.regions);
     if (!all.regions) return SKERRY_ERROR_MEMORY;
-    skerry_status status = run_batch(&all, divisible);
+    skerry_status status = run_batch(&all);
     if (!status) status = concatenate(plan, all.regions, regions);
     for (int64_t i = 0; i < images; i++) free(all.regions[i].data);
     free(all.regions);
     return status;
 }
 
-static skerry_status label_image(sk_image_task *task) {
-    const sk_settings *settings = &task->plan->settings;
-    const sk_stack *stack = task->stack;
-    const int64_t ids =
-        settings->action == SK_WRITE_FIRST_PIXELS
-            ? sk_image_pixels(stack)
-            : stack->depth * stack->height * sk_row_runs(stack->width, settings->by_value);
-    const bool wide = (uint64_t)ids > sk_label_tuning.narrow_ids || sk_has_wide_sums(stack);
-    return wide ? sk_label_image_wide(task) : sk_label_image(task);
-}
-
 skerry_status sk_label_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts,
                               sk_regions *regions) {
     enum { MOST_KEPT_BYTES = 512 << 20 }; // one huge image must not pin its scratch for good
-    const skerry_status status =
-        sk_for_each_image(context, plan, label_image, true, counts, regions);
+    const skerry_status status = run_plan(context, plan, counts, regions);
     if (context->scratch.size > MOST_KEPT_BYTES) sk_scratch_release(&context->scratch);
     return status;
+}
+
+skerry_status sk_compress_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts) {
+    return sk_label_on_cpu(context, plan, counts, NULL);
 }

@@ -1,49 +1,55 @@
 // Writes a cleaned image: the input without its dropped components, and then its holes filled.
 #include "label/cpu/steps.h"
+#include "label/cpu/views.h"
 #include "label/holes.h"
 
 #include <stdlib.h>
 
-static void fill_run(const sk_canvas *canvas, sk_row row, const sk_walk *walk, uint64_t bits) {
+SK_INLINE void fill_run(const sk_canvas *canvas, sk_run run, uint64_t bits, uint32_t size) {
     const sk_view *output = &canvas->stack->output;
-    char *pixels = sk_pixels_of(canvas, output, row);
-    for (int64_t x = walk->x; x < walk->end; x++)
-        sk_store_bits(pixels + x * output->strides[SK_X], canvas->settings->output_size, bits);
+    const int64_t stride = output->strides[SK_X];
+    char *pixels = sk_address_of(canvas, output, sk_locate(canvas, run.pixel));
+    for (int64_t x = 0; x < run.length; x++) sk_store_bits(pixels + x * stride, size, bits);
 }
 
-static void copy_row(const sk_canvas *canvas, sk_row row) {
-    const sk_stack *stack = canvas->stack;
-    const int64_t size = canvas->settings->input_size, to_stride = stack->output.strides[SK_X];
-    char *to = sk_pixels_of(canvas, &stack->output, row);
-    if (to_stride == size && stack->input.strides[SK_X] == size)
-        memcpy(to, sk_pixels_of(canvas, &stack->input, row), stack->width * size);
-    else
-        for (int64_t x = 0; x < stack->width; x++)
-            sk_store_bits(to + x * to_stride, size, sk_input_at(canvas, row, x));
+SK_INLINE void fill_unlabelled(const sk_canvas *canvas, sk_range chunk, uint32_t size) {
+    const sk_view *output = &canvas->stack->output;
+    const bool dense = sk_is_dense(canvas->stack, output, size);
+    char *image = sk_row_address(output, canvas->image, 0, 0);
+    const sk_id *labels = canvas->parent;
+    const uint64_t background = canvas->settings->background;
+    SK_FOR_EACH_RUN(run, canvas, chunk) {
+        if (labels[run.id]) continue;
+        if (dense && run.length == 1) // as most dropped runs are
+            sk_store_bits(image + run.pixel * size, size, background);
+        else
+            fill_run(canvas, run, background, size);
+    }
 }
 
-void SK_SIZED(sk_copy_kept)(const sk_canvas *canvas, const sk_strip *strip) {
+static void fill_dropped(const sk_canvas *canvas, sk_range chunk) {
+    const sk_id *labels = canvas->parent;
+    const sk_id last = sk_run_of(&canvas->masks, chunk.end * SK_WORD_PIXELS - 1);
+    bool drops = false;
+    for (size_t id = sk_first_listed(canvas, chunk); id <= last; id++) drops |= !labels[id];
+    if (drops) SK_WITH_CONSTANT_SIZE(canvas->settings->output_size, fill_unlabelled, canvas, chunk);
+}
+
+void SK_SIZED(sk_copy_all)(const sk_canvas *canvas, sk_range words) {
     const sk_stack *stack = canvas->stack;
     const int64_t size = canvas->settings->input_size;
-    const bool dense =
-        sk_is_dense(stack, &stack->input, size) && sk_is_dense(stack, &stack->output, size);
-    SK_FOR_EACH_ROW(row, canvas, strip) {
-        if (!dense)
-            copy_row(canvas, row);
-        else if (row.index == strip->first_row)
-            memcpy(sk_pixels_of(canvas, &stack->output, row),
-                   sk_pixels_of(canvas, &stack->input, row),
-                   (strip->end_row - row.index) * stack->width * size);
-        const sk_id first = sk_first_run(canvas, row.index);
-        const sk_id end =
-            row.index + 1 < strip->end_row ? sk_first_run(canvas, row.index + 1) : strip->end_run;
-        bool drops = false;
-        for (size_t run = first; run < end; run++) drops |= !canvas->parent[run];
-        for (sk_walk walk = sk_walk_row(canvas, row.index, first);
-             drops && sk_next_run(&walk, canvas);)
-            if (!canvas->parent[walk.run])
-                fill_run(canvas, row, &walk, canvas->settings->background);
-    }
+    SK_SIZED(sk_copy_pixels)(canvas, &stack->output, &stack->input, words, size);
+}
+
+void SK_SIZED(sk_copy_kept)(const sk_canvas *canvas, sk_range words) {
+    const sk_stack *stack = canvas->stack;
+    const int64_t size = canvas->settings->input_size;
+    // A copy is quicker to read than the view that it came from, but has lost any -0.0.
+    const sk_view input = canvas->copy && !canvas->settings->rule.infinity
+                              ? SK_SIZED(sk_buffer_view)(canvas, canvas->copy, 0, size)
+                              : stack->input;
+    SK_SIZED(sk_copy_pixels)(canvas, &stack->output, &input, words, size);
+    SK_FOR_EACH_CHUNK(chunk, words) fill_dropped(canvas, chunk);
 }
 
 // The values that a background region touches.
@@ -74,38 +80,36 @@ static void look_at(const sk_canvas *canvas, int64_t z, int64_t y, int64_t x, ri
 
 static void find_rims(const sk_canvas *canvas, sk_strip *strip, void *argument) {
     rim *rims = argument;
-    SK_FOR_EACH_RUN(canvas, strip) {
-        if (!canvas->relabel[label_of(canvas, strip, walk.run)]) continue;
-        rim *found = &rims[sk_tally_of(canvas, strip, walk.run)];
+    SK_FOR_EACH_RUN(run, canvas, strip->words) {
+        if (canvas->relabel[label_of(canvas, strip, run.id)]) continue;
+        rim *found = &rims[sk_tally_of(canvas, strip, run.id)];
         if (found->touches == TOUCHES_SEVERAL) continue;
-        look_at(canvas, row.z, row.y, walk.x - 1, found);
-        look_at(canvas, row.z, row.y, walk.end, found);
-        for (int64_t x = walk.x; x < walk.end && found->touches != TOUCHES_SEVERAL; x++)
+        const sk_point at = sk_locate(canvas, run.pixel);
+        const int64_t end = at.x + run.length;
+        look_at(canvas, at.z, at.y, at.x - 1, found);
+        look_at(canvas, at.z, at.y, end, found);
+        for (int64_t x = at.x; x < end && found->touches != TOUCHES_SEVERAL; x++)
             for (int step = -1; step <= 1; step += 2) {
-                look_at(canvas, row.z, row.y + step, x, found);
-                look_at(canvas, row.z + step, row.y, x, found);
+                look_at(canvas, at.z, at.y + step, x, found);
+                look_at(canvas, at.z + step, at.y, x, found);
             }
     }
 }
 
-// Without rims, every hole is filled with 1.
 static void fill_strip(const sk_canvas *canvas, sk_strip *strip, void *argument) {
     const rim *rims = argument;
-    SK_FOR_EACH_RUN(canvas, strip) {
-        const sk_id label = label_of(canvas, strip, walk.run);
-        if (canvas->relabel[label] && (!rims || rims[label].touches == TOUCHES_ONE))
-            fill_run(canvas, row, &walk, rims ? rims[label].bits : 1);
+    SK_FOR_EACH_RUN(run, canvas, strip->words) {
+        const sk_id label = label_of(canvas, strip, run.id);
+        if (rims[label].touches == TOUCHES_ONE)
+            fill_run(canvas, run, rims[label].bits, canvas->settings->output_size);
     }
 }
 
 skerry_status SK_SIZED(sk_fill_holes)(const sk_canvas *canvas) {
-    rim *rims = NULL;
-    if (sk_needs_rims(canvas->stack, canvas->settings)) {
-        rims = sk_allocate(sk_tally_count(canvas), sizeof *rims);
-        if (!rims) return SKERRY_ERROR_MEMORY;
-        SK_SIZED(sk_for_each_strip)(canvas, find_rims, rims);
-        SK_FOR_EACH_FOREIGN(canvas, add_to_rim(&rims[whole], rims[part]))
-    }
+    rim *rims = sk_allocate_table(sk_tally_count(canvas), sizeof *rims);
+    if (!rims) return SKERRY_ERROR_MEMORY;
+    SK_SIZED(sk_for_each_strip)(canvas, find_rims, rims);
+    SK_FOR_EACH_FOREIGN(canvas, add_to_rim(&rims[whole], rims[part]))
     SK_SIZED(sk_for_each_strip)(canvas, fill_strip, rims);
     free(rims);
     return SKERRY_OK;

@@ -1,87 +1,62 @@
-// Renumbers values in order of first appearance, through a hash table.
+// Numbers the values of runs: each strip in a dictionary of its own, and then all in the first's.
 #include "core/status.h"
-#include "label/cpu/batch.h"
-#include "label/hash.h"
+#include "label/cpu/dictionary.h"
+#include "label/cpu/steps.h"
 
 #include <stdlib.h>
 
-typedef struct {
-    uint64_t value, label; // the value 0 marks a free slot
-} entry;
-
-typedef struct {
-    entry *entries;
-    uint64_t slots, used;
-} dictionary;
-
-enum { FIRST_SLOTS = 64 };
-
-static entry *find(const dictionary *table, uint64_t value) {
-    uint64_t slot = sk_hash_slot(value, table->slots);
-    while (table->entries[slot].value && table->entries[slot].value != value)
-        slot = (slot + 1) & (table->slots - 1);
-    return &table->entries[slot];
+SK_INLINE void read_values(uint64_t *values, const char *elements, const uint16_t *pixels,
+                           uint32_t count, uint32_t size) {
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = sk_load_bits(elements + pixels[i] * size, size);
 }
 
-static skerry_status grow(dictionary *table) {
-    dictionary larger = {.slots = table->slots ? 4 * table->slots : FIRST_SLOTS,
-                         .used = table->used};
-    larger.entries = sk_allocate(larger.slots, sizeof(entry));
-    if (!larger.entries) return SKERRY_ERROR_MEMORY;
-    sk_prefer_huge_pages(larger.entries, larger.slots * sizeof(entry));
-    for (uint64_t slot = 0; slot < table->slots; slot++)
-        if (table->entries[slot].value)
-            *find(&larger, table->entries[slot].value) = table->entries[slot];
-    free(table->entries);
-    *table = larger;
-    return SKERRY_OK;
-}
-
-static __attribute__((noinline)) skerry_status add(dictionary *table, uint64_t value,
-                                                   uint64_t *label) {
-    if (2 * table->used >= table->slots) SK_TRY(grow(table));
-    *find(table, value) = (entry){value, *label = ++table->used};
-    return SKERRY_OK;
-}
-
-SK_INLINE skerry_status compress_row(dictionary *table, const sk_image_task *task, int64_t z,
-                                     int64_t y, uint32_t input_size, uint32_t output_size) {
-    const sk_stack *stack = task->stack;
-    const char *from = sk_row_address(&stack->input, task->image, z, y);
-    char *to = sk_row_address(&stack->output, task->image, z, y);
-    const int64_t from_stride = stack->input.strides[SK_X], to_stride = stack->output.strides[SK_X];
-    const uint64_t limit = task->plan->request->label_limit;
-    uint64_t previous = 0, label = 0;
-    for (int64_t left = stack->width; left; left--, from += from_stride, to += to_stride) {
-        const uint64_t value = sk_load_bits(from, input_size);
-        if (value != previous) {
-            previous = value;
-            label = value ? find(table, value)->label : 0;
-            if (value && !label) SK_TRY(add(table, value, &label));
-            if (label > limit) label = 0; // counting goes on, for the error message
-        }
-        sk_store_bits(to, output_size, label);
+static void number_strip(const sk_canvas *canvas, sk_strip *strip, void *dictionaries) {
+    sk_dictionary *own = (sk_dictionary *)dictionaries + (strip - canvas->strips);
+    const uint32_t size = canvas->settings->input_size;
+    sk_run_list list;
+    uint64_t values[SK_CHUNK_PIXELS];
+    SK_FOR_EACH_CHUNK(chunk, strip->words) {
+        canvas->kernels->count_runs(canvas, strip, chunk);
+        const uint32_t count = canvas->kernels->list_runs(canvas, chunk, &list);
+        const char *elements = canvas->elements + chunk.first * SK_WORD_PIXELS * size;
+        SK_WITH_CONSTANT_SIZE(size, read_values, values, elements, list.firsts, count);
+        strip->out_of_memory = sk_look_up(own, values, count);
+        if (strip->out_of_memory) return;
+        sk_id *labels = canvas->parent + sk_first_listed(canvas, chunk);
+        for (uint32_t i = 0; i < count; i++) labels[i] = (sk_id)values[i];
     }
-    return SKERRY_OK;
 }
 
-static skerry_status compress_image(sk_image_task *task) {
-    const uint32_t input_size = task->plan->settings.input_size,
-                   output_size = task->plan->settings.output_size;
-    dictionary table = {0};
-    skerry_status status = grow(&table);
-    for (int64_t z = 0; z < task->stack->depth; z++)
-        for (int64_t y = 0; y < task->stack->height && !status; y++)
-            status = input_size == 4 && output_size == 4 ? compress_row(&table, task, z, y, 4, 4)
-                     : input_size == 8 && output_size == 4
-                         ? compress_row(&table, task, z, y, 8, 4)
-                         : compress_row(&table, task, z, y, input_size, output_size);
-    free(table.entries);
-    task->components = table.used;
-    return status ? status
-                  : sk_check_count(task->plan, task->stack->first_image + task->image, table.used);
+// Sets `foreign` to the numbers that a strip's values have in the whole image.
+static skerry_status translate(sk_strip *strip, const sk_dictionary *own, sk_dictionary *whole) {
+    if (!own->count) return SKERRY_OK;
+    strip->foreign = sk_allocate_table(own->count, sizeof *strip->foreign);
+    uint64_t *values = sk_allocate_table(own->count, sizeof *values);
+    skerry_status status = SKERRY_ERROR_MEMORY;
+    if (strip->foreign && values) {
+        sk_list_values(own, values);
+        status = sk_look_up(whole, values, own->count);
+        for (uint64_t i = 0; i < own->count; i++) strip->foreign[i] = (sk_id)values[i];
+    }
+    free(values);
+    return status;
 }
 
-skerry_status sk_compress_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts) {
-    return sk_for_each_image(context, plan, compress_image, false, counts, NULL);
+skerry_status SK_SIZED(sk_number_values)(const sk_canvas *canvas, uint64_t *count) {
+    sk_dictionary *dictionaries = sk_allocate(canvas->strip_count, sizeof *dictionaries);
+    if (!dictionaries) return SKERRY_ERROR_MEMORY;
+    SK_SIZED(sk_for_each_strip)(canvas, number_strip, dictionaries);
+    skerry_status status = SKERRY_OK;
+    for (size_t i = 0; i < canvas->strip_count; i++) {
+        if (canvas->strips[i].out_of_memory)
+            status = sk_fail(SKERRY_ERROR_MEMORY, "out of host memory while numbering values");
+        if (!i) continue;
+        if (!status) status = translate(&canvas->strips[i], &dictionaries[i], dictionaries);
+        free(dictionaries[i].entries);
+    }
+    *count = dictionaries->count;
+    free(dictionaries->entries);
+    free(dictionaries);
+    return status;
 }

@@ -1,7 +1,7 @@
-// Decides what each component is painted as: dropped by size, renumbered, or its first pixel.
+// Decides what each component is painted as: dropped by size, open or a hole, or its first pixel.
 #include "core/status.h"
+#include "label/cpu/largest.h"
 #include "label/cpu/steps.h"
-#include "label/ranking.h"
 
 #include <stdlib.h>
 
@@ -10,67 +10,43 @@ typedef struct {
     uint64_t *keys; // NULL unless components compete by value
 } tallies;
 
-// Added to the area of a background region on the border, this makes it too large for a hole.
-#define ON_BORDER ((uint64_t)1 << 63)
-
 static void sum_areas(const sk_canvas *canvas, sk_strip *strip, void *argument) {
-    const tallies *sums = argument;
-    const sk_stack *stack = canvas->stack;
-    const bool holes = canvas->settings->action == SK_WRITE_HOLES,
-               has_ends = stack->borders >> SK_X & 1;
-    SK_FOR_EACH_RUN(canvas, strip) {
-        const size_t tally = sk_tally_of(canvas, strip, walk.run);
-        if (sums->keys && !sums->areas[tally]) sums->keys[tally] = sk_key_at(canvas, row, walk.x);
-        sums->areas[tally] += walk.end - walk.x;
-        if (holes && (sk_is_border_row(stack, row.z, row.y) ||
-                      (has_ends && (walk.x == 0 || walk.end == stack->width))))
-            sums->areas[tally] |= ON_BORDER;
+    const tallies sums = *(const tallies *)argument;
+    SK_FOR_EACH_RUN(run, canvas, strip->words) {
+        const size_t tally = sk_tally_of(canvas, strip, run.id);
+        if (sums.keys) sums.keys[tally] = sk_element_at(canvas, run.pixel);
+        sums.areas[tally] += run.length;
     }
 }
 
-static int compare_contenders(const void *a, const void *b) {
-    return sk_comes_first(b, a) - sk_comes_first(a, b);
-}
-
-// Sets the area of all but the largest to 0.
-static skerry_status keep_largest(const sk_canvas *canvas, const tallies *sums) {
-    const uint64_t largest = canvas->settings->largest;
-    sk_contender *contenders = sk_allocate(canvas->components, sizeof *contenders);
-    if (!contenders) return SKERRY_ERROR_MEMORY;
-    size_t count = 0;
-    for (size_t label = 1; label <= canvas->components; label++)
-        if (sums->areas[label] >= canvas->settings->min_size)
-            contenders[count++] =
-                (sk_contender){0, sums->keys ? sums->keys[label] : 0, sums->areas[label], label};
-    qsort(contenders, count, sizeof *contenders, compare_contenders);
-    for (size_t i = largest; i < count; i++)
-        if (sk_compete(&contenders[i], &contenders[i - largest])) sums->areas[contenders[i].id] = 0;
-    free(contenders);
-    return SKERRY_OK;
+static void find_areas(const sk_canvas *canvas, tallies *sums) {
+    SK_SIZED(sk_for_each_strip)(canvas, sum_areas, sums);
+    SK_FOR_EACH_FOREIGN(canvas, sums->areas[whole] += sums->areas[part])
 }
 
 static skerry_status choose(sk_canvas *canvas, tallies *sums, uint64_t *kept) {
     const sk_settings *settings = canvas->settings;
-    uint64_t *areas = sums->areas;
-    SK_SIZED(sk_for_each_strip)(canvas, sum_areas, sums);
-    SK_FOR_EACH_FOREIGN(canvas, areas[whole] = (areas[whole] + (areas[part] & ~ON_BORDER)) |
-                                               (areas[part] & ON_BORDER))
-    if (settings->largest && settings->largest < canvas->components)
-        SK_TRY(keep_largest(canvas, sums));
+    const size_t components = canvas->components;
+    find_areas(canvas, sums);
+    if (settings->largest && settings->largest < components)
+        SK_TRY(sk_keep_largest(sums->areas + 1, sums->keys ? sums->keys + 1 : NULL, components,
+                               settings->largest));
     const uint64_t least = SK_MAX(settings->min_size, 1);
-    const uint64_t most = settings->action == SK_WRITE_HOLES ? settings->max_hole : UINT64_MAX;
-    *kept = 0;
-    for (size_t label = 1; label <= canvas->components; label++)
-        canvas->relabel[label] =
-            areas[label] >= least && areas[label] <= most ? (sk_id)(*kept += 1) : 0;
+    sk_id last = 0;
+    for (size_t label = 1; label <= components; label++) {
+        const bool stays = sums->areas[label] >= least;
+        last += stays;
+        canvas->relabel[label] = stays * last;
+    }
+    *kept = last;
     return SKERRY_OK;
 }
 
 skerry_status SK_SIZED(sk_filter_components)(sk_canvas *canvas, uint64_t *kept) {
     const size_t count = sk_tally_count(canvas);
-    const bool keyed = canvas->settings->largest && canvas->settings->by_value;
-    canvas->relabel = sk_allocate((size_t)canvas->components + 1, sizeof *canvas->relabel);
-    tallies sums = {sk_allocate(keyed ? 2 * count : count, sizeof *sums.areas)};
+    const bool keyed = canvas->settings->largest && canvas->compares;
+    canvas->relabel = sk_allocate_table((size_t)canvas->components + 1, sizeof *canvas->relabel);
+    tallies sums = {sk_allocate_table(keyed ? 2 * count : count, sizeof *sums.areas)};
     if (keyed && sums.areas) sums.keys = sums.areas + count;
     const skerry_status status =
         canvas->relabel && sums.areas ? choose(canvas, &sums, kept) : SKERRY_ERROR_MEMORY;
@@ -78,19 +54,69 @@ skerry_status SK_SIZED(sk_filter_components)(sk_canvas *canvas, uint64_t *kept) 
     return status;
 }
 
+// Marks the runs that have a pixel among first..end-1, where those are in the strip.
+SK_INLINE void mark_runs(const sk_canvas *canvas, const sk_strip *strip, int64_t first,
+                         int64_t end) {
+    first = SK_MAX(first, strip->words.first * SK_WORD_PIXELS);
+    end = SK_MIN(end, sk_end_pixel(canvas, strip->words));
+    if (first >= end) return;
+    const sk_masks *masks = &canvas->masks;
+    const sk_id last = sk_run_of(masks, end - 1);
+    for (sk_id run = sk_run_of(masks, first) + !sk_is_set(masks->foreground, first); run <= last;
+         run++)
+        canvas->relabel[sk_tally_of(canvas, strip, run)] = 1;
+}
+
+static void mark_border(const sk_canvas *canvas, sk_strip *strip, void *unused) {
+    (void)unused;
+    const sk_stack *stack = canvas->stack;
+    const int64_t first = strip->words.first * SK_WORD_PIXELS,
+                  end = sk_end_pixel(canvas, strip->words);
+    for (int64_t row = first - sk_locate(canvas, first).x; row < end; row += stack->width) {
+        const sk_point at = sk_locate(canvas, row);
+        if (sk_is_border_row(stack, at.z, at.y)) {
+            mark_runs(canvas, strip, row, row + stack->width);
+        } else if (stack->borders >> SK_X & 1) {
+            mark_runs(canvas, strip, row, row + 1);
+            mark_runs(canvas, strip, row + stack->width - 1, row + stack->width);
+        }
+    }
+}
+
+skerry_status SK_SIZED(sk_find_holes)(sk_canvas *canvas, uint64_t *holes) {
+    const size_t count = sk_tally_count(canvas), components = canvas->components;
+    sk_id *open = canvas->relabel = sk_allocate_table(count, sizeof *open);
+    if (!open) return SKERRY_ERROR_MEMORY;
+    SK_SIZED(sk_for_each_strip)(canvas, mark_border, NULL);
+    SK_FOR_EACH_FOREIGN(canvas, open[whole] |= open[part])
+    const uint64_t most = canvas->settings->max_hole;
+    if (most < (uint64_t)canvas->pixels) {
+        tallies sums = {sk_allocate_table(count, sizeof *sums.areas)};
+        if (!sums.areas) return SKERRY_ERROR_MEMORY;
+        find_areas(canvas, &sums);
+        for (size_t label = 1; label <= components; label++)
+            open[label] |= sums.areas[label] > most;
+        free(sums.areas);
+    }
+    size_t closed = 0;
+    for (size_t label = 1; label <= components; label++) closed += !open[label];
+    *holes = closed;
+    return SKERRY_OK;
+}
+
 // A strip's own labels first appear in rising order.
 static void note_first_pixels(const sk_canvas *canvas, sk_strip *strip, void *unused) {
     (void)unused;
     const sk_id end = strip->first_label + (sk_id)strip->roots;
     sk_id next = strip->first_label;
-    SK_FOR_EACH_RUN(canvas, strip) {
-        if (next < end && canvas->parent[walk.run] == next)
-            canvas->relabel[next++] = (sk_id)(row.index * canvas->stack->width + walk.x);
+    SK_FOR_EACH_RUN(run, canvas, strip->words) {
+        if (next < end && canvas->parent[run.id] == next)
+            canvas->relabel[next++] = (sk_id)run.pixel;
     }
 }
 
 skerry_status SK_SIZED(sk_find_first_pixels)(sk_canvas *canvas) {
-    canvas->relabel = sk_allocate((size_t)canvas->components + 1, sizeof *canvas->relabel);
+    canvas->relabel = sk_allocate_table((size_t)canvas->components + 1, sizeof *canvas->relabel);
     if (!canvas->relabel) return SKERRY_ERROR_MEMORY;
     SK_SIZED(sk_for_each_strip)(canvas, note_first_pixels, NULL);
     return SKERRY_OK;

@@ -8,8 +8,9 @@ typedef struct {
     skerry_context *context;
     const sk_plan *plan;
     const sk_stack *stack;
-    int64_t image; // within the stack
-    int threads;   // with 1, the context's pool is left alone, so many images can run at once
+    int64_t image;  // within the stack
+    int threads;    // with 1, the context's pool is left alone, so many images can run at once
+    bool streaming; // whether the output should bypass the caches
     sk_scratch *scratch;
     uint64_t components; // result
     sk_regions regions;  // result, if the request has a table

@@ -1,213 +1,207 @@
-// Joins the runs of a row to those of its neighbours.
+// Joins the runs that touch, within a strip and between strips.
 #pragma once
 
-#include "label/cpu/pack.h"
-
-// A row's masks and keys for the current chunk. A neighbour that is missing has empty masks.
-typedef struct {
-    const sk_mask *foreground, *starts;
-    const char *keys;
-    sk_word word;
-} cursor;
-
-// Room for the chunks that cannot be read where they are: one for each neighbour, and the row's
-// own.
-typedef struct {
-    key_buffer keys[SK_NEIGHBOURS + 1];
-    sk_mask narrow[SK_NEIGHBOURS + 1][2];
-} chunk_buffers;
-
-enum { OWN = SK_NEIGHBOURS };
+#include "label/cpu/contacts.h"
 
 // Below a row with at least this many runs a word, vectors beat the loop over runs.
 enum { MANY_RUNS = 2 };
 
-// `size` is that of an element when labelling by value, and otherwise 0.
-SK_INLINE void seek(cursor *at, const sk_canvas *canvas, sk_row row, int64_t first, int64_t words,
-                    chunk_buffers *buffers, int slot, uint32_t size) {
-    const size_t offset = row.index * canvas->row_bytes;
-    if (sk_is_narrow(canvas)) {
-        buffers->narrow[slot][0] = canvas->foreground[offset];
-        buffers->narrow[slot][1] = canvas->starts[offset];
-        at->foreground = &buffers->narrow[slot][0];
-        at->starts = &buffers->narrow[slot][1];
-    } else {
-        at->foreground = (const sk_mask *)(canvas->foreground + offset) + first;
-        at->starts = (const sk_mask *)(canvas->starts + offset) + first;
+// Returns the words in which runs start.
+SK_INLINE sk_mask count_chunk(const sk_canvas *canvas, sk_strip *strip, sk_range chunk) {
+    const sk_masks masks = canvas->masks;
+    sk_id last = strip->end_run - 1;
+    for (int64_t word = chunk.first; word < chunk.end; word++) {
+        masks.before[word] = last;
+        last += count_bits(sk_starts_in(&masks, word));
     }
-    at->keys = size ? chunk_keys(canvas, row, first, words, &buffers->keys[slot]) : NULL;
+    strip->end_run = last + 1;
+    sk_mask busy = 0;
+    for (int64_t word = chunk.first; word < chunk.end; word += LANES)
+        busy |= nonzero_lanes(lanes_at(masks.foreground, word, 0) &
+                              ~lanes_at(masks.joined[SK_X], word, 0))
+                << (word - chunk.first);
+    return busy & sk_first_pixels(chunk.end - chunk.first);
 }
 
-SK_INLINE void step(cursor *at, int64_t i, uint32_t size) {
-    sk_next_word(&at->word, at->foreground[i], size ? at->starts[i] : 0, size);
+static void count_runs(const sk_canvas *canvas, sk_strip *strip, sk_range words) {
+    SK_FOR_EACH_CHUNK(chunk, words) count_chunk(canvas, strip, chunk);
 }
 
-// The pixels of word `i` that are joined to the same pixel of the other row.
-SK_INLINE sk_mask overlap_of(const cursor *here, const cursor *there, int64_t i, uint32_t size) {
-    const sk_mask both = here->word.foreground & there->word.foreground;
-    return size ? both & equal_bits(here->keys + i * 64 * size, there->keys + i * 64 * size, size)
-                : both;
-}
-
-// Finishes a word's contacts. By value, few diagonal ones are left to compare by now.
-SK_INLINE sk_links links_of(sk_contacts contacts, const cursor *here, const cursor *there,
-                            int64_t i, uint32_t size) {
-    if (size && __builtin_expect((contacts.behind | contacts.ahead) != 0, false)) {
-        const char *own = here->keys + i * 64 * size, *other = there->keys + i * 64 * size;
-        contacts.behind &= equal_bits(own, other - size, size);
-        contacts.ahead &= equal_bits(own - size, other, size);
-    }
-    return sk_sort_contacts(contacts, &here->word, &there->word, size);
-}
-
-SK_INLINE sk_contacts contacts_of(const cursor *here, const cursor *there, sk_mask overlap,
-                                  bool diagonal, uint32_t size) {
-    const sk_contacts contacts = sk_find_contacts(&here->word, &there->word, diagonal);
-    return size ? sk_apply_overlap(contacts, overlap) : contacts;
+// Joins two runs of one strip, and returns whether that ended a root. Trees are shallow, so a fixed
+// climb nearly always finds both roots, and spares the mispredicted branches of a search.
+SK_INLINE bool join_within(sk_id *parent, sk_id here, sk_id there) {
+    const sk_id a = parent[parent[parent[here]]], b = parent[parent[parent[there]]];
+    sk_id earlier = SK_MIN(a, b);
+    const sk_id later = SK_MAX(a, b);
+    bool ended = a != b;
+    if (__builtin_expect(parent[later] == later, true))
+        parent[later] = earlier;
+    else
+        ended = sk_unite((sk_forest){parent}, a, b, &earlier) != SK_NO_ID;
+    parent[here] = parent[there] = earlier;
+    return ended;
 }
 
 // With a strip, all the runs are in it.
-SK_INLINE void join_links(const sk_canvas *canvas, sk_strip *strip, sk_links links,
-                          const cursor *here, const cursor *there) {
-    while (__builtin_expect(sk_has_links(&links), false)) {
-        const sk_link link = sk_take_link(&links, &here->word, &there->word);
-        const sk_id a = canvas->parent[link.here], b = canvas->parent[link.there];
-        if (a != b) sk_join_runs(canvas, strip, a, b);
+static void join_links(const links *found, const scope *in, sk_strip *strip) {
+    sk_pixel_list list;
+    uint32_t count = 0;
+    FOR_EACH_BUSY(i, found->busy) count += list_pixels(list + count, found->pixels[i], i);
+    const sk_masks masks = in->canvas->masks;
+    const int64_t first = in->chunk.first * SK_WORD_PIXELS, targets = first - found->distance;
+    sk_id *parent = in->canvas->parent;
+    uint64_t ended = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const sk_id here = sk_run_of(&masks, first + list[i]);
+        const sk_id there = sk_run_of(&masks, targets + list[i]);
+        if (strip)
+            ended += join_within(parent, here, there);
+        else if (parent[here] != parent[there])
+            SK_SIZED(sk_join_across)(in->canvas, parent[here], parent[there]);
     }
+    if (strip) strip->roots -= ended;
 }
 
-// Gives the word's new runs their first parents, and takes those links away. Returns how many.
-SK_INLINE uint32_t hook_word(sk_id *parent, sk_links *links, const sk_word *here,
-                             const sk_word *there, bool many) {
-    const sk_mask stops =
-        sk_next_stop(here->starts, links->plain | here->starts >> 1 | SK_LAST_PIXEL);
-    const sk_mask hooks = stops & links->plain;
-    if (many)
-        hook_many(parent, here, there, stops, hooks);
+// The links to the row above: straight, and to the left and the right.
+typedef struct {
+    links up, left, right;
+} upward_links;
+
+// What hook_runs needs for each word of a chunk.
+typedef struct {
+    _Alignas(64) sk_mask stops[SK_CHUNK_WORDS], hooks[SK_CHUNK_WORDS], early[SK_CHUNK_WORDS];
+    links starts_above;
+} hooking;
+
+// Takes each new run's first link upward, if it has one in the word where it starts. A link to the
+// right is noted one pixel on, under its target, unless another run starts there.
+SK_INLINE void choose_hooks(hooking *chosen, upward_links *found, const scope *in) {
+    const sk_masks masks = in->canvas->masks;
+    const sk_range chunk = in->chunk;
+    const int64_t row = masks.steps[SK_Y];
+    links *above = &chosen->starts_above;
+    if (in->canvas->stack->height > 1 && begin_links(above, in, row))
+        FILL_LINKS(above, in,
+                   lanes_at(masks.foreground, word, -row) &
+                       ~lanes_at(masks.joined[SK_X], word, -row));
     else
-        hook_runs(parent, here, there, stops, hooks, 2);
-    links->plain ^= hooks;
-    return count_bits(hooks);
+        above->busy = 0;
+    sk_mask up_busy = 0, left_busy = 0, right_busy = 0;
+    for (int64_t i = 0; i < chunk.end - chunk.first; i += LANES) {
+        const lanes starts = lanes_at(masks.foreground, chunk.first + i, 0) &
+                             ~lanes_at(masks.joined[SK_X], chunk.first + i, 0);
+        const lanes starts_above = *(lanes *)&above->pixels[i] = busy_lanes(above, i);
+        lanes up = busy_lanes(&found->up, i), left = busy_lanes(&found->left, i),
+              right = busy_lanes(&found->right, i);
+        const lanes usable_right = right << 1 & ~starts & starts_above;
+        const lanes usable = up | (left & ~(starts_above & 1)) | usable_right;
+        const lanes ends = usable | starts >> 1 | SK_LAST_PIXEL;
+        const lanes stops = *(lanes *)&chosen->stops[i] = (~ends + starts) & ends;
+        const lanes hooks = *(lanes *)&chosen->hooks[i] = stops & usable;
+        *(lanes *)&chosen->early[i] = hooks & left & starts_above;
+        *(lanes *)&found->up.pixels[i] = up &= ~hooks;
+        *(lanes *)&found->left.pixels[i] = left &= ~hooks;
+        *(lanes *)&found->right.pixels[i] = right &= ~((hooks & usable_right) >> 1);
+        up_busy |= nonzero_lanes(up) << i;
+        left_busy |= nonzero_lanes(left) << i;
+        right_busy |= nonzero_lanes(right) << i;
+    }
+    found->up.busy = up_busy;
+    found->left.busy = left_busy;
+    found->right.busy = right_busy;
 }
 
-// Links a word to the plane behind. A pixel that is joined to the one above it has most of that
-// one's links already; sk_drop_implied has the idea.
-SK_INLINE void link_behind(const sk_canvas *canvas, sk_strip *strip, const cursor *rows, int64_t i,
-                           sk_mask joined_up, uint32_t size) {
-    const uint32_t reach = canvas->settings->reach;
-    const cursor *here = &rows[OWN];
-    const sk_mask joined_behind = overlap_of(here, &rows[SK_BEHIND], i, size);
-    sk_contacts contacts = contacts_of(here, &rows[SK_BEHIND], joined_behind, reach > 1, size);
-    const sk_mask covered =
-        reach > 1 ? joined_up : joined_up & overlap_of(here, &rows[SK_BEHIND_UP], i, size);
-    const sk_contacts left =
-        sk_drop_implied(contacts, &here->word, &rows[SK_BEHIND].word, joined_behind, covered);
-    contacts.straight = left.straight;
-    join_links(canvas, strip,
-               links_of(reach == 3 ? left : contacts, here, &rows[SK_BEHIND], i, size), here,
-               &rows[SK_BEHIND]);
-    if (reach == 1) return;
-
-#pragma GCC unroll 2
-    for (int n = SK_BEHIND_UP; n <= SK_BEHIND_DOWN; n++) {
-        const sk_mask implied = n == SK_BEHIND_UP ? joined_behind | joined_up : joined_behind;
-        const sk_mask overlap = overlap_of(here, &rows[n], i, size);
-        contacts = sk_drop_implied(contacts_of(here, &rows[n], overlap, reach == 3, size),
-                                   &here->word, &rows[n].word, overlap, implied);
-        join_links(canvas, strip, links_of(contacts, here, &rows[n], i, size), here, &rows[n]);
-    }
-}
-
-// Links a row to those of its first `neighbours` neighbours whose bits are set in `which`. With a
-// strip, the row is new: its runs are numbered from the strip's end, and only neighbours within the
-// strip count.
-SK_INLINE void link_neighbours(const sk_canvas *canvas, sk_strip *strip, sk_row row, uint32_t which,
-                               chunk_buffers *buffers, int neighbours, uint32_t size) {
-    static const sk_mask nothing[CHUNK_WORDS];
-    const sk_id first_run = strip ? strip->end_run : sk_first_run(canvas, row.index);
-    const bool diagonal = canvas->settings->reach > 1;
-    sk_id *parent = canvas->parent;
-    cursor rows[SK_NEIGHBOURS + 1];
-    sk_row others[SK_NEIGHBOURS];
-    rows[OWN].word = (sk_word){.before = first_run - 1};
-#pragma GCC unroll 4
-    for (int n = 0; n < neighbours; n++) {
-        const sk_neighbour found = sk_find_neighbour(canvas->stack, 3, row.z, row.y, n);
-        others[n] = sk_row_of(canvas, found);
-        if (!found.exists || (strip && (found.wrapped || others[n].index < strip->first_row)))
-            which &= ~(1u << n);
-        rows[n].word = (sk_word){
-            .before = (which >> n & 1 ? sk_first_run(canvas, others[n].index) : first_run) - 1};
-    }
-    const bool many =
-        (int64_t)(rows[OWN].word.before - rows[SK_UP].word.before) >= MANY_RUNS * canvas->words;
+// Gives the chunk's new runs, which start in the `busy` words, their first parents.
+static void hook_chunk(upward_links *found, const scope *in, sk_strip *strip, sk_mask busy) {
+    hooking chosen;
+    choose_hooks(&chosen, found, in);
+    const sk_masks masks = in->canvas->masks;
+    const int64_t first = in->chunk.first, row = masks.steps[SK_Y], origin = in->first_target;
+    const uint64_t runs = strip->end_run - 1 - masks.before[first];
+    // Vectors need the row above to lie in earlier words.
+    const bool many = row >= SK_WORD_PIXELS && runs >= MANY_RUNS * count_bits(busy);
+    sk_id *parent = in->canvas->parent;
     uint64_t hooked = 0;
-    for (int64_t first = 0; first < canvas->words; first += CHUNK_WORDS) {
-        const int64_t words = SK_MIN(CHUNK_WORDS, canvas->words - first);
-        seek(&rows[OWN], canvas, row, first, words, buffers, OWN, size);
-#pragma GCC unroll 4
-        for (int n = 0; n < neighbours; n++) {
-            rows[n].foreground = rows[n].starts = nothing;
-            rows[n].keys = rows[OWN].keys;
-            if (which >> n & 1) seek(&rows[n], canvas, others[n], first, words, buffers, n, size);
-        }
-        const cursor *here = &rows[OWN], *up = &rows[SK_UP];
-        for (int64_t i = 0; i < words; i++) {
-            step(&rows[OWN], i, size);
-#pragma GCC unroll 4
-            for (int n = 0; n < neighbours; n++) step(&rows[n], i, size);
-            if (!many && !(here->word.foreground | here->word.west)) continue;
-            const sk_mask joined_up = overlap_of(here, up, i, size);
-            sk_links links =
-                links_of(contacts_of(here, up, joined_up, diagonal, size), here, up, i, size);
-            if (strip) hooked += hook_word(parent, &links, &here->word, &up->word, many);
-            join_links(canvas, strip, links, here, up);
-            // Across a periodic border, the row above could be leaning on this one in turn.
-            if (neighbours > 1) link_behind(canvas, strip, rows, i, strip ? joined_up : 0, size);
-        }
+    FOR_EACH_BUSY(i, busy) {
+        const int64_t word = first + (int64_t)i;
+        const uint64_t above = SK_MAX(word * SK_WORD_PIXELS - row, origin);
+        const sk_mask earlier = sk_starts_in(&masks, above / SK_WORD_PIXELS) &
+                                (((sk_mask)1 << above % SK_WORD_PIXELS) - 1);
+        const hook_word hook = {masks.before[word] + 1,
+                                masks.before[above / SK_WORD_PIXELS] + count_bits(earlier),
+                                chosen.starts_above.pixels[i],
+                                chosen.stops[i],
+                                chosen.hooks[i],
+                                chosen.early[i]};
+        if (many)
+            hook_many(parent, &hook);
+        else
+            hook_runs(parent, &hook, 2);
+        hooked += count_bits(hook.hooks);
     }
-    if (!strip) return;
-    strip->end_run = rows[OWN].word.before + count_bits(rows[OWN].word.starts) + 1;
-    strip->roots += strip->end_run - first_run - hooked;
+    strip->roots += runs - hooked;
 }
 
-// Packs and links a strip's rows from `row` on. With `size` 0 they are linked as a mask, which is
-// also right by value as long as only one value turns up. Returns the row at which that ends.
-SK_INLINE sk_row link_rows(const sk_canvas *canvas, sk_strip *strip, sk_row row, uint32_t size) {
-    chunk_buffers buffers;
-    values_seen values = {0};
-    for (; row.index < strip->end_row; row = sk_next_row(canvas, row)) {
-        if (!sk_is_narrow(canvas))
-            canvas->first_runs[row.index] = strip->end_run;
-        else if (row.index % SK_NARROW_ROW_GROUP == 0)
-            canvas->first_runs[row.index / SK_NARROW_ROW_GROUP] = strip->end_run;
-        const packing kind = size                         ? PACK_VALUES
-                             : canvas->settings->by_value ? PACK_ONE_VALUE
-                                                          : PACK_MASK;
-        if (!pack_row(canvas, row, &buffers.keys[OWN], &values, kind,
-                      size ? size : canvas->settings->input_size))
-            continue;
-        if (values.others) break;
-        if (row.z)
-            link_neighbours(canvas, strip, row, ~0u, &buffers, SK_NEIGHBOURS, size);
-        else
-            link_neighbours(canvas, strip, row, ~0u, &buffers, 1, size);
+SK_INLINE void join_diagonal(const scope *in, sk_strip *strip, int z, int y, int x, bool by_value) {
+    links found;
+    find_diagonal_links(&found, in, z, y, x, by_value);
+    if (found.busy) join_links(&found, in, strip);
+}
+
+SK_INLINE void link_behind(const scope *in, sk_strip *strip, bool by_value) {
+    links found;
+    find_links_behind(&found, in, by_value);
+    if (found.busy) join_links(&found, in, strip);
+    if (in->canvas->settings->reach < 2) return;
+    join_diagonal(in, strip, -1, 0, -1, by_value);
+    join_diagonal(in, strip, -1, 0, 1, by_value);
+    join_diagonal(in, strip, -1, -1, 0, by_value);
+    join_diagonal(in, strip, -1, 1, 0, by_value);
+    if (in->canvas->settings->reach < 3) return;
+    join_diagonal(in, strip, -1, -1, -1, by_value);
+    join_diagonal(in, strip, -1, -1, 1, by_value);
+    join_diagonal(in, strip, -1, 1, -1, by_value);
+    join_diagonal(in, strip, -1, 1, 1, by_value);
+}
+
+SK_INLINE void link_chunk_as(const scope *in, sk_strip *strip, sk_mask new_runs, bool by_value) {
+    const sk_stack *stack = in->canvas->stack;
+    upward_links found;
+    found.up.busy = found.left.busy = found.right.busy = 0;
+    if (stack->height > 1) find_links_up(&found.up, in, by_value);
+    if (stack->height > 1 && in->canvas->settings->reach > 1) {
+        find_diagonal_links(&found.left, in, 0, -1, -1, by_value);
+        find_diagonal_links(&found.right, in, 0, -1, 1, by_value);
     }
-    return row;
+    if (new_runs) hook_chunk(&found, in, strip, new_runs);
+    if (found.up.busy) join_links(&found.up, in, strip);
+    if (found.left.busy) join_links(&found.left, in, strip);
+    if (found.right.busy) join_links(&found.right, in, strip);
+    if (stack->depth > 1) link_behind(in, strip, by_value);
+}
+
+// `new_runs` marks the words whose runs have no parents yet. `strip` is as for join_links.
+static void link_chunk(const scope *in, sk_strip *strip, sk_mask new_runs) {
+    if (in->canvas->compares)
+        link_chunk_as(in, strip, new_runs, true);
+    else
+        link_chunk_as(in, strip, new_runs, false);
 }
 
 static void link_strip(const sk_canvas *canvas, sk_strip *strip) {
-    const sk_row rest = link_rows(canvas, strip, sk_row_at(canvas, strip->first_row), 0);
-    if (rest.index == strip->end_row) return;
-    WITH_CONSTANT_SIZE(canvas->settings->input_size, link_rows, canvas, strip, rest)
+    const sk_range words = strip->words;
+    SK_FOR_EACH_CHUNK(chunk, words) {
+        const scope in = {canvas, chunk, words.first * SK_WORD_PIXELS, canvas->pixels};
+        const sk_mask new_runs = count_chunk(canvas, strip, chunk);
+        if (new_runs || canvas->masks.foreground[chunk.first]) link_chunk(&in, strip, new_runs);
+    }
 }
 
-static void link_row(const sk_canvas *canvas, sk_row row, uint32_t which) {
-    chunk_buffers buffers;
-    if (canvas->settings->by_value) {
-        WITH_CONSTANT_SIZE(canvas->settings->input_size, link_neighbours, canvas, NULL, row, which,
-                           &buffers, SK_NEIGHBOURS)
-    } else {
-        link_neighbours(canvas, NULL, row, which, &buffers, SK_NEIGHBOURS, 0);
-    }
+static void link_seam(const sk_canvas *canvas, sk_strip *strip) {
+    const int64_t reach = SK_CEIL_DIV(sk_reach_back(canvas->stack), SK_WORD_PIXELS);
+    const sk_range words = {strip->words.first,
+                            SK_MIN(strip->words.first + reach, strip->words.end)};
+    if (strip->cuts_run) SK_SIZED(sk_join_across)(canvas, strip->first_run, strip[-1].end_run - 1);
+    SK_FOR_EACH_CHUNK(chunk, words)
+    link_chunk(&(scope){canvas, chunk, 0, words.first * SK_WORD_PIXELS}, NULL, 0);
 }

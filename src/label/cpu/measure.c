@@ -6,27 +6,30 @@ SK_INLINE void sum_runs(const sk_canvas *canvas, const sk_strip *strip, void *re
     const sk_settings *settings = canvas->settings;
     const sk_view *intensity = &canvas->stack->intensity;
     const size_t region_size = sizeof(sk_region) + (extras ? sizeof(sk_extras) : 0);
-    SK_FOR_EACH_RUN(canvas, strip) {
-        sk_region *region =
-            (sk_region *)((char *)regions + sk_tally_of(canvas, strip, walk.run) * region_size);
-        const uint64_t length = walk.end - walk.x;
-        if (!region->pixels) region->value = sk_input_at(canvas, row, walk.x);
-        sk_patch run = {.z = row.z,
-                        .y = row.y,
-                        .x = walk.x,
-                        .pixels = length,
-                        .end_x = length,
-                        .end_y = 1,
-                        .sum_x = (sk_u128)length * (length - 1) / 2};
+    SK_FOR_EACH_RUN(run, canvas, strip->words) {
+        const size_t tally = sk_tally_of(canvas, strip, run.id);
+        sk_region *region = (sk_region *)((char *)regions + (tally - 1) * region_size);
+        const sk_point at = sk_locate(canvas, run.pixel);
+        const uint64_t length = run.length;
+        region->label = tally; // first, because reading a new page and then writing it faults twice
+        if (!region->pixels) {
+            region->image = canvas->stack->first_image + canvas->image;
+            region->value = sk_input_at(canvas, at);
+        }
         const bool moments = extras && settings->moments;
-        if (moments)
-            run.sum_xx =
-                length >> 20 ? SK_SUM_OF_SQUARES((sk_u128)length) : SK_SUM_OF_SQUARES(length);
-        sk_add_patch(region, &run, moments);
+        const sk_patch patch = {.z = at.z,
+                                .y = at.y,
+                                .x = at.x,
+                                .pixels = length,
+                                .end_x = length,
+                                .end_y = 1,
+                                .sum_x = length * (length - 1) / 2,
+                                .sum_xx = moments ? SK_SUM_OF_SQUARES(length) : 0};
+        sk_add_patch(region, &patch, moments);
         if (!extras || !settings->intensity_size) continue;
         const int64_t stride = intensity->strides[SK_X];
         const sk_shades shades =
-            sk_read_shades(sk_pixels_of(canvas, intensity, row) + walk.x * stride, stride, length,
+            sk_read_shades(sk_address_of(canvas, intensity, at), stride, length,
                            &settings->intensity_type, settings->intensity_size);
         sk_add_shades(&sk_extras_of(region)->shades, &shades);
     }
@@ -42,18 +45,17 @@ static void sum_regions(const sk_canvas *canvas, sk_strip *strip, void *regions)
 skerry_status SK_SIZED(sk_measure_components)(const sk_canvas *canvas, sk_regions *regions) {
     const sk_settings *settings = canvas->settings;
     const size_t size = sk_region_size(settings);
-    void *all = regions->data = sk_allocate(sk_tally_count(canvas), size);
+    void *all = regions->data = sk_allocate_table(sk_tally_count(canvas), size);
     if (!all) return SKERRY_ERROR_MEMORY;
-    sk_prefer_huge_pages(all, sk_tally_count(canvas) * size);
     SK_SIZED(sk_for_each_strip)(canvas, sum_regions, all);
-    SK_FOR_EACH_FOREIGN(canvas, sk_merge_regions(sk_region_at(all, settings, whole),
-                                                 sk_region_at(all, settings, part), settings))
+    SK_FOR_EACH_FOREIGN(canvas, sk_merge_regions(sk_region_at(all, settings, whole - 1),
+                                                 sk_region_at(all, settings, part - 1), settings))
 
-    for (size_t label = 1; label <= canvas->components; label++) {
-        if (canvas->relabel && !canvas->relabel[label]) continue;
+    regions->count = canvas->relabel ? 0 : canvas->components;
+    for (size_t i = 0; canvas->relabel && i < canvas->components; i++) {
+        if (!canvas->relabel[i + 1]) continue;
         sk_region *region = sk_region_at(all, settings, regions->count++);
-        memcpy(region, sk_region_at(all, settings, label), size);
-        region->image = canvas->stack->first_image + canvas->image;
+        memmove(region, sk_region_at(all, settings, i), size);
         region->label = regions->count;
     }
     return SKERRY_OK;

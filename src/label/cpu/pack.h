@@ -1,144 +1,165 @@
-// Turns pixels into masks. This is the only step that knows the element type and the strides.
+// Turns pixels into masks.
 #pragma once
 
-#include "label/cpu/canvas.h"
 #include "label/cpu/simd_portable.h"
+#include "label/cpu/views.h"
 #include "label/number.h"
 
-// Rows are handled in chunks, so that temporaries stay small however wide the image is.
-enum { CHUNK_WORDS = 16, CHUNK_PIXELS = CHUNK_WORDS * SK_WORD_PIXELS, PAGE_BYTES = 4096 };
-
-typedef struct {
-    _Alignas(64) char bytes[64 + CHUNK_PIXELS * sizeof(uint64_t)];
-} key_buffer;
-
-// Calls STEP(..., size) with a constant size.
-#define WITH_CONSTANT_SIZE(size, STEP, ...)                                                        \
-    switch (size) {                                                                                \
-    case 1: STEP(__VA_ARGS__, 1); break;                                                           \
-    case 2: STEP(__VA_ARGS__, 2); break;                                                           \
-    case 4: STEP(__VA_ARGS__, 4); break;                                                           \
-    default: STEP(__VA_ARGS__, 8);                                                                 \
-    }
-
-static void gather_keys(const sk_canvas *canvas, const char *row, int64_t x, int64_t words,
-                        char *restrict keys) {
-    const int64_t stride = canvas->stack->input.strides[SK_X], size = canvas->settings->input_size;
-    const int64_t first = x ? -1 : 0,
-                  end = SK_MIN(canvas->stack->width - x, words * SK_WORD_PIXELS);
-    const uint64_t sign = canvas->settings->rule.infinity ? canvas->settings->rule.sign : 0;
-    const char *from = row + x * stride;
-    memset(keys - size, 0, size);
-    memset(keys + end * size, 0, (words * SK_WORD_PIXELS - end) * size);
-#define GATHER_STRIDED(type, step)                                                                 \
-    for (int64_t i = first; i < end; i++) {                                                        \
-        const type bits = *(const type *)(from + i * (step));                                      \
-        ((type *)keys)[i] =                                                                        \
-            SK_FLOAT_KEY(bits, (type)sign); /* with no sign, the bits themselves */                \
-    }
-#define GATHER(type)                                                                               \
-    if (stride == sizeof(type)) {                                                                  \
-        GATHER_STRIDED(type, (int64_t)sizeof(type))                                                \
-    } else {                                                                                       \
-        GATHER_STRIDED(type, stride)                                                               \
-    }
-    WITH_ELEMENT_TYPE(size, GATHER)
-}
-
-// Contiguous integers can be read where they are, if that stays within the array and the pages that
-// the row touches.
-static const char *fetch_keys(const sk_canvas *canvas, const char *row, int64_t x, int64_t words,
-                              key_buffer *buffer) {
-    const sk_stack *stack = canvas->stack;
-    const int64_t size = canvas->settings->input_size;
-    const uintptr_t start = (uintptr_t)row + x * size,
-                    row_last = (uintptr_t)row + stack->width * size - 1;
-    const uintptr_t begin = start - (canvas->settings->by_value ? size : 0),
-                    end = start + words * SK_WORD_PIXELS * size;
-    const bool mapped = begin >= stack->readable_begin && end <= stack->readable_end &&
-                        begin / PAGE_BYTES >= (uintptr_t)row / PAGE_BYTES &&
-                        (end - 1) / PAGE_BYTES <= row_last / PAGE_BYTES;
-    if (stack->input.strides[SK_X] == size && !canvas->settings->rule.infinity && mapped)
-        return (const char *)start;
-    gather_keys(canvas, row, x, words, buffer->bytes + 64);
-    return buffer->bytes + 64;
-}
-
-// The keys of a chunk's pixels, and of the one before. Those outside the row are arbitrary.
-SK_INLINE const char *chunk_keys(const sk_canvas *canvas, sk_row row, int64_t first_word,
-                                 int64_t words, key_buffer *buffer) {
-    const int64_t word_bytes = SK_WORD_PIXELS * (int64_t)canvas->settings->input_size;
-    const uintptr_t start = canvas->keys_begin +
-                            row.index * canvas->stack->width * canvas->settings->input_size +
-                            first_word * word_bytes;
-    if (start > canvas->keys_begin && start + words * word_bytes <= canvas->keys_end)
-        return (const char *)start;
-    return fetch_keys(canvas, sk_pixels_of(canvas, &canvas->stack->input, row),
-                      first_word * SK_WORD_PIXELS, words, buffer);
-}
-
-typedef enum {
-    PACK_MASK,
-    PACK_VALUES,
-    PACK_ONE_VALUE // by value, on the assumption that the foreground has one, which is checked
-} packing;
-
-typedef struct {
-    bool any;
-    uint64_t first_key;
-    sk_mask previous; // the foreground of the last word
-    sk_mask others;   // not 0 once the assumption has failed
-} values_seen;
-
-// `valid` marks the pixels of the last word that are in the row. `*any` gains the foreground.
-SK_INLINE void pack_words(const sk_rule *rule, const char *keys, int64_t words, sk_mask valid,
-                          sk_mask *restrict foreground, sk_mask *restrict starts,
-                          sk_mask *restrict any, values_seen *restrict values, packing kind,
-                          uint32_t size) {
-    // The processor's own prefetching stops while a row is being linked.
-    enum { PREFETCH_BYTES = 3072 };
-    const uint64_t low = rule->low, span = rule->span, infinity = size > 1 ? rule->infinity : 0;
-    const sk_mask flip = rule->inside ? 0 : SK_FULL_MASK;
-    for (int64_t i = 0; i < words; i++, keys += 64 * size) {
-        for (uint32_t line = 0; line < size; line++)
-            __builtin_prefetch((const void *)((uintptr_t)keys + PREFETCH_BYTES + 64 * line));
-        sk_mask mask = in_range_bits(keys, low, span, size) ^ flip;
-        if (infinity) {
-            const sk_mask numbers = in_range_bits(keys, rule->sign - infinity, 2 * infinity, size);
-            mask = rule->takes_nan ? mask | ~numbers : mask & numbers;
+// Marks the first `length` of every `period` pixels.
+static void mark_stripes(sk_mask *mask, sk_range words, int64_t period, int64_t length) {
+    const int64_t first = words.first * SK_WORD_PIXELS, end = words.end * SK_WORD_PIXELS;
+    int64_t phase = first ? first % period : 0;
+    if (period < SK_WORD_PIXELS) {
+        sk_mask pattern = sk_first_pixels(length);
+        for (int64_t done = period; done < SK_WORD_PIXELS; done *= 2) pattern |= pattern << done;
+        const int64_t advance = SK_WORD_PIXELS % (uint32_t)period;
+        for (int64_t word = words.first; word < words.end; word++) {
+            mask[word] = pattern >> phase | pattern << (period - phase);
+            phase += phase + advance < period ? advance : advance - period;
         }
-        *any |= foreground[i] = mask &= i == words - 1 ? valid : SK_FULL_MASK;
-        if (kind == PACK_VALUES) starts[i] = mask & ~equal_bits(keys, keys - size, size);
-        if (kind != PACK_ONE_VALUE) continue;
-        starts[i] = mask & ~sk_west_of(mask, values->previous);
-        values->previous = mask;
-        if (!values->any && mask)
-            *values =
-                (values_seen){true, sk_load_bits(keys + lowest_bit_index(mask) * size, size), mask};
-        values->others |= mask & ~in_range_bits(keys, values->first_key, 0, size);
+        return;
+    }
+    memset(mask + words.first, 0, (words.end - words.first) * sizeof *mask);
+    for (int64_t stripe = first - phase; stripe < end; stripe += period) {
+        const uint64_t stop = SK_MAX(SK_MIN(stripe + length, end), 0);
+        for (uint64_t pixel = SK_MAX(stripe, first); pixel < stop;
+             pixel = (pixel | (SK_WORD_PIXELS - 1)) + 1)
+            mask[pixel / SK_WORD_PIXELS] |= sk_first_pixels((int64_t)(stop - pixel))
+                                            << pixel % SK_WORD_PIXELS;
     }
 }
 
-// Returns whether the row has any foreground.
-SK_INLINE bool pack_row(const sk_canvas *canvas, sk_row row, key_buffer *buffer,
-                        values_seen *values, packing kind, uint32_t size) {
-    const size_t offset = row.index * canvas->row_bytes;
-    sk_mask narrow_foreground = 0, narrow_starts = 0, any = 0;
-    sk_mask *foreground =
-        sk_is_narrow(canvas) ? &narrow_foreground : (sk_mask *)(canvas->foreground + offset);
-    sk_mask *starts = sk_is_narrow(canvas) ? &narrow_starts : (sk_mask *)(canvas->starts + offset);
-    for (int64_t first = 0; first < canvas->words; first += CHUNK_WORDS) {
-        const int64_t words = SK_MIN(CHUNK_WORDS, canvas->words - first);
-        const sk_mask valid =
-            sk_first_pixels(canvas->stack->width - (first + words - 1) * SK_WORD_PIXELS);
-        const char *keys = chunk_keys(canvas, row, first, words, buffer);
-        WITH_CONSTANT_SIZE(size, pack_words, &canvas->settings->rule, keys, words, valid,
-                           foreground + first, starts + first, &any, values, kind)
+// The same as equal_to_earlier, for a word that would read beyond an end of the image.
+static __attribute__((noinline)) sk_mask equal_at_end(const sk_canvas *canvas, int64_t word,
+                                                      int64_t distance) {
+    const int64_t size = canvas->settings->input_size, start = word * SK_WORD_PIXELS;
+    const int64_t first = SK_MAX(start, distance);
+    const int64_t count = SK_MIN(start + SK_WORD_PIXELS, canvas->pixels) - first;
+    if (count <= 0) return 0;
+    char own[SK_WORD_PIXELS * sizeof(uint64_t)], earlier[sizeof own];
+    memcpy(own, canvas->elements + first * size, count * size);
+    memcpy(earlier, canvas->elements + (first - distance) * size, count * size);
+    return (equal_bits(own, earlier, size) & sk_first_pixels(count)) << (first - start);
+}
+
+// The pixels of a word that equal the one `distance` before them.
+SK_INLINE sk_mask equal_to_earlier(const sk_canvas *canvas, int64_t word, int64_t distance,
+                                   uint32_t size) {
+    const int64_t first = word * SK_WORD_PIXELS;
+    if (__builtin_expect(first < distance || first + SK_WORD_PIXELS > canvas->pixels, false))
+        return equal_at_end(canvas, word, distance);
+    const char *own = canvas->elements + first * size;
+    return equal_bits(own, own - distance * size, size);
+}
+
+SK_INLINE sk_mask foreground_of(const sk_rule *rule, const char *elements, uint32_t size) {
+    const sk_mask flip = rule->inside ? 0 : SK_FULL_MASK;
+    if (size == 1 || !rule->infinity)
+        return in_range_bits(elements, rule->low, rule->span, false, size) ^ flip;
+    const sk_mask chosen = in_range_bits(elements, rule->low, rule->span, true, size) ^ flip;
+    const sk_mask numbers =
+        in_range_bits(elements, rule->sign - rule->infinity, 2 * rule->infinity, true, size);
+    return rule->takes_nan ? chosen | ~numbers : chosen & numbers;
+}
+
+// Checks that the foreground of some packed words has the sample's value.
+SK_INLINE void check_sample(const sk_canvas *canvas, const char *elements, sk_range words,
+                            uint32_t size) {
+    const sk_mask *foreground = canvas->masks.foreground;
+    int64_t sample = *canvas->sample;
+    for (int64_t word = words.first; sample == SK_NO_SAMPLE && word < words.end; word++) {
+        if (!foreground[word]) continue;
+        const int64_t own = word * SK_WORD_PIXELS + lowest_bit_index(foreground[word]);
+        if (atomic_compare_exchange_strong(canvas->sample, &sample, own)) sample = own;
     }
-    if (kind != PACK_MASK) starts[0] |= foreground[0] & 1;
-    if (sk_is_narrow(canvas)) {
-        canvas->foreground[offset] = (uint8_t)narrow_foreground;
-        if (kind != PACK_MASK) canvas->starts[offset] = (uint8_t)narrow_starts;
+    if (sample < 0) return;
+    const uint64_t value = sk_load_bits(canvas->elements + sample * size, size);
+    sk_mask others = 0;
+    for (int64_t word = words.first; word < words.end; word++, elements += SK_WORD_PIXELS * size)
+        others |= foreground[word] & ~in_range_bits(elements, value, 0, false, size);
+    if (others) *canvas->sample = SK_SEVERAL_VALUES;
+}
+
+// `elements` are those of whole words. `valid` marks the pixels of each that are in the image.
+SK_INLINE void pack_words(const sk_canvas *canvas, const char *elements, sk_range words,
+                          sk_mask valid, uint32_t size) {
+    enum { PREFETCH_BYTES = 2048 }; // the processor's own prefetching stops at the end of a page
+    const sk_rule rule = canvas->settings->rule;
+    const sk_masks masks = canvas->masks;
+    const bool compares = canvas->compares;
+    for (int64_t word = words.first; word < words.end; word++) {
+        const char *own = elements + (word - words.first) * SK_WORD_PIXELS * size;
+        for (uint32_t line = 0; line < size; line++)
+            __builtin_prefetch((const void *)((uintptr_t)own + PREFETCH_BYTES + 64 * line));
+        const sk_mask foreground = foreground_of(&rule, own, size) & valid;
+        masks.foreground[word] = foreground;
+        if (!compares) continue;
+#pragma GCC unroll 3
+        for (int axis = SK_X; axis >= SK_Z; axis--)
+            if (masks.joined[axis])
+                masks.joined[axis][word] =
+                    foreground & equal_to_earlier(canvas, word, masks.steps[axis], size);
     }
-    return any;
+    if (canvas->sample) check_sample(canvas, elements, words, size);
+}
+
+static void pack_elements(const sk_canvas *canvas, const char *elements, sk_range words,
+                          sk_mask valid) {
+    SK_WITH_CONSTANT_SIZE(canvas->settings->input_size, pack_words, canvas, elements, words, valid);
+}
+
+static void pack_chunk(const sk_canvas *canvas, sk_range chunk) {
+    _Alignas(64) char buffer[SK_CHUNK_PIXELS * sizeof(uint64_t)];
+    const int64_t size = canvas->settings->input_size, word_bytes = SK_WORD_PIXELS * size;
+    if (!canvas->elements) {
+        const sk_view view = SK_SIZED(sk_buffer_view)(canvas, buffer, chunk.first, size);
+        SK_SIZED(sk_copy_pixels)(canvas, &view, &canvas->stack->input, chunk, size);
+    }
+    const char *elements = canvas->elements ? canvas->elements + chunk.first * word_bytes : buffer;
+    const sk_range whole = {chunk.first, SK_MIN(chunk.end, canvas->pixels / SK_WORD_PIXELS)};
+    pack_elements(canvas, elements, whole, SK_FULL_MASK);
+    if (whole.end == chunk.end) return;
+    const int64_t rest = canvas->pixels % SK_WORD_PIXELS;
+    memmove(buffer, elements + (whole.end - whole.first) * word_bytes, rest * size);
+    pack_elements(canvas, buffer, (sk_range){whole.end, chunk.end}, sk_first_pixels(rest));
+}
+
+// Settles which pixels continue a run. `previous` is the foreground of the word before.
+static void find_runs(const sk_canvas *canvas, sk_range chunk, sk_mask previous) {
+    const sk_mask *foreground = canvas->masks.foreground, *firsts = canvas->masks.firsts[SK_X];
+    sk_mask *restrict joined = canvas->masks.joined[SK_X];
+    if (canvas->compares) {
+        for (int64_t word = chunk.first; word < chunk.end; word++) joined[word] &= ~firsts[word];
+        return;
+    }
+    joined[chunk.first] = foreground[chunk.first] & ~firsts[chunk.first] &
+                          sk_west_of(foreground[chunk.first], previous);
+    for (int64_t word = chunk.first + 1; word < chunk.end; word++)
+        joined[word] =
+            foreground[word] & ~firsts[word] & sk_west_of(foreground[word], foreground[word - 1]);
+}
+
+// The last bit of the word before, which another thread may still be packing.
+static sk_mask foreground_before(const sk_canvas *canvas, int64_t word) {
+    if (!word) return 0;
+    const sk_settings *settings = canvas->settings;
+    const sk_point at = sk_locate(canvas, word * SK_WORD_PIXELS - 1);
+    const uint64_t bits =
+        sk_load_bits(sk_address_of(canvas, &canvas->stack->input, at), settings->input_size);
+    return sk_is_foreground(&settings->rule, bits, settings->input_size) ? SK_LAST_PIXEL : 0;
+}
+
+static void pack(const sk_canvas *canvas, sk_range words) {
+    const sk_masks *masks = &canvas->masks;
+    sk_mask previous = foreground_before(canvas, words.first);
+    SK_FOR_EACH_CHUNK(chunk, words) {
+        for (int axis = SK_Y; axis <= SK_X; axis++)
+            if (masks->firsts[axis])
+                mark_stripes(masks->firsts[axis], chunk, masks->steps[axis - 1],
+                             masks->steps[axis]);
+        pack_chunk(canvas, chunk);
+        if (canvas->sample && *canvas->sample == SK_SEVERAL_VALUES) return;
+        find_runs(canvas, chunk, previous);
+        previous = masks->foreground[chunk.end - 1];
+    }
 }

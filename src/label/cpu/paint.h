@@ -1,103 +1,87 @@
 // Writes each run's label over its pixels.
 #pragma once
 
-#include "label/cpu/canvas.h"
 #include "label/cpu/simd_portable.h"
-#include "label/number.h"
+#include "label/cpu/views.h"
 
-// 32-bit labels are painted in whole cache lines. Pixels queue up in a word that starts on one, and
-// rows that follow each other in memory share the queue, as their runs follow each other in number.
-typedef struct {
-    sk_id *to;
-    const sk_id *labels;
-    sk_mask foreground, starts;
-    sk_mask wanted; // leaves out what lies before the first pixel
-    int queued;
-} pen;
-
-SK_INLINE pen put_pen_down(char *pixels, const sk_id *labels) {
+// Paints whole cache lines, apart from the first and the last. To that end the masks are moved up
+// by the `lead`: the labels that the first line has room for before `pixels`.
+SK_INLINE void paint_labels(const sk_canvas *canvas, sk_range words, void *pixels, bool streaming) {
+    const sk_masks masks = canvas->masks;
     const int lead = (int)((uintptr_t)pixels % 64 / sizeof(sk_id));
-    return (pen){(sk_id *)((uintptr_t)pixels - lead * sizeof(sk_id)),
-                 labels,
-                 0,
-                 0,
-                 SK_FULL_MASK << lead,
-                 lead};
-}
-
-SK_INLINE void queue_pixels(pen *p, const sk_word *word, int count, bool streaming) {
-    p->foreground |= word->foreground << p->queued;
-    p->starts |= word->starts << p->queued;
-    if (p->queued + count >= SK_WORD_PIXELS) {
-        if (p->wanted == SK_FULL_MASK)
-            paint_word(p->to, p->labels, p->foreground, p->starts, SK_FULL_MASK, streaming);
+    sk_id *to = (sk_id *)((uintptr_t)pixels - lead * sizeof(sk_id));
+    const sk_id *labels = canvas->parent + masks.before[words.first];
+    sk_mask wanted = SK_FULL_MASK << lead, foreground = 0, starts = 0; // of the word before
+    int64_t left = lead + sk_end_pixel(canvas, words) - words.first * SK_WORD_PIXELS;
+    for (int64_t word = words.first; left > 0; word++, left -= SK_WORD_PIXELS) {
+        const sk_mask next_foreground = masks.foreground[word],
+                      next_starts = sk_starts_in(&masks, word);
+        foreground = next_foreground << lead | foreground >> 1 >> (63 - lead);
+        starts = next_starts << lead | starts >> 1 >> (63 - lead);
+        if (__builtin_expect(wanted == SK_FULL_MASK && left >= SK_WORD_PIXELS, true))
+            paint_word(to, labels, foreground, starts, SK_FULL_MASK, streaming);
         else
-            paint_word(p->to, p->labels, p->foreground, p->starts, p->wanted, false);
-        p->wanted = SK_FULL_MASK;
-        p->to += SK_WORD_PIXELS;
-        p->labels += count_bits(p->starts);
-        p->foreground = word->foreground >> 1 >> (63 - p->queued);
-        p->starts = word->starts >> 1 >> (63 - p->queued);
+            paint_word(to, labels, foreground, starts, wanted & sk_first_pixels(left), false);
+        to += SK_WORD_PIXELS;
+        labels += count_bits(starts);
+        wanted = SK_FULL_MASK;
+        foreground = next_foreground;
+        starts = next_starts;
     }
-    p->queued = (p->queued + count) & (SK_WORD_PIXELS - 1);
 }
 
-// Paints `rows` rows that are contiguous in memory. Returns the end of their runs.
-SK_INLINE sk_id paint_rows(const sk_canvas *canvas, int64_t first_row, int64_t rows, sk_id run,
-                           char *pixels, bool streaming) {
-    const int64_t last = canvas->words - 1;
-    const int tail = (int)(canvas->stack->width - last * SK_WORD_PIXELS);
-    const bool by_value = canvas->settings->by_value;
-    pen p = put_pen_down(pixels, canvas->parent + run - 1);
-    for (int64_t row = first_row; row < first_row + rows; row++) {
-        sk_reader reader = sk_read_row(canvas, row, 0);
-        for (int64_t i = 0; i <= last; i++) {
-            sk_read_word(&reader, i, by_value);
-            queue_pixels(&p, &reader.word, i < last ? SK_WORD_PIXELS : tail, streaming);
-        }
-    }
-    if (p.queued)
-        paint_word(p.to, p.labels, p.foreground, p.starts, p.wanted & sk_first_pixels(p.queued),
-                   false);
-    return (sk_id)(p.labels - canvas->parent) + count_bits(p.starts) + 1;
+static void paint_cached(const sk_canvas *canvas, sk_range words, void *pixels) {
+    paint_labels(canvas, words, pixels, false);
 }
 
-// Any other type, stride or alignment goes through a buffer.
-static sk_id paint_any_row(const sk_canvas *canvas, sk_reader reader, char *pixels) {
-    const sk_settings *settings = canvas->settings;
-    const int64_t stride = canvas->stack->output.strides[SK_X];
-    for (int64_t i = 0; i < canvas->words; i++, pixels += SK_WORD_PIXELS * stride) {
-        _Alignas(64) sk_id labels[SK_WORD_PIXELS];
-        sk_read_word(&reader, i, settings->by_value);
-        paint_word(labels, canvas->parent + reader.word.before, reader.word.foreground,
-                   reader.word.starts, SK_FULL_MASK, false);
-        const int64_t count = SK_MIN(SK_WORD_PIXELS, canvas->stack->width - i * SK_WORD_PIXELS);
-#define CONVERTED(type) (type)(sizeof(type) == 1 ? labels[x] != 0 : labels[x])
+static void paint_foreground(const sk_canvas *canvas, sk_range chunk, char *restrict pixels) {
+    const uint8_t *bits = (const uint8_t *)(canvas->masks.foreground + chunk.first);
+    const int64_t count = sk_end_pixel(canvas, chunk) - chunk.first * SK_WORD_PIXELS;
+    for (int64_t i = 0; i < count / 8; i++) ((any_uint64 *)pixels)[i] = bytes_of(bits[i]);
+    for (int64_t x = count / 8 * 8; x < count; x++) pixels[x] = (char)(bits[x / 8] >> x % 8 & 1);
+}
+
+// Any other type or alignment goes through a buffer.
+static void paint_converted(const sk_canvas *canvas, sk_range chunk, char *restrict pixels) {
+    if (sk_keeps_all(canvas->settings)) {
+        paint_foreground(canvas, chunk, pixels);
+        return;
+    }
+    _Alignas(64) sk_id labels[SK_CHUNK_PIXELS];
+    paint_cached(canvas, chunk, labels);
+    const int64_t count = sk_end_pixel(canvas, chunk) - chunk.first * SK_WORD_PIXELS;
+    const bool holes = canvas->settings->action == SK_WRITE_HOLES;
 #define CONVERT(type)                                                                              \
-    if (stride == sizeof(type) && count == SK_WORD_PIXELS)                                         \
-        for (int x = 0; x < SK_WORD_PIXELS; x++) ((type *)pixels)[x] = CONVERTED(type);            \
-    else                                                                                           \
-        for (int64_t x = 0; x < count; x++) *(type *)(pixels + x * stride) = CONVERTED(type)
-        WITH_ELEMENT_TYPE(settings->output_size, CONVERT)
-    }
-    return sk_end_run(&reader);
+    for (int64_t i = 0; i < count; i++)                                                            \
+    ((type *)pixels)[i] = (type)(sizeof(type) == 1 ? (labels[i] != 0) != holes : labels[i])
+    WITH_ELEMENT_TYPE(canvas->settings->output_size, CONVERT)
 }
 
-static void paint_strip(const sk_canvas *canvas, const sk_strip *strip) {
+// And any other strides through a second one.
+static void paint_strided(const sk_canvas *canvas, sk_range chunk) {
+    _Alignas(64) char buffer[SK_CHUNK_PIXELS * sizeof(uint64_t)];
+    const int64_t size = canvas->settings->output_size;
+    if (size == sizeof(sk_id))
+        paint_cached(canvas, chunk, buffer);
+    else
+        paint_converted(canvas, chunk, buffer);
+    const sk_view view = SK_SIZED(sk_buffer_view)(canvas, buffer, chunk.first, size);
+    SK_SIZED(sk_copy_pixels)(canvas, &canvas->stack->output, &view, chunk, size);
+}
+
+static void paint(const sk_canvas *canvas, sk_range words) {
     const sk_view *output = &canvas->stack->output;
-    const uint32_t size = canvas->settings->output_size;
-    const bool dense = sk_is_dense(canvas->stack, output, size);
-    sk_id run = strip->first_run;
-    SK_FOR_EACH_ROW(row, canvas, strip) {
-        char *pixels = sk_pixels_of(canvas, output, row);
-        if (size != sizeof(sk_id) || output->strides[SK_X] != size || (uintptr_t)pixels % size) {
-            run = paint_any_row(canvas, sk_read_row(canvas, row.index, run), pixels);
-            continue;
-        }
-        const int64_t rows = dense ? strip->end_row - row.index : 1;
-        run = canvas->streaming ? paint_rows(canvas, row.index, rows, run, pixels, true)
-                                : paint_rows(canvas, row.index, rows, run, pixels, false);
-        if (dense) break;
+    const int64_t size = canvas->settings->output_size, word_bytes = SK_WORD_PIXELS * size;
+    char *image = sk_row_address(output, canvas->image, 0, 0);
+    if (!sk_is_dense(canvas->stack, output, size)) {
+        SK_FOR_EACH_CHUNK(chunk, words) paint_strided(canvas, chunk);
+    } else if (size != sizeof(sk_id) || (uintptr_t)image % sizeof(sk_id)) {
+        SK_FOR_EACH_CHUNK(chunk, words)
+        paint_converted(canvas, chunk, image + chunk.first * word_bytes);
+    } else if (canvas->streaming) {
+        paint_labels(canvas, words, image + words.first * word_bytes, true);
+        finish_streaming();
+    } else {
+        paint_cached(canvas, words, image + words.first * word_bytes);
     }
-    if (canvas->streaming) finish_streaming();
 }

@@ -1,11 +1,13 @@
 // The word-sized steps in AVX2. simd_portable.h says what each one does.
 #pragma once
 
-#include "label/cpu/canvas.h"
+#define VECTOR_BYTES 32
+#include "label/cpu/simd.h"
 
 #include <immintrin.h>
 
 #define HAS_TRUE_BYTES
+#define HAS_LANE_MASKS
 #define HAS_NUMBER_BLOCK
 #define HAS_PAINT_WORD
 
@@ -15,18 +17,25 @@ SK_INLINE sk_mask true_bytes(const uint8_t bytes[64]) {
            (sk_mask)(uint32_t)_mm256_movemask_epi8(_mm256_loadu_si256(halves + 1)) << 32;
 }
 
+SK_INLINE sk_mask nonzero_lanes(lanes words) {
+    return (sk_mask)_mm256_movemask_pd((__m256d)(words == 0)) ^ 0xf;
+}
+
+SK_INLINE lanes keep_lanes(lanes words, sk_mask kept) {
+    const lanes own = {1, 2, 4, 8};
+    return words & (lanes)((own & kept) == own);
+}
+
 // Each lane's own bit of an 8-bit mask, as all ones or all zeros.
 SK_INLINE __m256i spread_bits(uint32_t mask) {
     const __m256i own = _mm256_set_epi32(128, 64, 32, 16, 8, 4, 2, 1);
     return _mm256_cmpeq_epi32(_mm256_and_si256(_mm256_set1_epi32((int)mask), own), own);
 }
 
-// Lane i holds the number of set bits among 1..i: one multiplication copies the mask to 8 bytes,
-// each then keeps its own bit, and another multiplication sums the bytes.
+// Lane i holds the number of set bits among 1..i. The multiplication sums the bytes.
 SK_INLINE __m256i running_counts(uint32_t mask) {
-    const uint64_t each = 0x0101010101010101;
-    const uint64_t own_bits = ((mask * each & 0x8040201008040200) + 0x7f * each) >> 7 & each;
-    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)(own_bits * each)));
+    const uint64_t counts = bytes_of(mask & 0xfe) * 0x0101010101010101;
+    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)counts));
 }
 
 enum { BLOCK_RUNS = 8 };

@@ -1,11 +1,15 @@
 // The word-sized steps in AVX-512. simd_portable.h says what each one does.
 #pragma once
 
-#include "label/cpu/canvas.h"
+#define VECTOR_BYTES 64
+#include "label/cpu/simd.h"
 
 #include <immintrin.h>
 
 #define HAS_COMPARISONS
+#define HAS_SHIFT_LANES
+#define HAS_LANE_MASKS
+#define HAS_LIST_PIXELS
 #define HAS_HOOK_MANY
 #define HAS_NUMBER_BLOCK
 #define HAS_PAINT_WORD
@@ -32,12 +36,47 @@ SK_INLINE sk_mask equal_bits(const char *a, const char *b, uint32_t size) {
     return COMPARED(EQUAL, size);
 }
 
-SK_INLINE sk_mask in_range_bits(const char *keys, uint64_t low, uint64_t span, uint32_t size) {
+// SK_FLOAT_KEY for a vector of elements of `bits` bits.
+#define FLOAT_KEYS(bits, elements)                                                                 \
+    _mm512_mask_sub_epi##bits(_mm512_or_si512(elements, _mm512_set1_epi##bits(INT##bits##_MIN)),   \
+                              _mm512_movepi##bits##_mask(elements), _mm512_setzero_si512(),        \
+                              elements)
+
+SK_INLINE sk_mask in_range_bits(const char *elements, uint64_t low, uint64_t span, bool floats,
+                                uint32_t size) {
+#define KEYS(bits, part)                                                                           \
+    (floats ? FLOAT_KEYS(bits, load_part(elements, part)) : load_part(elements, part))
 #define IN_RANGE(bits, part)                                                                       \
     _mm512_cmple_epu##bits##_mask(                                                                 \
-        _mm512_sub_epi##bits(load_part(keys, part), _mm512_set1_epi##bits(low)),                   \
+        _mm512_sub_epi##bits(KEYS(bits, part), _mm512_set1_epi##bits(low)),                        \
         _mm512_set1_epi##bits(span))
     return COMPARED(IN_RANGE, size);
+}
+
+SK_INLINE lanes shift_lanes(lanes low, lanes high, int64_t bits) {
+    return (lanes)_mm512_shrdv_epi64((__m512i)low, (__m512i)high, _mm512_set1_epi64(bits));
+}
+
+SK_INLINE sk_mask nonzero_lanes(lanes words) {
+    return _mm512_test_epi64_mask((__m512i)words, (__m512i)words);
+}
+
+SK_INLINE lanes keep_lanes(lanes words, sk_mask kept) {
+    return (lanes)_mm512_maskz_mov_epi64((__mmask8)kept, (__m512i)words);
+}
+
+SK_INLINE uint32_t list_pixels(uint16_t *list, sk_mask pixels, uint64_t index) {
+    const lanes bytes = (lanes){0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808 + 0x0706050403020100;
+    const __m512i found = _mm512_maskz_compress_epi8(pixels, (__m512i)bytes);
+    const __m512i first = _mm512_set1_epi16((short)(index * SK_WORD_PIXELS));
+    const uint32_t count = count_bits(pixels);
+    _mm512_storeu_si512(
+        list, _mm512_add_epi16(first, _mm512_cvtepu8_epi16(_mm512_castsi512_si256(found))));
+    if (count > 32)
+        _mm512_storeu_si512(
+            list + 32,
+            _mm512_add_epi16(first, _mm512_cvtepu8_epi16(_mm512_extracti64x4_epi64(found, 1))));
+    return count;
 }
 
 SK_INLINE __m512i lane_numbers(void) {
@@ -61,17 +100,18 @@ SK_INLINE __m512i running_counts(sk_mask mask) {
     return _mm512_add_epi8(within, _mm512_shuffle_epi8(earlier, first_byte));
 }
 
-SK_INLINE void hook_many(sk_id *parent, const sk_word *here, const sk_word *there, sk_mask stops,
-                         sk_mask hooks) {
-    const sk_id *above = parent + there->before + (there->starts & 1);
-    const sk_mask later_starts = there->starts & ~(sk_mask)1;
+SK_INLINE void hook_many(sk_id *parent, const hook_word *word) {
+    const sk_id *above = parent + word->before_above + (word->starts_above & 1);
+    const sk_mask later_starts = word->starts_above & ~(sk_mask)1;
     const bool in_reach = count_bits(later_starts) < 32;
     const __m512i low = _mm512_loadu_si512(above), high = _mm512_loadu_si512(above + 16);
 
-    __m512i offsets = _mm512_maskz_compress_epi8(stops, running_counts(later_starts));
-    sk_mask hooked = _pext_u64(hooks, stops);
-    const sk_id end = here->before + 1 + count_bits(stops);
-    sk_id run = here->before + 1;
+    const __m512i counts =
+        _mm512_add_epi8(running_counts(later_starts), _mm512_movm_epi8(word->early));
+    __m512i offsets = _mm512_maskz_compress_epi8(word->stops, counts);
+    sk_mask hooked = _pext_u64(word->hooks, word->stops);
+    const sk_id end = word->first_run + count_bits(word->stops);
+    sk_id run = word->first_run;
     do {
         const __m512i index = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(offsets));
         const __m512i own = _mm512_add_epi32(lane_numbers(), _mm512_set1_epi32((int)run));
@@ -93,8 +133,17 @@ SK_INLINE bool number_block(sk_id *parent, sk_id first, sk_id run, sk_id *next) 
     const __mmask16 outside = _mm512_cmplt_epu32_mask(up, _mm512_set1_epi32((int)run));
     const __m512i fresh = _mm512_maskz_expand_epi32(
         roots, _mm512_add_epi32(lane_numbers(), _mm512_set1_epi32((int)*next)));
-    const __m512i labels = _mm512_mask_i32gather_epi32(
-        fresh, outside, _mm512_xor_si512(up, _mm512_set1_epi32(INT32_MIN)), SIGNED_BASE(parent), 4);
+    // Neighbouring runs tend to have neighbouring parents, and two loads beat a gather.
+    const sk_id *near = parent + parent[run];
+    const __m512i from_near = _mm512_sub_epi32(up, _mm512_set1_epi32((int)parent[run]));
+    const __m512i labels =
+        _mm512_mask_cmpge_epu32_mask(outside, from_near, _mm512_set1_epi32(32))
+            ? _mm512_mask_i32gather_epi32(fresh, outside,
+                                          _mm512_xor_si512(up, _mm512_set1_epi32(INT32_MIN)),
+                                          SIGNED_BASE(parent), 4)
+            : _mm512_mask_mov_epi32(fresh, outside,
+                                    _mm512_permutex2var_epi32(_mm512_loadu_si512(near), from_near,
+                                                              _mm512_loadu_si512(near + 16)));
     // A run whose parent is in the block follows it there, by doubling.
     lane = _mm512_mask_mov_epi32(lane, outside, lane_numbers());
     for (int i = 0; i < 4; i++) lane = _mm512_permutexvar_epi32(lane, lane);

@@ -2,7 +2,7 @@
 // that it does better.
 #pragma once
 
-#include "label/runs.h"
+#include "label/cpu/simd.h"
 
 #include <string.h>
 
@@ -42,38 +42,72 @@ SK_INLINE sk_mask equal_bits(const char *a, const char *b, uint32_t size) {
     return true_bytes(equal);
 }
 
-// Which of 64 keys lie in low..low + span.
-SK_INLINE sk_mask in_range_bits(const char *keys, uint64_t low, uint64_t span, uint32_t size) {
+// Which of 64 elements have keys in low..low + span.
+SK_INLINE sk_mask in_range_bits(const char *elements, uint64_t low, uint64_t span, bool floats,
+                                uint32_t size) {
     uint8_t inside[64];
 #define COMPARE_KEYS(type)                                                                         \
-    for (int i = 0; i < 64; i++)                                                                   \
-    inside[i] = -((type)(((const type *)keys)[i] - (type)low) <= (type)span)
+    for (int i = 0; i < 64; i++) {                                                                 \
+        const type bits = ((const type *)elements)[i], sign = (type)1 << (8 * sizeof(type) - 1);   \
+        const type key = floats ? SK_FLOAT_KEY(bits, sign) : bits;                                 \
+        inside[i] = -((type)(key - (type)low) <= (type)span);                                      \
+    }
     WITH_ELEMENT_TYPE(size, COMPARE_KEYS)
     return true_bytes(inside);
 }
 #endif
 
-// Gives each run that starts in `here` a parent. `stops` has one bit for each such run. Where that
-// bit is also in `hooks`, the run touches `there`, and shares the parent of the run that it
-// touches; otherwise it is a root. `batch` runs are done at a time, to save mispredicted branches,
-// so entries past the last run get junk.
-SK_INLINE void hook_runs(sk_id *parent, const sk_word *here, const sk_word *there, sk_mask stops,
-                         sk_mask hooks, int batch) {
-    sk_id run = here->before + 1;
+#ifndef HAS_SHIFT_LANES
+// Each lane of `low` moves down by 0 to 63 bits, and the same lane of `high` moves in above it.
+SK_INLINE lanes shift_lanes(lanes low, lanes high, int64_t bits) {
+    return low >> bits | high << 1 << (63 - bits);
+}
+#endif
+
+#ifndef HAS_LANE_MASKS
+// One bit for each lane.
+SK_INLINE sk_mask nonzero_lanes(lanes words) {
+    return (sk_mask)(words[0] != 0) | (sk_mask)(words[1] != 0) << 1;
+}
+
+// Clears the lanes whose bits are not set in `kept`.
+SK_INLINE lanes keep_lanes(lanes words, sk_mask kept) {
+    return words & (lanes){0 - (kept & 1), 0 - (kept >> 1 & 1)};
+}
+#endif
+
+#ifndef HAS_LIST_PIXELS
+// Lists the pixels of word `index` of a chunk, and returns how many there are. Several are done at
+// a time, to save mispredicted branches, so entries past the last get junk.
+SK_INLINE uint32_t list_pixels(uint16_t *list, sk_mask pixels, uint64_t index) {
+    const uint32_t count = count_bits(pixels);
+    do {
+        for (int i = 0; i < 4; i++, pixels &= pixels - 1)
+            *list++ = (uint16_t)(index * SK_WORD_PIXELS + lowest_bit_index(pixels | SK_LAST_PIXEL));
+    } while (pixels);
+    return count;
+}
+#endif
+
+// Gives each run of a word a parent: that of the run above to which it is hooked, or else itself.
+// `batch` runs are done at a time, so entries past the last run get junk.
+SK_INLINE void hook_runs(sk_id *parent, const hook_word *word, int batch) {
+    sk_id run = word->first_run;
+    sk_mask stops = word->stops;
     do {
         for (int i = 0; i < batch; i++, run++, stops &= stops - 1) {
-            const sk_id adopter = parent[sk_run_at(there, stops)];
-            parent[run] = hooks & stops & -stops ? adopter : run;
+            const sk_mask through = sk_through_lowest(stops);
+            const sk_id adopter =
+                parent[word->before_above +
+                       count_bits(word->starts_above & through & ~(word->early & stops))];
+            parent[run] = word->hooks & stops & through ? adopter : run;
         }
     } while (stops);
 }
 
 #ifndef HAS_HOOK_MANY
-// The same, for words that are likely to hold many runs.
-SK_INLINE void hook_many(sk_id *parent, const sk_word *here, const sk_word *there, sk_mask stops,
-                         sk_mask hooks) {
-    hook_runs(parent, here, there, stops, hooks, 4);
-}
+// The same, for words that are likely to hold many runs, none of which is above another.
+SK_INLINE void hook_many(sk_id *parent, const hook_word *word) { hook_runs(parent, word, 4); }
 #endif
 
 #ifndef HAS_NUMBER_BLOCK

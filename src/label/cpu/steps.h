@@ -3,26 +3,43 @@
 
 #include "label/cpu/canvas.h"
 #include "label/cpu/image.h"
+#include "label/cpu/tables.h"
+#include "label/number.h"
 
 typedef void sk_strip_step(const sk_canvas *canvas, sk_strip *strip, void *argument);
 
 // Runs a step on every strip, in parallel.
 void SK_SIZED(sk_for_each_strip)(const sk_canvas *canvas, sk_strip_step *step, void *argument);
 
-// Packs and links all rows, and leaves each run's label in `parent`.
+// The same for steps that can take any range of words within a strip, and so use every thread.
+typedef void sk_part_step(const sk_canvas *canvas, sk_range words);
+void SK_SIZED(sk_for_each_part)(const sk_canvas *canvas, sk_part_step *step);
+
+// Leaves in `parent` the number of each run's value, as provisional labels in all strips but the
+// first. The canvas's `components` stays 0.
+skerry_status SK_SIZED(sk_number_values)(const sk_canvas *canvas, uint64_t *count);
+
+// Links all runs, and leaves each run's label in `parent`.
 skerry_status SK_SIZED(sk_find_components)(sk_canvas *canvas);
 
-// Sets `relabel`, to drop what min_size and largest do not keep, or all that is not a hole.
+// Sets `relabel` to 0 for the components that are holes, and to 1 for the others.
+skerry_status SK_SIZED(sk_find_holes)(sk_canvas *canvas, uint64_t *holes);
+
+// Sets `relabel`, to drop what min_size and largest do not keep.
 skerry_status SK_SIZED(sk_filter_components)(sk_canvas *canvas, uint64_t *kept);
 
 // Sets `relabel` to the index of each component's first pixel.
 skerry_status SK_SIZED(sk_find_first_pixels)(sk_canvas *canvas);
 
 skerry_status SK_SIZED(sk_measure_components)(const sk_canvas *canvas, sk_regions *regions);
+
+// Fills each hole that has one value all around it.
 skerry_status SK_SIZED(sk_fill_holes)(const sk_canvas *canvas);
 
-// Copies the input of a strip whose labels are final, with the background where they are 0.
-void SK_SIZED(sk_copy_kept)(const sk_canvas *canvas, const sk_strip *strip);
+void SK_SIZED(sk_copy_all)(const sk_canvas *canvas, sk_range words);
+
+// Copies the input of words whose labels are final, with the background where they are 0.
+void SK_SIZED(sk_copy_kept)(const sk_canvas *canvas, sk_range words);
 
 // Arrays that threads sum into have an entry for 0, for each component, and for each foreign label.
 SK_INLINE size_t sk_tally_count(const sk_canvas *canvas) {
@@ -42,19 +59,52 @@ SK_INLINE size_t sk_tally_of(const sk_canvas *canvas, const sk_strip *strip, sk_
             statement;                                                                             \
         }
 
-// Loops over a strip's runs, with `row` and `walk` saying where each is.
-#define SK_FOR_EACH_RUN(canvas, strip)                                                             \
-    sk_walk walk = {.run = (strip)->first_run - 1};                                                \
-    SK_FOR_EACH_ROW(row, canvas, strip)                                                            \
-    for (walk = sk_walk_row(canvas, row.index, walk.run + 1); sk_next_run(&walk, canvas);)
+// A run, or as much of it as lies in one chunk.
+typedef struct {
+    sk_id id;
+    int64_t pixel, length;
+} sk_run;
 
-SK_INLINE uint64_t sk_input_at(const sk_canvas *canvas, sk_row row, int64_t x) {
-    const sk_view *input = &canvas->stack->input;
-    return sk_load_bits(sk_pixels_of(canvas, input, row) + x * input->strides[SK_X],
+typedef struct {
+    sk_range chunk;
+    int64_t end_word;
+    uint32_t listed, next;
+    sk_run run;
+} sk_walk;
+
+// The number of the first run that list_runs gives for a chunk.
+SK_INLINE sk_id sk_first_listed(const sk_canvas *canvas, sk_range chunk) {
+    return canvas->masks.before[chunk.first] + !(canvas->masks.joined[SK_X][chunk.first] & 1);
+}
+
+SK_INLINE bool sk_next_run(sk_walk *walk, const sk_canvas *canvas, sk_run_list *list) {
+    walk->run.id++;
+    while (__builtin_expect(walk->next == walk->listed, false)) {
+        if (walk->chunk.end == walk->end_word) return false;
+        walk->chunk = sk_chunk_from(walk->chunk.end, (sk_range){0, walk->end_word});
+        walk->listed = canvas->kernels->list_runs(canvas, walk->chunk, list);
+        walk->next = 0;
+        walk->run.id = sk_first_listed(canvas, walk->chunk);
+    }
+    const int64_t first = list->firsts[walk->next], last = list->lasts[walk->next++];
+    walk->run.pixel = walk->chunk.first * SK_WORD_PIXELS + first;
+    walk->run.length = last + 1 - first;
+    return true;
+}
+
+// Loops over the runs in some words of one strip. Once in a block.
+#define SK_FOR_EACH_RUN(name, canvas, words)                                                       \
+    sk_run_list run_list;                                                                          \
+    sk_walk walk = {.chunk.end = (words).first, .end_word = (words).end};                          \
+    for (sk_run(name); sk_next_run(&walk, canvas, &run_list) && ((name) = walk.run, true);)
+
+SK_INLINE uint64_t sk_input_at(const sk_canvas *canvas, sk_point at) {
+    return sk_load_bits(sk_address_of(canvas, &canvas->stack->input, at),
                         canvas->settings->input_size);
 }
 
-SK_INLINE uint64_t sk_key_at(const sk_canvas *canvas, sk_row row, int64_t x) {
-    return sk_key(&canvas->settings->rule, sk_input_at(canvas, row, x),
-                  canvas->settings->input_size);
+// Only for labelling by value. Equal values give equal bits.
+SK_INLINE uint64_t sk_element_at(const sk_canvas *canvas, int64_t pixel) {
+    const uint32_t size = canvas->settings->input_size;
+    return sk_load_bits(canvas->elements + pixel * size, size);
 }

@@ -1,0 +1,95 @@
+// Copies ranges of pixels, and whole images, as boxes.
+#include "label/cpu/views.h"
+
+#include "core/copy.h"
+#include "label/cpu/steps.h"
+
+#include <stdlib.h>
+
+sk_view SK_SIZED(sk_buffer_view)(const sk_canvas *canvas, void *buffer, int64_t first,
+                                 int64_t size) {
+    const int64_t *steps = canvas->masks.steps;
+    return (sk_view){(char *)((uintptr_t)buffer - first * SK_WORD_PIXELS * size),
+                     {0, steps[SK_Z] * size, steps[SK_Y] * size, size}};
+}
+
+static void copy_box(const sk_canvas *canvas, const sk_view *to, const sk_view *from,
+                     sk_point corner, const int64_t shape[3], int64_t size) {
+    sk_copy_elements(sk_address_of(canvas, to, corner), to->strides + SK_Z,
+                     sk_address_of(canvas, from, corner), from->strides + SK_Z, shape, 3, size);
+}
+
+// A range is up to five boxes: the rest of a row, the rest of a plane, planes, rows and pixels.
+void SK_SIZED(sk_copy_pixels)(const sk_canvas *canvas, const sk_view *to, const sk_view *from,
+                              sk_range words, int64_t size) {
+    const int64_t height = canvas->stack->height, width = canvas->stack->width;
+    const int64_t end = sk_end_pixel(canvas, words);
+    for (int64_t pixel = words.first * SK_WORD_PIXELS; pixel < end;) {
+        const sk_point at = sk_locate(canvas, pixel);
+        const int64_t left = end - pixel;
+        int64_t shape[3] = {1, 1, SK_MIN(width - at.x, left)};
+        if (shape[2] == width) shape[1] = SK_MIN(height - at.y, left / width);
+        if (shape[2] == width && shape[1] == height) shape[0] = left / (height * width);
+        copy_box(canvas, to, from, at, shape, size);
+        pixel += shape[0] * shape[1] * shape[2];
+    }
+}
+
+// -0.0 equals 0.0, which matters unless they are background.
+static bool has_two_zeros(const sk_settings *settings) {
+    return settings->by_value && settings->rule.infinity &&
+           sk_is_foreground(&settings->rule, 0, settings->input_size);
+}
+
+// A chunk of such a view would use only a little of each cache line that it touches.
+static bool is_transposed(const sk_stack *stack) {
+    const int64_t *strides = stack->input.strides, along = llabs(strides[SK_X]);
+    return (strides[SK_Y] && stack->height > 1 && llabs(strides[SK_Y]) < along) ||
+           (strides[SK_Z] && stack->depth > 1 && llabs(strides[SK_Z]) < along);
+}
+
+bool SK_SIZED(sk_needs_copy)(const sk_stack *stack, const sk_settings *settings) {
+    if (sk_is_dense(stack, &stack->input, settings->input_size)) return has_two_zeros(settings);
+    return settings->by_value || is_transposed(stack);
+}
+
+typedef struct {
+    const sk_canvas *canvas;
+    int64_t shape[3];
+    int axis; // which is cut into slabs
+    int64_t thickness;
+} slabs;
+
+static void copy_slab(void *argument, size_t index, int worker) {
+    (void)worker;
+    const slabs *all = argument;
+    const sk_canvas *canvas = all->canvas;
+    const int64_t size = canvas->settings->input_size;
+    int64_t corner[3] = {0}, shape[3] = {all->shape[0], all->shape[1], all->shape[2]};
+    corner[all->axis] = (int64_t)index * all->thickness;
+    shape[all->axis] = SK_MIN(all->thickness, shape[all->axis] - corner[all->axis]);
+    const sk_view copy = SK_SIZED(sk_buffer_view)(canvas, canvas->copy, 0, size);
+    copy_box(canvas, &copy, &canvas->stack->input, (sk_point){corner[0], corner[1], corner[2]},
+             shape, size);
+}
+
+static void merge_zeros(const sk_canvas *canvas, sk_range words) {
+    const uint32_t size = canvas->settings->input_size;
+    const uint64_t negative_zero = canvas->settings->rule.sign;
+    const char *end = canvas->copy + sk_end_pixel(canvas, words) * size;
+    for (char *at = canvas->copy + words.first * SK_WORD_PIXELS * size; at < end; at += size)
+        if (sk_load_bits(at, size) == negative_zero) sk_store_bits(at, size, 0);
+}
+
+void SK_SIZED(sk_copy_input)(const sk_canvas *canvas) {
+    const sk_stack *stack = canvas->stack;
+    const int64_t parts = (int64_t)(canvas->strip_count * canvas->strip_parts);
+    // The middle axis is the best to cut: neither C nor Fortran order runs along it in a volume.
+    slabs all = {canvas, {stack->depth, stack->height, stack->width}, 1};
+    if (stack->height < 4 * parts && stack->height < SK_MAX(stack->depth, stack->width))
+        all.axis = stack->depth > stack->width ? 0 : 2;
+    all.thickness = SK_CEIL_DIV(all.shape[all.axis], parts);
+    sk_pool_run(&canvas->context->pool, canvas->threads,
+                SK_CEIL_DIV(all.shape[all.axis], all.thickness), copy_slab, &all);
+    if (has_two_zeros(canvas->settings)) SK_SIZED(sk_for_each_part)(canvas, merge_zeros);
+}
