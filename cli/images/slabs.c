@@ -177,18 +177,17 @@ static bool finish(stream *self, slab part, const skerry_packet *numbering) {
 // ---- One image ----
 
 static bool refuse_budget(const stream *self, const char *what, double least) {
-    return FAIL("--memory %s is too small for %s, which needs more than %s",
-                exact_size((double)self->work->asked->memory).text, what, rounded_size(least).text);
+    const settings *asked = self->work->asked;
+    const double memory = (double)asked->memory;
+    return FAIL("--memory %s is too small for %s; that needs more than %s", exact_size(memory).text,
+                what, rounded_size(memory + fmax(least - asked->budget, 0)).text);
 }
 
 // A new context, because the old one keeps the scratch memory of the slab that was too thick.
 static bool thin_slabs(stream *self, slab tried) {
     self->thickness = (tried.end - tried.first) / 2;
-    if (!self->thickness)
-        return refuse_budget(
-            self, "the thinnest slab of it",
-            fmax((double)self->plane_pixels * (bytes_a_pixel(self->image) + LIBRARY_BYTES),
-                 self->work->asked->budget));
+    const double plane = (double)self->plane_pixels * (bytes_a_pixel(self->image) + LIBRARY_BYTES);
+    if (!self->thickness) return refuse_budget(self, "the thinnest slab of it", plane);
     skerry_context_destroy(self->context);
     return succeeded(self, skerry_context_create(&self->context));
 }

@@ -14,7 +14,7 @@ typedef struct {
     skerry_table table;
     double *reals;
     int64_t *wholes;
-    char *values;
+    uint64_t *values;
     bool *borders;
 } columns;
 
