@@ -1,5 +1,5 @@
 // The calls into the library, each with as many images as can share one.
-#include "images/slabs.h"
+#include "images/streaming.h"
 
 #include <stdlib.h>
 

@@ -29,6 +29,9 @@ int pair_intensities(const settings *asked, input_list *inputs);
 // input or each other. Returns an exit status.
 int plan_outputs(const settings *asked, input_list *inputs);
 
+// The part of that which refuses clashes.
+int check_outputs(const settings *asked, const input_list *inputs);
+
 // Where temporary files go: TMPDIR, or else beside the outputs, because /tmp may be held in memory.
 char *choose_temporary_folder(const settings *asked, const input_list *inputs);
 

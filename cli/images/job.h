@@ -64,6 +64,8 @@ void write_job(job *self);
 // Marks the job as failed, for the cause that this thread recorded last.
 void fail_job(job *self);
 
+void free_pixels(job *self);
+
 // Frees everything that the steps made, so that the job could start again.
 void reset_job(job *self);
 

@@ -18,7 +18,8 @@ if(SKERRY_AVX2)
     -DSK_WORD_KERNELS=sk_words_avx512 -DSK_USE_AVX512 ${SKERRY_AVX512})
 endif()
 
-foreach(file api block contacts divide join numbering packet pixels roster rows)
+foreach(file api block contacts divide division faces frame join numbering packet pixels roster rows
+    survey)
   target_sources(skerry_objects PRIVATE label/blocks/${file}.c)
 endforeach()
 

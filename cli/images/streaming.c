@@ -1,10 +1,10 @@
 // The first pass goes from an image's last slab to its first, joins each to all that follow it, and
 // piles up the seams in a temporary file. The second takes them off again, and so finishes the
 // slabs in the order of the output and the table.
-#include "images/slabs.h"
+#include "images/streaming.h"
 
 #include "formats/stored.h"
-#include "images/progress.h"
+#include "images/slab.h"
 #include "images/staging.h"
 #include "sizes.h"
 
@@ -12,47 +12,20 @@
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
-// Bytes for each pixel: what the library needs whatever the content, and what it and the table's
-// text could need if every pixel were a component.
-enum { LIBRARY_BYTES = 11, WORST_FILTER_BYTES = 250, WORST_TABLE_BYTES = 1000 };
+// Bytes for each pixel that filters, or a table and its text, need if every pixel is a component.
+enum { WORST_FILTER_BYTES = 250, WORST_TABLE_BYTES = 1000 };
 // A join holds its two summaries, a working copy, and its two results.
 enum { JOIN_COPIES = 4 };
 // Larger slabs are no quicker, unless their faces are a large part of them.
 enum { ENOUGH_PIXELS = 1 << 25, ENOUGH_PLANES = 32 };
-
-typedef struct {
-    int64_t first, end; // planes
-} slab;
 
 // Follows each seam in the temporary file.
 typedef struct {
     int64_t end; // of the slab that it joined to the rest
     size_t size;
 } seam_note;
-
-typedef struct {
-    job *work;
-    skerry_context *context;
-    int threads;
-    FILE *labels, *seams;
-    int64_t seam_bytes;
-    progress bar;
-
-    // The image under way. It is cut along its first axis that is longer than 1.
-    job_image *image;
-    int axis;
-    int64_t plane_pixels, thickness;
-    skerry_packet rest; // the summary, and later the numbering, of the slabs after the current one
-    bool too_large;     // the latest slab needed more memory than there is
-} stream;
-
-static double bytes_a_pixel(const job_image *image) {
-    return (double)(skerry_type_size(image->input.type) + skerry_type_size(image->output.type) +
-                    skerry_type_size(image->intensity.type));
-}
 
 bool needs_slabs(const job *self, double pixels, double bytes) {
     const settings *asked = self->asked;
@@ -65,15 +38,6 @@ bool needs_slabs(const job *self, double pixels, double bytes) {
     return 2 * bytes + pixels * (sizeof(int64_t) + LIBRARY_BYTES + worst) > asked->budget;
 }
 
-static bool could_not_write(const char *path) {
-    return FAIL("could not write %s: %s", path, strerror(errno));
-}
-
-static bool succeeded(stream *self, skerry_status status) {
-    self->too_large = status == SKERRY_ERROR_MEMORY;
-    return explain_status(status, self->work->asked, self->image);
-}
-
 static void show(stream *self, bool finishing, int64_t planes) {
     const job *work = self->work;
     const double within = (double)planes / (double)self->image->input.shape[self->axis];
@@ -81,97 +45,6 @@ static void show(stream *self, bool finishing, int64_t planes) {
     const double share = ((double)(self->image - work->images) + (finishing + within) / passes) /
                          (double)work->image_count;
     show_share(&self->bar, share, format_phrase("%.0f%%", 100 * share).text);
-}
-
-// ---- One slab ----
-
-typedef struct {
-    int64_t shape[3], origin[3], pixels;
-    skerry_block block;
-    skerry_array labels, intensity;
-    skerry_measure_options options;
-} loaded_slab;
-
-static bool load_array(const stream *self, const loaded_slab *at, const skerry_array *like,
-                       const picture *source, skerry_array *array) {
-    if (!like->type) return true;
-    *array = (skerry_array){allocate(at->pixels, skerry_type_size(like->type)), like->type,
-                            like->ndim, at->shape};
-    const int64_t planes = (self->image - self->work->images) * like->shape[self->axis];
-    return array->data &&
-           (!source ||
-            read_elements(source->rasters, (planes + at->origin[self->axis]) * self->plane_pixels,
-                          at->pixels, array->data));
-}
-
-// `at` starts zeroed, and must be unloaded after a failure too.
-static bool load(const stream *self, slab part, loaded_slab *at) {
-    const job *work = self->work;
-    const job_image *image = self->image;
-    for (int axis = 0; axis < image->input.ndim; axis++) at->shape[axis] = image->input.shape[axis];
-    at->origin[self->axis] = part.first;
-    at->shape[self->axis] = part.end - part.first;
-    at->pixels = at->shape[self->axis] * self->plane_pixels;
-    at->block = (skerry_block){
-        .origin = at->origin, .whole_shape = image->input.shape, .measured = work->asked->stats};
-    at->options = options_for(work->asked, image, self->threads);
-    at->options.intensities = image->intensity.type ? &at->intensity : NULL;
-    return load_array(self, at, &image->input, &work->source, &at->block.image) &&
-           load_array(self, at, &image->intensity, &work->intensities, &at->intensity);
-}
-
-static void unload(const loaded_slab *at) {
-    free(at->block.image.data);
-    free(at->labels.data);
-    free(at->intensity.data);
-}
-
-static bool summarise(stream *self, slab part, skerry_packet *summary) {
-    const double pixels = (double)((part.end - part.first) * self->plane_pixels);
-    const double left =
-        self->work->asked->budget - pixels * bytes_a_pixel(self->image) - (double)self->rest.size;
-    self->too_large = left < pixels * LIBRARY_BYTES;
-    if (self->too_large) return false;
-    loaded_slab at = {0};
-    bool done = load(self, part, &at);
-    at.block.memory_limit = (size_t)left;
-    done = done &&
-           succeeded(self, skerry_block_summarise(self->context, &at.block, summary, &at.options));
-    unload(&at);
-    return done;
-}
-
-static bool write_rows(stream *self, skerry_packet *rows, const skerry_measure_options *options) {
-    job *work = self->work;
-    measurements *measured = create_measurements(work->columns, self->image->input.type);
-    const bool done = measured &&
-                      succeeded(self, skerry_block_table(rows, 1, &measured->table, options)) &&
-                      !measured->out_of_memory;
-    if (done)
-        print_table_rows(&(table_part){work->file->path, self->image - work->images, 0,
-                                       work->columns, measured, 0, measured->table.rows},
-                         work->spilled_rows);
-    release_measurements(measured);
-    return done && ((!fflush(work->spilled_rows) && !ferror(work->spilled_rows)) ||
-                    could_not_write(work->asked->stats));
-}
-
-static bool finish(stream *self, slab part, const skerry_packet *numbering) {
-    const skerry_array *output = &self->image->output;
-    loaded_slab at = {0};
-    skerry_packet rows = {0};
-    const bool done =
-        load(self, part, &at) && load_array(self, &at, output, NULL, &at.labels) &&
-        succeeded(self, skerry_block_finish(self->context, &at.block, numbering,
-                                            self->labels ? &at.labels : NULL,
-                                            at.block.measured ? &rows : NULL, &at.options)) &&
-        (!self->labels ||
-         write_bytes(self->labels, at.labels.data, at.pixels * skerry_type_size(output->type)) ||
-         could_not_write(self->work->file->output)) &&
-        (!rows.data || write_rows(self, &rows, &at.options));
-    skerry_packet_free(&rows);
-    unload(&at);
-    return done;
 }
 
 // ---- One image ----
@@ -215,7 +88,7 @@ static bool first_pass(stream *self) {
     for (int64_t end = planes; end;) {
         const slab part = {MAX(end - self->thickness, 0), end};
         skerry_packet summary = {0};
-        if (!summarise(self, part, &summary)) {
+        if (!summarise_slab(self, part, &summary)) {
             if (self->too_large && thin_slabs(self, part)) continue;
             return false;
         }
@@ -257,13 +130,13 @@ static bool second_pass(stream *self) {
     for (; self->seam_bytes; part.first = part.end) {
         skerry_packet numbering = {0};
         const bool done =
-            split_from_rest(self, &part.end, &numbering) && finish(self, part, &numbering);
+            split_from_rest(self, &part.end, &numbering) && finish_slab(self, part, &numbering);
         skerry_packet_free(&numbering);
         if (!done) return false;
         show(self, true, part.end);
     }
     part.end = self->image->input.shape[self->axis];
-    return finish(self, part, &self->rest);
+    return finish_slab(self, part, &self->rest);
 }
 
 // Pixels start with half of the memory, and leave the rest to what depends on the content.

@@ -1,0 +1,101 @@
+// Reads a slab, passes it to the library, and writes what comes back.
+#include "images/slab.h"
+
+#include "formats/stored.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool could_not_write(const char *path) {
+    return FAIL("could not write %s: %s", path, strerror(errno));
+}
+
+typedef struct {
+    int64_t shape[3], origin[3], pixels;
+    skerry_block block;
+    skerry_array labels, intensity;
+    skerry_measure_options options;
+} loaded_slab;
+
+static bool load_array(const stream *self, const loaded_slab *at, const skerry_array *like,
+                       const picture *source, skerry_array *array) {
+    if (!like->type) return true;
+    *array = (skerry_array){allocate(at->pixels, skerry_type_size(like->type)), like->type,
+                            like->ndim, at->shape};
+    const int64_t planes = (self->image - self->work->images) * like->shape[self->axis];
+    return array->data &&
+           (!source ||
+            read_elements(source->rasters, (planes + at->origin[self->axis]) * self->plane_pixels,
+                          at->pixels, array->data));
+}
+
+// `at` starts zeroed, and must be unloaded after a failure too.
+static bool load(const stream *self, slab part, loaded_slab *at) {
+    const job *work = self->work;
+    const job_image *image = self->image;
+    for (int axis = 0; axis < image->input.ndim; axis++) at->shape[axis] = image->input.shape[axis];
+    at->origin[self->axis] = part.first;
+    at->shape[self->axis] = part.end - part.first;
+    at->pixels = at->shape[self->axis] * self->plane_pixels;
+    at->block = (skerry_block){
+        .origin = at->origin, .whole_shape = image->input.shape, .measured = work->asked->stats};
+    at->options = options_for(work->asked, image, self->threads);
+    at->options.intensities = image->intensity.type ? &at->intensity : NULL;
+    return load_array(self, at, &image->input, &work->source, &at->block.image) &&
+           load_array(self, at, &image->intensity, &work->intensities, &at->intensity);
+}
+
+static void unload(const loaded_slab *at) {
+    free(at->block.image.data);
+    free(at->labels.data);
+    free(at->intensity.data);
+}
+
+bool summarise_slab(stream *self, slab part, skerry_packet *summary) {
+    const double pixels = (double)((part.end - part.first) * self->plane_pixels);
+    const double left =
+        self->work->asked->budget - pixels * bytes_a_pixel(self->image) - (double)self->rest.size;
+    self->too_large = left < pixels * LIBRARY_BYTES;
+    if (self->too_large) return false;
+    loaded_slab at = {0};
+    bool done = load(self, part, &at);
+    at.block.memory_limit = (size_t)left;
+    done = done &&
+           succeeded(self, skerry_block_summarise(self->context, &at.block, summary, &at.options));
+    unload(&at);
+    return done;
+}
+
+static bool write_rows(stream *self, skerry_packet *rows, const skerry_measure_options *options) {
+    job *work = self->work;
+    measurements *measured = create_measurements(work->columns, self->image->input.type);
+    const bool done = measured &&
+                      succeeded(self, skerry_block_table(rows, 1, &measured->table, options)) &&
+                      !measured->out_of_memory;
+    if (done)
+        print_table_rows(&(table_part){work->file->path, self->image - work->images, 0,
+                                       work->columns, measured, 0, measured->table.rows},
+                         work->spilled_rows);
+    release_measurements(measured);
+    return done && ((!fflush(work->spilled_rows) && !ferror(work->spilled_rows)) ||
+                    could_not_write(work->asked->stats));
+}
+
+bool finish_slab(stream *self, slab part, const skerry_packet *numbering) {
+    const skerry_array *output = &self->image->output;
+    loaded_slab at = {0};
+    skerry_packet rows = {0};
+    const bool done =
+        load(self, part, &at) && load_array(self, &at, output, NULL, &at.labels) &&
+        succeeded(self, skerry_block_finish(self->context, &at.block, numbering,
+                                            self->labels ? &at.labels : NULL,
+                                            at.block.measured ? &rows : NULL, &at.options)) &&
+        (!self->labels ||
+         write_bytes(self->labels, at.labels.data, at.pixels * skerry_type_size(output->type)) ||
+         could_not_write(self->work->file->output)) &&
+        (!rows.data || write_rows(self, &rows, &at.options));
+    skerry_packet_free(&rows);
+    unload(&at);
+    return done;
+}
