@@ -18,9 +18,10 @@ typedef struct {
 static survey take_survey(const raster *image, double threshold) {
     survey seen = {0};
     const int64_t pixels = raster_pixels(image);
-    for (int i = 0; pixels >= FEWEST_PAIRS && i < SAMPLES; i++) {
+    for (int i = 0; pixels >= FEWEST_PAIRS && i < SAMPLES && i + 1 < pixels; i++) {
         // Multiples of the golden ratio spread evenly, and resonate with no row length.
-        const int64_t at = (int64_t)(fmod(i * 0.6180339887498949, 1) * (double)(pixels - 1));
+        const double share = (uint32_t)(i * 0x9e3779b9u) * 0x1p-32;
+        const int64_t at = pixels <= SAMPLES ? i : (int64_t)(share * (double)(pixels - 1));
         double pair[2];
         uint64_t elements[2];
         if (!read_elements(image, at, 2, elements)) break;
@@ -28,7 +29,7 @@ static survey take_survey(const raster *image, double threshold) {
         seen.samples++;
         if (!(pair[0] > threshold)) continue;
         seen.foreground++;
-        if (isfinite(pair[0])) seen.levels |= (uint64_t)1 << (int)fmod(fabs(pair[0]), 61);
+        if (fabs(pair[0]) < 0x1p64) seen.levels |= (uint64_t)1 << (uint64_t)fabs(pair[0]) % 61;
         if (!seen.votes) seen.common = pair[0];
         seen.votes += pair[0] == seen.common ? 1 : -1;
         seen.pairs += pair[1] > threshold;
