@@ -5,7 +5,7 @@
 #include "core/status.h"
 #include "device/launch.h"
 #include "gemv/check.h"
-#include "gemv/job.h"
+#include "gemv/on_host.h"
 #include "schedule/schedule.h"
 
 #include <stdlib.h>
@@ -53,42 +53,6 @@ static sk_product product_of(const sk_batch *batch, size_t index) {
                     ((const band *)batch->state)[batch->pieces[index]].by_column);
 }
 
-// The same product, with the matrix read forwards along both axes.
-static void turn_forwards(sk_product *p) {
-    if (p->row_stride < 0) {
-        p->matrix += (p->rows - 1) * p->row_stride;
-        p->result += (p->rows - 1) * p->result_stride;
-        p->row_stride = -p->row_stride;
-        p->result_stride = -p->result_stride;
-    }
-    if (p->column_stride < 0) {
-        p->matrix += (p->columns - 1) * p->column_stride;
-        p->vector += (p->columns - 1) * p->vector_stride;
-        p->column_stride = -p->column_stride;
-        p->vector_stride = -p->vector_stride;
-    }
-}
-
-static skerry_status multiply_on_host(skerry_context *context, sk_product p) {
-    static sk_host_product *const loops[SK_ISA_COUNT][2] = {
-        {sk_multiply_float_portable, sk_multiply_double_portable},
-#ifdef __x86_64__
-        {sk_multiply_float_avx2, sk_multiply_double_avx2},
-        {sk_multiply_float_avx512, sk_multiply_double_avx512},
-#endif
-    };
-    if (p.rows && p.columns) turn_forwards(&p);
-    if (!p.by_column && p.columns > 1 && p.vector_stride != p.size) {
-        const skerry_type type = p.size == 4 ? SKERRY_FLOAT32 : SKERRY_FLOAT64;
-        SK_TRY(sk_scratch_reserve(&context->scratch, p.columns * p.size));
-        sk_copy_array(&(skerry_array){context->scratch.data, type, 1, &p.columns},
-                      &(skerry_array){(void *)p.vector, type, 1, &p.columns, &p.vector_stride});
-        p.vector = context->scratch.data;
-    }
-    if (p.rows) loops[context->isa][p.size == 8](&p);
-    return SKERRY_OK;
-}
-
 // Enough threads a row to make loads wide, or more if the rows are few and long.
 static uint8_t choose_sharing(const sk_product *product) {
     enum { WARP_BITS = 5, LEAST_SHARE = 4, LONG_SHARE = 128, ENOUGH_THREADS = 1 << 17 };
@@ -133,7 +97,7 @@ static skerry_status run_on_gpu(const sk_batch *batch) {
 static skerry_status run_batch(sk_batch *batch) {
     if (batch->queue) return run_on_gpu(batch);
     for (size_t i = 0; i < batch->count; i++)
-        SK_TRY(multiply_on_host(batch->context, product_of(batch, i)));
+        SK_TRY(sk_multiply_on_host(batch->context, product_of(batch, i), 1));
     return SKERRY_OK;
 }
 
@@ -202,6 +166,19 @@ static skerry_status schedule(skerry_context *context, const skerry_array *matri
     return status;
 }
 
+// Whether strips of columns, one product after another, keep more threads busy than bands of rows.
+static bool all_are_flat(const skerry_array *matrices, size_t count, int threads) {
+    enum { BANDS_A_THREAD = 4, LEAST_ASPECT = 16 };
+    int64_t bands = 0;
+    for (size_t i = 0; i < count && bands < BANDS_A_THREAD * threads; i++) {
+        if (matrices[i].shape[1] / LEAST_ASPECT < matrices[i].shape[0] ||
+            sk_array_bytes(&matrices[i]) / SK_LEAST_STRIP_BYTES < count)
+            return false;
+        bands += cut_of(&matrices[i], (sk_grain){.bytes = 0}).parts;
+    }
+    return bands < BANDS_A_THREAD * threads;
+}
+
 skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
                           const skerry_array *vectors, const skerry_array *results, size_t count,
                           const skerry_schedule_options *options) {
@@ -213,12 +190,16 @@ skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
         bytes += (double)sk_array_bytes(&matrices[i]);
         on_host &= !matrices[i].location && !vectors[i].location && !results[i].location;
     }
-    if (!on_host || !sk_needs_no_schedule(context, options, bytes, count))
-        return schedule(context, matrices, vectors, results, count, bytes, options);
+    int threads = 1;
+    if (!on_host || !sk_needs_no_schedule(context, options, bytes, count)) {
+        threads = sk_thread_count(context, &options->execution);
+        if (!on_host || !sk_host_may_do_all(options) || !all_are_flat(matrices, count, threads))
+            return schedule(context, matrices, vectors, results, count, bytes, options);
+    }
     for (size_t i = 0; i < count; i++) {
         sk_product product = describe(&matrices[i], &vectors[i], &results[i], false);
         product.by_column = runs_by_column(&matrices[i]);
-        SK_TRY(multiply_on_host(context, product));
+        SK_TRY(sk_multiply_on_host(context, product, threads));
     }
     return SKERRY_OK;
 }

@@ -20,15 +20,23 @@ skerry_status sk_check_reals(const skerry_array *array, const char *name) {
     return SKERRY_OK;
 }
 
+static bool is_automatic(const skerry_schedule_options *options) {
+    return !options->execution.device || !strcmp(options->execution.device, "auto");
+}
+
+bool sk_host_may_do_all(const skerry_schedule_options *options) {
+    return !options->timeline &&
+           (is_automatic(options) || !strcmp(options->execution.device, "cpu"));
+}
+
 bool sk_needs_no_schedule(skerry_context *context, const skerry_schedule_options *options,
                           double bytes, size_t count) {
     // A thread reads about so much while another wakes, and while one piece is placed.
     enum { WAKING_BYTES = 512 << 10, PLACING_BYTES = 2048 };
-    const char *device = options->execution.device;
-    const bool automatic = !device || !strcmp(device, "auto");
-    if (options->timeline || !(automatic || !strcmp(device, "cpu"))) return false;
+    if (!sk_host_may_do_all(options)) return false;
     if (bytes < WAKING_BYTES + (double)count * PLACING_BYTES) return true;
-    return sk_thread_count(context, &options->execution) == 1 && !(automatic && sk_gpus_in_use());
+    return sk_thread_count(context, &options->execution) == 1 &&
+           !(is_automatic(options) && sk_gpus_in_use());
 }
 
 skerry_status sk_choose_grain(const skerry_execution *execution, double total_bytes,

@@ -65,6 +65,9 @@ skerry_status sk_check_schedule(const skerry_context *context,
 skerry_status sk_schedule(skerry_context *context, const skerry_schedule_options *options,
                           const sk_work *work);
 
+// Whether the options let a workload do all its work on the host, in its own way.
+bool sk_host_may_do_all(const skerry_schedule_options *options);
+
 // Whether `count` pieces of host data, whose cost is that of reading `bytes`, are best run by the
 // calling thread as they come: scheduling them would cost more than it could gain.
 bool sk_needs_no_schedule(skerry_context *context, const skerry_schedule_options *options,

@@ -101,8 +101,8 @@ static skerry_status sum(scene *s) {
     return status;
 }
 
-static skerry_status multiply(scene *s) {
-    const int64_t shape[] = {s->reals / 256, 256}, every_other = 2 * sizeof(float);
+static skerry_status multiply(scene *s, int64_t rows) {
+    const int64_t shape[] = {rows, s->reals / rows}, every_other = 2 * sizeof(float);
     const skerry_array matrix = {s->in->reals, SKERRY_FLOAT32, 2, shape, NULL, s->where},
                        vector = {s->in->reals, SKERRY_FLOAT32, 1,
                                  shape + 1,    &every_other,   s->where},
@@ -110,6 +110,9 @@ static skerry_status multiply(scene *s) {
     return skerry_gemv(s->context, &matrix, &vector, &result, 1,
                        &(skerry_schedule_options){s->execution});
 }
+
+static skerry_status multiply_by_bands(scene *s) { return multiply(s, s->reals / 256); }
+static skerry_status multiply_by_strips(scene *s) { return multiply(s, 2); }
 
 // A task's message stays on its lane's thread unless the task hands it over.
 typedef struct {
@@ -185,7 +188,8 @@ const scenario library_scenarios[] = {
     SCENARIO(size_workspaces, HOST,
              "label_workspace_size clean_workspace_size compress_workspace_size "),
     SCENARIO(sum, ANYWHERE, "sum timeline_write timeline_destroy "),
-    SCENARIO(multiply, ANYWHERE, "gemv "),
+    SCENARIO(multiply_by_bands, ANYWHERE, "gemv "),
+    SCENARIO(multiply_by_strips, HOST, "gemv "),
     SCENARIO(run_tasks, ANYWHERE, "run_tasks "),
     SCENARIO(copy_memory, HOST | GPU, "memory_allocate memory_copy memory_free ", true),
     SCENARIO(lend_memory, GPU, "locate pool_allocate pool_free "),

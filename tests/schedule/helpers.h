@@ -12,6 +12,7 @@
     X(wrong_sums_are_refused)                                                                      \
     X(products_are_right_in_any_layout_and_place)                                                  \
     X(small_products_are_right_in_every_shape)                                                     \
+    X(flat_products_are_shared_by_columns)                                                         \
     X(a_nan_spoils_only_its_own_row)                                                               \
     X(resident_products_are_one_launch_and_no_wait)                                                \
     X(wrong_products_are_refused)                                                                  \

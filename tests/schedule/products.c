@@ -85,6 +85,17 @@ void small_products_are_right_in_every_shape(void **state) {
         }
 }
 
+void flat_products_are_shared_by_columns(void **state) {
+    if (location != SKERRY_HOST) skip();
+    for (int trial = 0; trial < 20; trial++) {
+        products all = {0};
+        const int64_t rows = 1 + trial % 5 * 2;
+        add_product(&all, rows, 200000 / rows + (int64_t)random_below(99), location);
+        assert_ok(multiply(&all, &(skerry_schedule_options){{"cpu", 2 + trial % 3}}));
+        verify_and_free(&all);
+    }
+}
+
 void a_nan_spoils_only_its_own_row(void **state) {
     for (int64_t side = 2; side < 40; side += simulated ? 19 : 1)
         for (int trial = 0; trial < 6; trial++) {

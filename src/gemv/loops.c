@@ -1,4 +1,4 @@
-// A product on the host, compiled once for each element type and instruction set.
+// The host's loops, compiled once for each element type and instruction set.
 #include "gemv/job.h"
 
 #include <string.h>
