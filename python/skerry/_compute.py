@@ -56,6 +56,7 @@ def gemv(
     described = call.describe(matrices, "matrix")
     if out is None:
         out = [_new_result(matrix, options.get("stream")) for matrix in call.kept]
-    inputs = call.describe(vectors, "vector")
-    call.run(_native.gemv, options, described, inputs, call.describe(out, "out", written=True))
+    if _native.gemv_plain(matrices, vectors, out, options) is None:  # CuPy's now have results
+        inputs = call.describe(vectors, "vector")
+        call.run(_native.gemv, options, described, inputs, call.describe(out, "out", written=True))
     return out if is_list else out[0]

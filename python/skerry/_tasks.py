@@ -47,7 +47,7 @@ def _numpy_type(dtype: object) -> Any:
 def _view_in_place(array: Array, read_only: bool) -> Any:
     view = array.view() if isinstance(array, np.ndarray) else array.detach().numpy()
     if read_only:
-        view.setflags(False)
+        view.setflags(write=False)
     return np.asarray(view)
 
 

@@ -222,5 +222,44 @@ assert devices() == {"cuda:1"}
 """
 
 
+# The attributes of CuPy's that the package reads, over simulated memory, which the host can reach.
+LIKE_CUPY = """
+import ctypes, sys, types, numpy, skerry
+from types import SimpleNamespace as Fields
+cuda, context, streams = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), []
+cuda.cuInit(0)
+cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 1)
+cuda.cuCtxSetCurrent(context)
+class ndarray:
+    def __init__(self, shape, dtype, order="C"):
+        address = ctypes.c_void_p()
+        cuda.cuMemAlloc_v2(ctypes.byref(address), ctypes.c_size_t(999))
+        memory = (ctypes.c_char * 999).from_address(address.value)
+        host = self.host = numpy.ndarray(shape, dtype, memory, order=order)
+        self.shape, self.strides, self.dtype, self.ndim = shape, host.strides, host.dtype, host.ndim
+        self.data = Fields(ptr=address.value, device_id=1)
+cupy = sys.modules["cupy"] = types.ModuleType("cupy")
+cupy.ndarray = ndarray
+cupy.cuda = Fields(get_current_stream=lambda gpu: streams.append(gpu) or Fields(ptr=0),
+                   runtime=Fields(getDevice=lambda: 1))
+matrix, vector, out = ndarray((2, 3), "f4", "F"), ndarray((3,), "f4"), ndarray((2,), "f4")
+matrix.host[...], vector.host[...] = [[1, 2, 3], [4, 5, 6]], [1, 10, 100]
+try:
+    assert skerry.sum([matrix, numpy.ones(2)]) == 23 and streams == [1]
+except skerry.DeviceError as error:
+    sys.exit(77 if "no GPU kernels" in str(error) else 1)
+assert skerry.gemv(matrix, vector, out=out) is out and out.host.tolist() == [321, 654]
+assert skerry.gemv([matrix], [vector])[0].host.tolist() == [321, 654]
+assert skerry.gemv(matrix, vector, stream=None).host.tolist() == [321, 654]
+"""
+
+
+def test_arrays_like_cupys_on_a_simulated_gpu(simulated):
+    status = subprocess.run([sys.executable, "-c", LIKE_CUPY], env=simulated).returncode
+    if status == 77:
+        pytest.skip("needs a build with kernels")
+    assert status == 0
+
+
 def test_auto_uses_only_gpus_that_the_process_has_started(simulated):
     subprocess.run([sys.executable, "-c", AUTO], env=simulated, check=True)
