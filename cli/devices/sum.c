@@ -1,7 +1,7 @@
 // skerry sum: the exact sum of a file's floats, or of random ones.
 #include "commands.h"
 #include "formats/formats.h"
-#include "timeline.h"
+#include "scheduling.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 // skerry tasks: random matrix-vector products, where each ran, and a check of every result.
 #include "commands.h"
-#include "timeline.h"
+#include "scheduling.h"
 
 #include <float.h>
 #include <inttypes.h>

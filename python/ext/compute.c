@@ -7,6 +7,7 @@
 #include "arrays.h"
 #include "gil.h"
 #include "plain.h"
+#include "tuples.h"
 
 typedef struct {
     skerry_schedule_options options;
@@ -93,16 +94,6 @@ typedef struct {
     const skerry_task *task;
 } task_link;
 
-static PyObject *to_tuple(const int64_t *numbers, int count) {
-    if (!numbers && count) return Py_NewRef(Py_None);
-    PyObject *tuple = PyTuple_New(count);
-    for (int i = 0; tuple && i < count; i++) {
-        PyObject *number = PyLong_FromLongLong(numbers[i]);
-        if (!number || PyTuple_SetItem(tuple, i, number)) Py_CLEAR(tuple);
-    }
-    return tuple;
-}
-
 // None if the task works on the caller's own host arrays. Otherwise a list with the (address,
 // shape, strides) of each.
 static PyObject *describe_operands(const skerry_task *task, const skerry_task_call *given) {
@@ -114,8 +105,8 @@ static PyObject *describe_operands(const skerry_task *task, const skerry_task_ca
     for (size_t i = 0; views && i < task->operand_count; i++) {
         const skerry_array *array = &given->arrays[i];
         PyObject *view = Py_BuildValue("NNN", PyLong_FromVoidPtr(array->data),
-                                       to_tuple(array->shape, array->ndim),
-                                       to_tuple(array->strides, array->ndim));
+                                       tuple_of(array->shape, array->ndim),
+                                       tuple_of(array->strides, array->ndim));
         if (!view || PyList_SetItem(views, (Py_ssize_t)i, view)) Py_CLEAR(views);
     }
     return views;

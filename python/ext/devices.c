@@ -1,6 +1,6 @@
 // The bindings for device reports.
+#include "gil.h"
 #include "module.h"
-#include "skerry.h"
 
 // Adds `item`, a new reference or NULL, to `*list`. On failure it releases the list.
 static void append(PyObject **list, PyObject *item) {
@@ -72,9 +72,8 @@ static bool pass_on_progress(void *data, size_t done, size_t total) {
 
 static PyObject *devices(PyObject *module, PyObject *unused) {
     skerry_report *report;
-    PyThreadState *thread = PyEval_SaveThread();
-    const skerry_status status = skerry_devices(&report);
-    PyEval_RestoreThread(thread);
+    skerry_status status;
+    WITHOUT_GIL(status, skerry_devices(&report));
     return take_report(status, report);
 }
 

@@ -3,7 +3,6 @@
 
 #include "core/basics.h"
 #include "core/cpu.h"
-#include "device/nvml.h"
 
 #include <glob.h>
 #include <stdio.h>

@@ -1,6 +1,8 @@
 // What the host is, and how much of its memory this process may take.
 #pragma once
 
+#include "device/unknown.h"
+
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/utsname.h>

@@ -1,10 +1,8 @@
 // The public calls for memory in any location.
-#include "core/memory.h"
 #include "core/basics.h"
 #include "core/status.h"
 #include "device/buffer.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static skerry_status check_location(skerry_location location) {

@@ -3,12 +3,11 @@
 #pragma once
 
 #include "device/nvml_api.h"
+#include "device/unknown.h"
 
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-enum { SK_UNKNOWN = -1 };
 
 typedef struct {
     int generation, width;

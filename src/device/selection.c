@@ -4,8 +4,15 @@
 #include "core/status.h"
 #include "device/gpu.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+sk_device_name sk_name_of_location(skerry_location location) {
+    sk_device_name name = {"cpu"};
+    if (location) snprintf(name.text, sizeof name.text, "cuda:%d", location - SKERRY_CUDA(0));
+    return name;
+}
 
 static bool is_word(const char *item, size_t length, const char *word) {
     return length == strlen(word) && !strncmp(item, word, length);

@@ -10,6 +10,13 @@ typedef struct {
     int gpu_count, gpus[SK_MAX_GPUS]; // "cuda:N", in the order given, repeats included
 } sk_selection;
 
+typedef struct {
+    char text[24];
+} sk_device_name;
+
+// As a list spells it: "cpu" or "cuda:0".
+sk_device_name sk_name_of_location(skerry_location location);
+
 // Checks the spelling alone, so it does not start the driver.
 skerry_status sk_parse_selection(const char *text, sk_selection *selection);
 

@@ -84,7 +84,7 @@ void sk_payload_release(sk_payload_tools *tools) {
 static skerry_status prepare(sk_buffer *helper, sk_buffer_kind kind, const sk_buffer *buffer) {
     const size_t size = SK_MIN(buffer->size, SK_STAGING_BYTES);
     const bool reaches = kind != SK_BUFFER_DEVICE || helper->gpu == buffer->gpu;
-    if (helper->data && helper->size >= size && reaches) return SKERRY_OK;
+    if (sk_buffer_holds(helper, size) && reaches) return SKERRY_OK;
     sk_buffer_release(helper);
     return sk_buffer_allocate(helper, kind, buffer->gpu, size, NULL);
 }

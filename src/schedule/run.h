@@ -34,8 +34,6 @@ typedef struct {
     sk_message message;
 } sk_failure;
 
-enum { SK_HOST_GROUP };
-
 typedef struct {
     skerry_context *context;
     const skerry_schedule_options *options;
@@ -53,7 +51,7 @@ typedef struct {
     bool host_holds, host_is_home; // any operand, and to any piece
     bool on_callers_stream;        // one lane does it all, on the GPU that holds it all
 
-    sk_group *groups;
+    sk_group *groups; // the host's comes first
     int group_count;
 
     pthread_mutex_t lock; // guards the two below

@@ -2,10 +2,10 @@
 #include "core/array.h"
 #include "core/memory.h"
 #include "core/status.h"
+#include "device/selection.h"
 #include "schedule/schedule.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 // What a task is taken to cost beyond reading its operands, if it does not say.
@@ -37,10 +37,9 @@ static skerry_status run_batch(sk_batch *batch) {
         call.arrays += task->operand_count;
         if (!result) continue;
         list->failed = true;
-        char device[32] = "cpu";
-        if (queue) snprintf(device, sizeof device, "cuda:%d", queue->gpu);
         return sk_fail(SKERRY_ERROR_TASK, "task %u (%.200s) failed on %s with code %d",
-                       batch->pieces[i], task->name ? task->name : "unnamed", device, result);
+                       batch->pieces[i], task->name ? task->name : "unnamed",
+                       sk_name_of_location(call.location).text, result);
     }
     return SKERRY_OK;
 }

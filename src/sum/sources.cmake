@@ -1,3 +1,4 @@
+# Exact sums. The host's loops are compiled for each instruction set.
 target_sources(skerry_objects PRIVATE sum/exact.c sum/sum.c sum/tidy.c)
 skerry_add_variant(sum/host.c portable -DSK_SUM_ON_HOST=sk_sum_portable -DSK_VECTOR_BYTES=16)
 if(SKERRY_AVX2)

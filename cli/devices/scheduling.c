@@ -1,5 +1,5 @@
-// Options, random data and summaries for scheduled work.
-#include "timeline.h"
+// What the commands that schedule work share: options, random data and a summary.
+#include "scheduling.h"
 
 #include <ctype.h>
 #include <errno.h>
