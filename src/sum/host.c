@@ -99,7 +99,7 @@ SK_INLINE void add_slices(sk_exact *sum, const char *data, size_t count, size_t 
     for (size_t i = 0; i < count; i += LANES) {
         fetch_next_block(data, i, size);
         for (size_t first = i; first < i + LANES; first += WIDTH) {
-            doubles rest;
+            doubles rest = {0};
             for (int lane = 0; lane < WIDTH; lane++) rest[lane] = element(data, first + lane, size);
             for (int n = 0; n < slices; n++) {
                 const doubles rounded = rest + large[n];

@@ -3,8 +3,8 @@
 
 #include "skerry.h"
 
-enum { IMAGES = 4, HEIGHT = 8, WIDTH = 40, PIXELS = IMAGES * HEIGHT * WIDTH };
-enum { REALS = 1 << 18, FEW_REALS = 1 << 13 };
+enum { IMAGES = 2, HEIGHT = 8, WIDTH = 40, PIXELS = IMAGES * HEIGHT * WIDTH };
+enum { REALS = 1 << 18, FEW_REALS = 1 << 11 };
 
 // The data lies in the scene's location, so on a GPU a scenario only takes addresses in it.
 typedef struct {

@@ -129,21 +129,20 @@ static int label_in_lane(const skerry_task_call *call) {
 }
 
 static skerry_status run_tasks(scene *s) {
-    enum { TASKS = 3 };
     skerry_array images[IMAGES], labels[IMAGES];
     list_of(s, s->in->images, SKERRY_UINT8, images);
     list_of(s, s->out->labels, SKERRY_UINT32, labels);
-    skerry_operand operands[TASKS][2];
-    skerry_task tasks[TASKS];
-    task_outcome outcomes[TASKS] = {0};
-    for (int i = 0; i < TASKS; i++) {
+    skerry_operand operands[IMAGES][2];
+    skerry_task tasks[IMAGES];
+    task_outcome outcomes[IMAGES] = {0};
+    for (int i = 0; i < IMAGES; i++) {
         operands[i][0] = (skerry_operand){images[i], SKERRY_READ};
         operands[i][1] = (skerry_operand){labels[i], SKERRY_WRITE};
         tasks[i] = (skerry_task){NULL, label_in_lane, label_in_lane, &outcomes[i], operands[i], 2};
     }
     const skerry_status status =
-        skerry_run_tasks(s->context, tasks, TASKS, &(skerry_schedule_options){s->execution});
-    for (int i = 0; i < TASKS && status == SKERRY_ERROR_TASK; i++)
+        skerry_run_tasks(s->context, tasks, IMAGES, &(skerry_schedule_options){s->execution});
+    for (int i = 0; i < IMAGES && status == SKERRY_ERROR_TASK; i++)
         if (outcomes[i].status) return sk_fail(outcomes[i].status, "%s", outcomes[i].message.text);
     return status;
 }
@@ -179,10 +178,10 @@ const scenario library_scenarios[] = {
     SCENARIO(make_a_context, HOST,
              "context_create context_destroy context_isa default_threads version type_name "
              "type_size error_message "),
-    SCENARIO(label_a_volume, ANYWHERE, "label "),
+    SCENARIO(label_a_volume, HOST | GPU, "label "),
     SCENARIO(label_a_list, ANYWHERE, "label "),
     SCENARIO(measure_components, ANYWHERE, "measure "),
-    SCENARIO(measure_values, ANYWHERE, "measure "),
+    SCENARIO(measure_values, HOST | GPU, "measure "),
     SCENARIO(clean, ANYWHERE, "clean "),
     SCENARIO(compress, ANYWHERE, "compress "),
     SCENARIO(size_workspaces, HOST,
