@@ -5,6 +5,7 @@ import importlib.util
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import cases
@@ -26,6 +27,10 @@ def microseconds(call: Callable[[], object], settle: Callable[[], object] = bool
     return best / 50 * 1e6
 
 
+def microseconds_each(function: Callable[[Any], object], inputs: list[Any]) -> float:
+    return microseconds(partial(next, map(function, cycle(inputs))))
+
+
 def time_on_gpu(name: str, image: Any, settle: Callable[[], object]) -> None:
     """The C call is timed through the extension alone, with everything allocated beforehand."""
     labels, count = skerry.label(image)
@@ -43,16 +48,23 @@ def time_on_gpu(name: str, image: Any, settle: Callable[[], object]) -> None:
 
 
 def main() -> None:
-    images = {"blobs": cases.blobs((32, 32), 2), "noise": cases.noise((32, 32), 0.5)}
+    makers = {
+        "blobs": partial(cases.blobs, (32, 32), 2),
+        "noise": partial(cases.noise, (32, 32), 0.5),
+    }
+    images = {name: make(seed=0) for name, make in makers.items()}
     print_heading(
         "32x32 on the host, in microseconds", ["Input", "Skerry", "OpenCV", "OpenCV, one thread"]
     )
-    for name, image in images.items():
-        times = [microseconds(partial(skerry.label, image))]
-        for threads in (-1, 1):
-            cv2.setNumThreads(threads)
-            times.append(microseconds(partial(cv2.connectedComponents, image)))
-        print_row([name, *times])
+    for name, make in makers.items():
+        # The processor learns the branches of an image that is repeated.
+        for title, count in ((f"{name}, repeated", 1), (f"{name}, all different", 1000)):
+            inputs = [make(seed=seed) for seed in range(count)]
+            times = [microseconds_each(skerry.label, inputs)]
+            for threads in (-1, 1):
+                cv2.setNumThreads(threads)
+                times.append(microseconds_each(cv2.connectedComponents, inputs))
+            print_row([title, *times])
 
     if len(skerry.devices()) > 1 and all(map(importlib.util.find_spec, ("cupy", "torch"))):
         cupy, torch = map(importlib.import_module, ("cupy", "torch"))

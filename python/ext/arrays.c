@@ -1,38 +1,57 @@
 // Turns descriptions of arrays into the library's views.
 #include "arrays.h"
 
-static bool read_buffer(skerry_array *array, struct array_storage *storage, PyObject *description,
-                        bool writable, const char *name) {
-    _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "shapes are used without a copy");
-    Py_buffer *buffer = &storage->buffer;
-    if (PyObject_GetBuffer(PyTuple_GetItem(description, 0), buffer, PyBUF_STRIDES)) return false;
-    if (writable && buffer->readonly) {
-        PyErr_Format(PyExc_ValueError, "%s is read-only", name);
-        return false;
-    }
-    *array = (skerry_array){
-        buffer->buf, (skerry_type)PyLong_AsLong(PyTuple_GetItem(description, 1)), buffer->ndim,
-        (const int64_t *)buffer->shape, (const int64_t *)buffer->strides};
+bool reserve_arrays(array_list *list, size_t count) {
+    list->arrays = PyMem_Calloc(count, sizeof *list->arrays + sizeof *list->storage);
+    if (!list->arrays) return PyErr_NoMemory();
+    list->storage = (struct array_storage *)(list->arrays + count);
+    list->count = count;
     return true;
 }
 
+bool view_buffer(array_list *list, size_t index, PyObject *object, skerry_type type, int flags) {
+    _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "shapes are used without a copy");
+    Py_buffer *buffer = &list->storage[index].buffer;
+    if (PyObject_GetBuffer(object, buffer, PyBUF_STRIDES | flags)) return false;
+    list->arrays[index] =
+        (skerry_array){buffer->buf, type, buffer->ndim, (const int64_t *)buffer->shape,
+                       (const int64_t *)buffer->strides};
+    return true;
+}
+
+// -1 with an exception if there is no such integer.
+static long long integer_at(PyObject *tuple, Py_ssize_t index) {
+    PyObject *item = PyTuple_GetItem(tuple, index);
+    return item ? PyLong_AsLongLong(item) : -1;
+}
+
+static bool read_buffer(array_list *list, size_t index, PyObject *description, bool writable,
+                        const char *name) {
+    const skerry_type type = (skerry_type)integer_at(description, 1);
+    if (!view_buffer(list, index, PyTuple_GetItem(description, 0), type, 0)) return false;
+    if (writable && list->storage[index].buffer.readonly)
+        return PyErr_Format(PyExc_ValueError, "%s is read-only", name);
+    return true;
+}
+
+// By hand, because PyArg_ParseTuple would take longer than all the rest.
 static bool read_raw(skerry_array *array, struct array_storage *storage, PyObject *description) {
-    unsigned long long address;
-    int type, unit, location;
-    PyObject *shape, *strides;
-    if (!PyArg_ParseTuple(description, "KiO!Oii", &address, &type, &PyTuple_Type, &shape, &strides,
-                          &unit, &location))
-        return false;
+    enum { ADDRESS, TYPE, SHAPE, STRIDES, UNIT, LOCATION };
+    const skerry_location location = (skerry_location)integer_at(description, LOCATION);
+    if (PyErr_Occurred()) return false;
+    PyObject *shape = PyTuple_GetItem(description, SHAPE),
+             *strides = PyTuple_GetItem(description, STRIDES);
     const Py_ssize_t ndim = PyTuple_Size(shape);
+    if (ndim < 0) return false;
     int64_t *numbers = storage->numbers = PyMem_Malloc(2 * ndim * sizeof *numbers);
     if (!numbers) return PyErr_NoMemory();
     for (Py_ssize_t axis = 0; axis < ndim; axis++) {
-        numbers[axis] = PyLong_AsLongLong(PyTuple_GetItem(shape, axis));
+        numbers[axis] = integer_at(shape, axis);
         if (strides != Py_None)
-            numbers[ndim + axis] = PyLong_AsLongLong(PyTuple_GetItem(strides, axis)) * unit;
+            numbers[ndim + axis] = integer_at(strides, axis) * integer_at(description, UNIT);
     }
-    *array = (skerry_array){(void *)address,
-                            (skerry_type)type,
+    *array = (skerry_array){PyLong_AsVoidPtr(PyTuple_GetItem(description, ADDRESS)),
+                            (skerry_type)integer_at(description, TYPE),
                             (int32_t)ndim,
                             numbers,
                             strides == Py_None ? NULL : numbers + ndim,
@@ -43,15 +62,11 @@ static bool read_raw(skerry_array *array, struct array_storage *storage, PyObjec
 bool read_arrays(array_list *list, PyObject *descriptions, bool writable, const char *name) {
     if (descriptions == Py_None) return true;
     const Py_ssize_t count = PyList_Size(descriptions);
-    if (count < 0) return false;
-    list->arrays = PyMem_Calloc(count, sizeof *list->arrays + sizeof *list->storage);
-    if (!list->arrays) return PyErr_NoMemory();
-    list->storage = (struct array_storage *)(list->arrays + count);
-    list->count = count;
+    if (count < 0 || !reserve_arrays(list, count)) return false;
     for (Py_ssize_t i = 0; i < count; i++) {
         PyObject *description = PyList_GetItem(descriptions, i);
         if (PyTuple_Size(description) == 2
-                ? !read_buffer(&list->arrays[i], &list->storage[i], description, writable, name)
+                ? !read_buffer(list, i, description, writable, name)
                 : !read_raw(&list->arrays[i], &list->storage[i], description))
             return false;
     }

@@ -18,3 +18,7 @@ typedef struct {
 // either way, on a list that started zeroed.
 bool read_arrays(array_list *list, PyObject *descriptions, bool writable, const char *name);
 void release_arrays(array_list *list);
+
+// The steps of read_arrays, for other sources of arrays. `flags` are added to PyBUF_STRIDES.
+bool reserve_arrays(array_list *list, size_t count);
+bool view_buffer(array_list *list, size_t index, PyObject *object, skerry_type type, int flags);

@@ -6,6 +6,7 @@
 // `gpu` is None, or (stream, allocate, like), where allocate(like, bytes) returns (owner, address).
 // Without that function, scratch memory comes from the library.
 #include "gil.h"
+#include "ndarray.h"
 #include "options.h"
 #include "table.h"
 
@@ -41,8 +42,9 @@ static bool begin(call *c, PyObject *const *arguments, Py_ssize_t count, const c
 // Takes the workspace from the framework's allocator, given the outcome of asking for its size.
 static bool provide_workspace(call *c, skerry_execution *execution, skerry_status sizing) {
     if (sizing) return raise_status(sizing);
-    c->workspace =
-        PyObject_CallFunction(c->allocate, "On", c->like, (Py_ssize_t)execution->workspace_size);
+    PyObject *size = PyLong_FromSize_t(execution->workspace_size);
+    if (size) c->workspace = PyObject_CallFunctionObjArgs(c->allocate, c->like, size, NULL);
+    Py_XDECREF(size);
     if (c->workspace) execution->workspace = PyLong_AsVoidPtr(PyTuple_GetItem(c->workspace, 1));
     return !PyErr_Occurred();
 }
@@ -72,6 +74,50 @@ static PyObject *label(PyObject *module, PyObject *const *arguments, Py_ssize_t 
         WITHOUT_GIL(status, skerry_label(c.context, c.images.arrays, c.outputs.arrays,
                                          c.images.count, c.count_data, &c.options));
     return finish(&c, status);
+}
+
+// Reads what label_ndarrays takes. Returns false with no exception if it is anything else.
+static bool read_ndarray_call(call *c, PyObject *images, PyObject *out, PyObject *options) {
+    if (!read_ndarrays(&c->images, images, false) || !c->images.arrays->ndim) return false;
+    if (out != Py_None && (Py_TYPE(out) != Py_TYPE(images) || PyList_CheckExact(out) ||
+                           !read_ndarrays(&c->outputs, out, true)))
+        return false;
+    return read_options(&c->options, options, c->images.arrays->ndim, "label") && !c->options.ndim;
+}
+
+// The quick way for NumPy's own arrays, one image each. It takes (images, out, options), and gives
+// (labels, count or counts), or None for a call that has to go the general way.
+static PyObject *label_ndarrays(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    if (count != 3) return PyErr_Format(PyExc_TypeError, "label_ndarrays takes 3 arguments");
+    call c = {0};
+    skerry_status status = SKERRY_OK;
+    const bool as_list = PyList_CheckExact(arguments[0]);
+    PyObject *labels = NULL, *counts = NULL;
+    if (read_ndarray_call(&c, arguments[0], arguments[1], arguments[2]))
+        labels = c.outputs.count ? Py_NewRef(arguments[1])
+                                 : make_like(&c.outputs, &c.images, SKERRY_INT32, as_list);
+    if (labels && as_list) counts = make_vector(&c.counts, c.images.count, SKERRY_INT64);
+    if (labels && (counts || !as_list) && (c.context = take_context()))
+        WITHOUT_GIL(status,
+                    skerry_label(c.context, c.images.arrays, c.outputs.arrays, c.images.count,
+                                 counts ? c.counts.arrays->data : &c.only_count, &c.options));
+    PyObject *only_count = finish(&c, status), *result = NULL;
+    if (only_count)
+        result =
+            labels ? PyTuple_Pack(2, labels, counts ? counts : only_count) : Py_NewRef(Py_None);
+    Py_XDECREF(labels);
+    Py_XDECREF(counts);
+    Py_XDECREF(only_count);
+    return result;
+}
+
+// The address of a host array's first element.
+static PyObject *address_of(PyObject *module, PyObject *array) {
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(array, &buffer, PyBUF_STRIDES)) return NULL;
+    PyObject *address = PyLong_FromVoidPtr(buffer.buf);
+    PyBuffer_Release(&buffer);
+    return address;
 }
 
 // `extra` is the largest hole to fill.
@@ -115,5 +161,10 @@ static PyObject *measure(PyObject *module, PyObject *const *arguments, Py_ssize_
 
 #define FUNCTION(name)                                                                             \
     { #name, (PyCFunction)(void (*)(void))(name), METH_FASTCALL, NULL }
-PyMethodDef label_functions[] = {
-    FUNCTION(label), FUNCTION(measure), FUNCTION(clean), FUNCTION(compress), {0}};
+PyMethodDef label_functions[] = {FUNCTION(label),
+                                 FUNCTION(label_ndarrays),
+                                 FUNCTION(measure),
+                                 FUNCTION(clean),
+                                 FUNCTION(compress),
+                                 {"address_of", address_of, METH_O, NULL},
+                                 {0}};

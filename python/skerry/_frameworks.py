@@ -4,6 +4,7 @@ No framework is imported here. One is looked up only when it has made the array 
 """
 
 import sys
+from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -62,8 +63,8 @@ class Framework:
     """NumPy's ways, which the others override."""
 
     def is_ready(self, array: Array) -> bool:
-        """Whether the array can be used as it is."""
-        return self is not NUMPY or (type(array) is np.ndarray and array.dtype.isnative)
+        """Whether a NumPy array can be used as it is."""
+        return type(array) is np.ndarray and array.dtype.isnative
 
     def describe(self, array: Array, argument: str) -> Description:
         return array, _type_code(array.dtype, argument)
@@ -73,17 +74,7 @@ class Framework:
         return np.empty(shape, dtype)
 
     def address(self, array: Array) -> int:
-        return int(array.ctypes.data)
-
-    def new_labels(self, image: Array, described: Description) -> tuple[Array, Description]:
-        """An int32 array like the image. This and `new_count` spare small calls any lookups."""
-        labels = np.empty(image.shape, _INT32)
-        return labels, (labels, _INT32_CODE)
-
-    def new_count(self, image: Array, described: Description) -> tuple[Array, Description]:
-        """An int64 scalar beside an image on a GPU."""
-        count = self.empty((), "int64", image)
-        return count, self.describe(count, "count")
+        return int(_native.address_of(array))
 
     def empty_rows(self, count: int, length: int, dtype: str, like: Array) -> tuple[Any, list[int]]:
         """Rows of 8-byte elements to iterate over, and the address of each."""
@@ -109,7 +100,19 @@ class Framework:
         return nullcontext()
 
 
-class _Torch(Framework):
+class Tensors(Framework):
+    """PyTorch's and CuPy's, whose small calls are spared any lookups."""
+
+    @abstractmethod
+    def new_labels(self, image: Array, described: Description) -> tuple[Array, Description]:
+        """An int32 array like the image."""
+
+    @abstractmethod
+    def new_count(self, image: Array, described: Description) -> tuple[Array, Description]:
+        """An int64 scalar beside an image on a GPU."""
+
+
+class _Torch(Tensors):
     def __init__(self) -> None:
         self.torch: Any = sys.modules["torch"]
         self.scalars: dict[int, Array] = {}  # copying a model is the quickest way to make one
@@ -166,7 +169,7 @@ class _Torch(Framework):
         return cuda.stream(stream)
 
 
-class _CuPy(Framework):
+class _CuPy(Tensors):
     def __init__(self) -> None:
         self.cupy: Any = sys.modules["cupy"]
         self.current_device = self.cupy.cuda.runtime.getDevice
@@ -217,9 +220,6 @@ class _CuPy(Framework):
 
 class _Unowned(Framework):
     """Borrowed arrays. Outputs and scratch memory come from the library's pool."""
-
-    def is_ready(self, array: Array) -> bool:
-        return False
 
     def describe(self, array: Array, argument: str) -> Description:
         code = _type_code(array.dtype, argument)

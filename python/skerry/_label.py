@@ -4,10 +4,12 @@ import sys
 from collections.abc import Sequence
 from typing import Any, Literal, TypedDict, Unpack, cast
 
+from numpy import ndarray
+
 from . import _native
 from ._adapt import adapt, is_foreign
 from ._batch import Batch
-from ._frameworks import Array, Framework, framework_of, type_name
+from ._frameworks import Array, Tensors, framework_of, type_name
 from ._table import Table
 
 
@@ -71,8 +73,8 @@ def _number(
     return Labelled((outputs if batch.is_list else outputs[0], count if counts is None else counts))
 
 
-def _label_one(framework: Framework, image: Array, out: Any, options: Options) -> Labelled:
-    """The usual call, kept short: on a small image, most of the time is spent here."""
+def _label_one(framework: Tensors, image: Array, out: Any, options: Options) -> Labelled:
+    """The quick way for one PyTorch or CuPy array."""
     source, gpu = framework.describe(image, "image"), framework.gpu(image)
     if out is None:
         out, target = framework.new_labels(image, source)
@@ -108,16 +110,16 @@ def label(
     >>> labels.tolist(), count
     ([[1, 1, 0], [0, 0, 2], [3, 0, 2]], 3)
     """
-    tabling = measure or moments or intensity is not None or spacing is not None
-    framework = framework_of(type(image))
-    simple = dtype is stream is None and not tabling and "ndim" not in options
-    if (
-        simple
-        and framework
-        and framework.is_ready(image)
-        and (out is None or type(out) is type(image))
-    ):
-        return _label_one(framework, image, out, options)
+    if dtype is stream is intensity is spacing is None and not (measure or moments):
+        # The usual calls, kept short: on a small image, most of the time is spent in Python.
+        kind = type(image)
+        if kind is ndarray or kind is list:
+            if pair := _native.label_ndarrays(image, out, options):
+                return Labelled(pair)
+        elif (out is None or type(out) is kind) and "ndim" not in options:
+            framework = framework_of(kind)
+            if isinstance(framework, Tensors):
+                return _label_one(framework, image, out, options)
     if stream is not None or is_foreign(image):
         extras = {
             "measure": measure,
@@ -130,7 +132,7 @@ def label(
         )
     batch = Batch(image)
     if not measure:
-        if tabling:
+        if moments or intensity is not None or spacing is not None:
             raise ValueError("intensity, spacing and moments need measure=True")
         return _number(_native.label, batch, out, dtype, options, None)
     table = Table(batch, options.get("ndim"), intensity, spacing, moments, connected=True)

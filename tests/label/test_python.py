@@ -1,6 +1,7 @@
 """What the Python functions take, return and refuse."""
 
 import doctest
+import pickle
 import subprocess
 import sys
 import threading
@@ -26,6 +27,32 @@ def test_result_unpacks_and_has_attributes():
     assert result.labels is labels and result.table is None
     assert type(count) is int and count == result.count == 3
     assert skerry.label(IMAGE, measure=True).table["value"].tolist() == [1, 2, 1]
+
+
+@pytest.mark.parametrize("dtype", [*"?bBhHiIlLqQefd", ">i4", ">f8"])
+def test_numpy_types_are_told_apart(dtype):
+    """Signs and sizes matter to a threshold, however the array came by its type."""
+    image = np.array([[-1, 0, 3], [0, 0, 0], [1, 0, 2]]).astype(dtype)
+    expected = skerry.label(image > 1.5).labels
+    for array in (image, pickle.loads(pickle.dumps(image))):
+        assert_array_equal(skerry.label(array, threshold=1.5).labels, expected)
+        labels, counts = skerry.label([array, array.T], threshold=1.5)
+        assert_array_equal(labels[0], expected)
+        assert counts.dtype == np.int64 and counts.tolist() == [expected.max()] * 2
+
+
+def test_calls_keep_no_references():
+    image, out = IMAGE.copy(), np.empty(IMAGE.shape, np.int32)
+    before = sys.getrefcount(image), sys.getrefcount(out)
+    skerry.label(image, out=out)
+    skerry.label([image, memoryview(image)])
+    with pytest.raises(ValueError, match="connectivity"):
+        skerry.label(image, out=out, connectivity=5)
+    with pytest.raises(TypeError, match="first image"):
+        skerry.label([image, out])
+    assert (sys.getrefcount(image), sys.getrefcount(out)) == before
+    labels, counts = skerry.label([image])
+    assert sys.getrefcount(labels) == sys.getrefcount(counts) == sys.getrefcount(out)
 
 
 def test_results_are_the_kind_that_went_in(place):

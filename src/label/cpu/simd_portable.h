@@ -100,7 +100,8 @@ SK_INLINE void hook_runs(sk_id *parent, const hook_word *word, int batch) {
             const sk_id adopter =
                 parent[word->before_above +
                        count_bits(word->starts_above & through & ~(word->early & stops))];
-            parent[run] = word->hooks & stops & through ? adopter : run;
+            const sk_id hooked = 0 - (sk_id)((word->hooks & stops & through) != 0);
+            parent[run] = run ^ ((run ^ adopter) & hooked); // as a condition it becomes a branch
         }
     } while (stops);
 }
