@@ -45,7 +45,10 @@ bench: everything
 	$(WITH_PACKAGE) $(PYTHON) bench/cpu.py
 	$(WITH_PACKAGE) $(PYTHON) bench/calls.py
 	$(WITH_PACKAGE) $(PYTHON) bench/compute.py
+	$(WITH_PACKAGE) $(PYTHON) bench/unusual.py
+	$(WITH_PACKAGE) $(PYTHON) bench/compute_shapes.py
 	$(PYTHON) bench/files.py
+	$(PYTHON) bench/odd_files.py
 	$(WITH_PACKAGE) $(PYTHON) bench/large.py
 	@if $(PYTHON) -c 'import cupy' 2>/dev/null; then $(WITH_PACKAGE) $(PYTHON) bench/gpu.py; \
 	else echo "The GPU benchmark needs a GPU and CuPy: $(PYTHON) -m pip install cupy-cuda13x"; fi

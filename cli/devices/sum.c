@@ -54,7 +54,8 @@ static bool is_same_file(const char *first, const char *second) {
 static int sum_file(const char *path, schedule_settings *settings) {
     if (settings->trace && is_same_file(path, settings->trace))
         return usage_error(&sum_command, "--trace would overwrite the input");
-    const read_options options = {INT64_MAX, .image_axes = 1, .claim = allow_any_size};
+    const read_options options = {INT64_MAX, .image_axes = 1, .any_order = true,
+                                  .claim = allow_any_size};
     const file_format format = format_of_file(path, &options.raw);
     picture content = {0};
     int exit_status = EXIT_WORK_FAILED;

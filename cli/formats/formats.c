@@ -46,24 +46,30 @@ const char *output_extension(file_format format) {
     return formats[format].write ? formats[format].extensions[0] : NULL;
 }
 
+static bool take_bytes(int file, size_t size, picture *result) {
+    result->mapping_size = size;
+    if (size < LEAST_MAPPED_BYTES) {
+        if (!(result->mapping = allocate(size, 1))) return false;
+        const ssize_t got = read(file, result->mapping, size);
+        return got == (ssize_t)size ||
+               FAIL("could not read it: %s", got < 0 ? strerror(errno) : "it has become shorter");
+    }
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (bytes == MAP_FAILED) return FAIL("could not read it: %s", strerror(errno));
+    result->mapping = bytes;
+    return true;
+}
+
+// The picture must be freed after a failure too.
 static bool map_file(const char *path, picture *result) {
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a pipe must not block
     if (file < 0) return FAIL("%s", strerror(errno));
     struct stat status;
-    void *bytes = MAP_FAILED;
-    if (fstat(file, &status) || !S_ISREG(status.st_mode)) {
-        set_failure("not a regular file");
-    } else if (!status.st_size) {
-        set_failure("the file is empty");
-    } else {
-        bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-        if (bytes == MAP_FAILED) set_failure("could not read it: %s", strerror(errno));
-    }
+    const bool done = fstat(file, &status) || !S_ISREG(status.st_mode) ? FAIL("not a regular file")
+                      : !status.st_size                                ? FAIL("the file is empty")
+                                        : take_bytes(file, status.st_size, result);
     close(file);
-    if (bytes == MAP_FAILED) return false;
-    result->mapping = bytes;
-    result->mapping_size = status.st_size;
-    return true;
+    return done;
 }
 
 static file_format format_of_content(const char *path, const picture *mapped,
@@ -82,8 +88,8 @@ static file_format format_of_content(const char *path, const picture *mapped,
 
 file_format format_of_file(const char *path, const raw_layout *raw) {
     picture mapped = {0};
-    if (!map_file(path, &mapped)) return FORMAT_UNKNOWN;
-    const file_format format = format_of_content(path, &mapped, raw);
+    const file_format format =
+        map_file(path, &mapped) ? format_of_content(path, &mapped, raw) : FORMAT_UNKNOWN;
     free_picture(&mapped);
     return format;
 }

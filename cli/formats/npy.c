@@ -109,7 +109,7 @@ bool read_npy(file_reading *in) {
         MIN(header.shape[0], header.shape[1]) > 4 && !in->options->image_axes)
         add_note(in->picture, NOTE_COLOUR_AXIS,
                  "it is read as a volume; if its last axis holds colours, save it as PNG or TIFF");
-    return !header.fortran_order || reorder_from_fortran(in, target);
+    return !header.fortran_order || in->options->any_order || reorder_from_fortran(in, target);
 }
 
 bool write_npy_header(FILE *file, const raster *source) {

@@ -56,6 +56,9 @@ void free_picture(picture *self) {
     free(self->rasters);
     free(self->geometry.nifti_header);
     for (int kind = 0; kind < NOTE_KINDS; kind++) free(self->notes[kind]);
-    if (self->mapping) munmap(self->mapping, self->mapping_size);
+    if (self->mapping_size < LEAST_MAPPED_BYTES)
+        free(self->mapping);
+    else if (self->mapping)
+        munmap(self->mapping, self->mapping_size);
     *self = (picture){0};
 }

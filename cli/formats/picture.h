@@ -77,6 +77,9 @@ typedef enum {
     NOTE_KINDS
 } note_kind;
 
+// Smaller files are quicker to copy than to map.
+enum { LEAST_MAPPED_BYTES = 1 << 16 };
+
 typedef struct {
     raster *rasters; // several when pages differ in size or kind
     size_t count;
@@ -84,7 +87,7 @@ typedef struct {
     bool holds_labels;   // as opposed to the input's own values
     bool channel_chosen; // the reader has already applied the channel option
     char *notes[NOTE_KINDS];
-    void *mapping;
+    void *mapping; // the whole file
     size_t mapping_size;
 } picture;
 

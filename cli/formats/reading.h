@@ -21,6 +21,7 @@ typedef struct {
     channel_choice channel;
     const char *channel_option; // its name, for messages
     int image_axes;             // 0, or the user's word on how many axes make one image
+    bool any_order;             // of the elements will do
     // Asks for the memory to read and process so many pixels, stored in so many bytes.
     bool (*claim)(void *owner, double pixels, double bytes);
     void *owner;

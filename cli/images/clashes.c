@@ -41,11 +41,29 @@ typedef struct {
 typedef struct {
     file_use *uses;
     size_t count;
+    char *folder, *resolved_folder; // of the latest new file, since most share one
 } use_list;
+
+static char *resolve_output(use_list *list, const char *path) {
+    const char *name = basename(path);
+    const size_t length = name - path;
+    struct stat status;
+    if (!length || !*name || *name == '.' || !lstat(path, &status)) return resolve(path);
+    if (!list->folder || strlen(list->folder) != length ||
+        strncmp(list->folder, path, length) != 0) {
+        free(list->folder);
+        free(list->resolved_folder);
+        list->folder = format_path("%.*s", (int)length, path);
+        list->resolved_folder = resolve(list->folder);
+    }
+    return format_path("%s%s%s", list->resolved_folder, separator_after(list->resolved_folder),
+                       name);
+}
 
 static void add_use(use_list *list, const char *path, const char *made_from) {
     if (!path) return;
-    file_use use = {path, made_from, made_from ? resolve(path) : NULL, .order = list->count};
+    file_use use = {path, made_from, made_from ? resolve_output(list, path) : NULL,
+                    .order = list->count};
     struct stat status;
     if (!stat(made_from ? use.resolved : path, &status)) {
         use.device = status.st_dev;
@@ -103,5 +121,7 @@ int check_outputs(const settings *asked, const input_list *inputs) {
     const int status = refuse_clashes(asked, &list);
     for (size_t i = 0; i < list.count; i++) free(list.uses[i].resolved);
     free(list.uses);
+    free(list.folder);
+    free(list.resolved_folder);
     return status;
 }

@@ -29,7 +29,8 @@ static skerry_type type_of(PyObject *array) {
     while (type <= SKERRY_FLOAT64 && dtypes[type] != dtype) type++;
     // An equal type may be another object, as after unpickling.
     for (skerry_type other = SKERRY_BOOL; type > SKERRY_FLOAT64 && other <= SKERRY_FLOAT64; other++)
-        if (dtypes[other] && PyObject_RichCompareBool(dtype, dtypes[other], Py_EQ) > 0) type = other;
+        if (dtypes[other] && PyObject_RichCompareBool(dtype, dtypes[other], Py_EQ) > 0)
+            type = other;
     Py_DECREF(dtype);
     return type <= SKERRY_FLOAT64 ? type : 0;
 }
