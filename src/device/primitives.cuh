@@ -155,6 +155,11 @@ SK_INLINE uint4 load_once(const uint4 *address) {
 #endif
 }
 
+// Starts bringing memory into the second-level cache.
+SK_INLINE void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 SK_INLINE void store_once(uint4 *address, uint4 value) { __stcs(address, value); }
 
 SK_INLINE uint32_t count_bits(uint32_t word) { return __popc(word); }
@@ -189,8 +194,11 @@ SK_INLINE uint32_t warp_running_sum(uint32_t value, uint32_t group) {
     return value;
 }
 
+SK_INLINE uint64_t warp_read_long(uint64_t value, uint32_t lane) {
+    const uint64_t high = warp_read((uint32_t)(value >> 32), lane, WARP_LANES);
+    return high << 32 | warp_read((uint32_t)value, lane, WARP_LANES);
+}
+
 SK_INLINE double warp_read_real(double value, uint32_t lane) {
-    const uint64_t bits = sk_bits_of_double(value);
-    const uint64_t high = warp_read((uint32_t)(bits >> 32), lane, WARP_LANES);
-    return sk_double_of_bits(high << 32 | warp_read((uint32_t)bits, lane, WARP_LANES));
+    return sk_double_of_bits(warp_read_long(sk_bits_of_double(value), lane));
 }

@@ -135,16 +135,19 @@ SK_INLINE sk_shades sk_read_shades(const char *pixel, int64_t stride, uint64_t c
                                    const sk_rule *type, uint32_t size) {
     sk_shades shades = {{0, 0}, 0, 0, 0, 0};
     sk_u128 total = 0;
-    for (uint64_t i = 0; i < count; i++, pixel += stride) {
-        const uint64_t bits = sk_load_bits(pixel, size), order = sk_order(type, bits, size);
+    uint64_t least = sk_all_bits(size);
+    for (uint64_t i = 0; i < count; i++) {
+        const uint64_t bits = sk_load_bits(pixel + (int64_t)i * stride, size),
+                       order = sk_order(type, bits, size);
         if (type->infinity)
             shades.real_total += sk_to_double(type, bits, size);
         else
             total += order;
-        shades.not_least = SK_MAX(shades.not_least, ~order);
+        least = SK_MIN(least, order);
         shades.greatest = SK_MAX(shades.greatest, order);
         shades.has_nan |= sk_is_nan(type, bits);
     }
+    shades.not_least = ~least;
     shades.total.low = (sk_u64)total;
     shades.total.high = (sk_u64)(total >> 64);
     return shades;

@@ -1,7 +1,8 @@
 target_sources(skerry_objects PRIVATE
   label/api.c label/check.c label/foreground.c label/plan.c label/run.c label/table.c
   label/cpu/batch.c label/cpu/dictionary.c label/cpu/largest.c
-  label/cuda/layout.c label/cuda/pipeline.c)
+  label/cuda/contest.c label/cuda/layout.c label/cuda/measure.c label/cuda/pipeline.c
+  label/cuda/stages.c)
 set_source_files_properties(label/table.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 foreach(step clean compress filter forest image measure views)

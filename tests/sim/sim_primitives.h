@@ -95,6 +95,7 @@ SK_INLINE uint32_t warp_max(uint32_t value) {
 #define store_fresh(address, value) (*(address) = (value))
 
 SK_INLINE uint4 load_once(const uint4 *address) { return *address; }
+SK_INLINE void prefetch(const void *address) { (void)address; }
 SK_INLINE void store_once(uint4 *address, uint4 value) { *address = value; }
 
 SK_INLINE uint32_t count_bits(uint32_t word) { return __builtin_popcount(word); }

@@ -1,10 +1,11 @@
 // Finds the first pixel of each value. Here a run number stands for a pixel, as it can by value.
 //
-// A pixel is a candidate if it differs from its left and upper neighbours. Each image gets a hash
-// table of at least 1.5 slots for each candidate, which holds each value and the least pixel that
-// has it. Those pixels are then ranked like roots.
+// A pixel is a candidate if it differs from its left neighbour and those above. Each image gets a
+// hash table of at least 1.5 slots for each candidate, which holds each value and the least pixel
+// that has it. Those pixels are then ranked like roots.
 #pragma once
 
+#include "label/cuda/groups.cuh"
 #include "label/cuda/pack.cuh"
 #include "label/cuda/rank.cuh"
 #include "label/hash.h"
@@ -52,6 +53,39 @@ SK_INLINE sk_id label_of_pixel(const tile *t, row r, sk_id index, sk_id width, s
     return rank_of(&t->job->roots, pixel) + 1 - roots_before;
 }
 
+// The pixel at a place in the tile, where each thread has 32.
+SK_INLINE uint64_t input_in_tile(const tile *t, uint32_t place, sk_id *image) {
+    const uint32_t line = place / 32 >> t->lane_shift;
+    const tile seen = seen_from(t, line);
+    const row r = row_at(t, seen.first_row + line);
+    *image = r.image;
+    return input_at(&seen, r, segment_x(&seen) + place % (32 * row_lanes(t)));
+}
+
+SK_INLINE uint32_t *sifting_slot(uint64_t value) {
+    const uint32_t hash = ((uint32_t)value ^ (uint32_t)(value >> 32)) * 0x9e3779b1u;
+    return (uint32_t *)shared_runs() + hash / (0x100000000 / SK_SIFTING_SLOTS);
+}
+
+// Drops most of the candidates whose value occurs earlier in the tile, which spares the hash tables
+// in noisy images. Where two values share a slot, the later one keeps all its candidates.
+SK_INLINE uint32_t sift_candidates(const tile *t, row r, uint32_t candidates) {
+    const int64_t first = segment_x(t) + 32 * own_place(t);
+    for (uint32_t rest = candidates; rest; rest &= rest - 1)
+        atomic_min(sifting_slot(input_at(t, r, first + lowest_bit_index(rest))),
+                   32 * thread_index() + lowest_bit_index(rest));
+    block_barrier();
+    for (uint32_t rest = candidates; rest; rest &= rest - 1) {
+        const uint64_t value = input_at(t, r, first + lowest_bit_index(rest));
+        const uint32_t earliest = *sifting_slot(value);
+        sk_id image;
+        if (earliest != 32 * thread_index() + lowest_bit_index(rest) &&
+            input_in_tile(t, earliest, &image) == value && image == r.image)
+            candidates ^= rest & -rest;
+    }
+    return candidates;
+}
+
 SK_INLINE void mark_candidates(const sk_job *job) {
     const tile t = find_tile(job, block_index(), GENERAL);
     const share own = begin_share(&t);
@@ -61,10 +95,24 @@ SK_INLINE void mark_candidates(const sk_job *job) {
         if (!job->by_first_pixel) prepare_ranks(job, &job->candidates);
         prepare_ranks(job, &job->roots);
     }
-    const packed masks = pack_word(&t, own.r, own.r.y);
-    uint32_t candidates = value_starts(&t, &masks) & (own.r.y ? ~masks.equal_up : ~0u);
-    if (job->by_first_pixel) candidates = own_names(&t, own.r, candidates);
-    block_barrier();
+    for (uint32_t slot = thread_index(); slot < SK_SIFTING_SLOTS; slot += THREADS)
+        ((uint32_t *)shared_runs())[slot] = ~0u;
+    const packed masks = masks_of(&t, own.r, own.r.y, true);
+    const uint32_t seen_above =
+        masks.equal.straight | (masks.equal.behind & (own_place(&t) ? ~0u : ~1u)) |
+        (masks.equal.ahead &
+         sk_first_pixels(segment_width(&t, own.r) - 32 * (int32_t)own_place(&t))) >>
+            1;
+    uint32_t candidates = value_starts(&masks, own_place(&t)) & (own.r.y ? ~seen_above : ~0u);
+    enum { FEW = 3, NEARLY_ALL = 24 };
+    const uint32_t count = count_bits(candidates);
+    // The places of a folded tile are not in C order.
+    const bool sifts = block_barrier_any(count > FEW && count < NEARLY_ALL) &&
+                       !(is_folded(&t) && t.tiling->rows > 1);
+    if (job->by_first_pixel)
+        candidates = own_names(&t, own.r, candidates);
+    else if (sifts)
+        candidates = sift_candidates(&t, own.r, candidates);
     const uint32_t mark = own_line(&t) * line_marks(&t) + 32 * own_place(&t);
     const uint64_t shifted = (uint64_t)candidates << mark % 32;
     if ((uint32_t)shifted) atomic_or(&marks[mark / 32], (uint32_t)shifted);
@@ -82,11 +130,23 @@ SK_INLINE void clear_dictionaries(const sk_job *job) {
     FOR_GRID(word, job->ids / 32) job->roots.bits[word] = 0;
 }
 
-// The slot of a value. With `insert`, a free one is claimed for it if need be.
+// Labels are mostly small numbers, which then have the slot of that number. Those fill whole
+// stretches of the table, so later probes jump, until only a step by one is sure to end the search.
+SK_INLINE uint64_t next_probe(uint64_t value, uint64_t slots, uint64_t probe, uint64_t at) {
+    enum { JUMPS = 64 };
+    if (!probe && value < slots) return value;
+    return probe < JUMPS    ? sk_hash_slot(value + probe * 0x632be59bd9b4e019, slots)
+           : at + 1 < slots ? at + 1
+                            : 0;
+}
+
+// The slot of a value. With `insert`, a free one is claimed for it if need be. A stale load can
+// only show a slot as free, which the swap then corrects.
 SK_INLINE uint64_t find_slot(const sk_job *job, const dictionary *values, sk_u64 value,
                              bool insert) {
-    for (uint64_t at = sk_hash_slot(value, values->slots);;
-         at = at + 1 < values->slots ? at + 1 : 0) {
+    NO_UNROLL
+    for (uint64_t probe = 0, at = 0;; probe++) {
+        at = next_probe(value, values->slots, probe, at);
         sk_u64 *slot = job->values + values->first_slot + at, held = *slot;
         if (insert && !held) held = atomic_swap_if(slot, (sk_u64)0, value);
         if (held == value || !held) return values->first_slot + at;
@@ -118,50 +178,6 @@ SK_INLINE void mark_firsts(const sk_job *job) {
     }
 }
 
-// One warp renumbers a segment. It loads all the values first, so that the loads overlap.
-SK_INLINE void compress_segment(const tile *t, row r) {
-    enum { EACH = SK_SEGMENT_PIXELS / WARP_LANES };
-    const sk_job *job = t->job;
-    const int32_t width = segment_width(t, r), lane = (int32_t)lane_index();
-    if (lane >= width) return;
-    const int64_t input_step = WARP_LANES * t->stack->input.strides[SK_X],
-                  output_step = WARP_LANES * t->stack->output.strides[SK_X];
-    const char *input = pixel_address(t, &t->stack->input, r, segment_x(t) + lane);
-    char *output = pixel_address(t, &t->stack->output, r, segment_x(t) + lane);
-    uint64_t own[EACH];
-    if (job->settings.input_size == 4 && !(((uintptr_t)input | input_step) & 3)) {
-        UNROLL
-        for (int i = 0; i < EACH; i++)
-            own[i] =
-                lane + i * WARP_LANES < width ? *(const uint32_t *)(input + i * input_step) : 0;
-    } else {
-        UNROLL
-        for (int i = 0; i < EACH; i++)
-            own[i] = lane + i * WARP_LANES < width
-                         ? sk_load_bits(input + i * input_step, job->settings.input_size)
-                         : 0;
-    }
-    if (job->by_first_pixel) {
-        const sk_id roots_before = rank_of_image(t, &job->roots, r.image),
-                    image_width = (sk_id)row_width(t, r);
-        UNROLL
-        for (int i = 0; i < EACH; i++) {
-            const sk_id label = label_of_pixel(t, r, (sk_id)own[i], image_width, roots_before);
-            own[i] = own[i] ? label : 0;
-        }
-    } else {
-        const dictionary values = dictionary_of(t, r.image);
-        UNROLL
-        for (int i = 0; i < EACH; i++)
-            if (own[i])
-                own[i] = ((const sk_id *)job->firsts)[find_slot(job, &values, own[i], false)];
-    }
-    UNROLL
-    for (int i = 0; i < EACH; i++)
-        if (lane + i * WARP_LANES < width)
-            sk_store_bits(output + i * output_step, job->settings.output_size, own[i]);
-}
-
 // Replaces each slot's first pixel by its label.
 SK_INLINE void number_firsts(const sk_job *job) {
     const uint64_t slots = used_slots(job);
@@ -173,11 +189,92 @@ SK_INLINE void number_firsts(const sk_job *job) {
     }
 }
 
-// SK_COMPRESS_BLOCKS blocks share a tile.
+// What a thread needs to turn the values of one image into labels.
+typedef struct {
+    row r;
+    dictionary values;
+    sk_id width, roots_before; // by first pixel
+} glossary;
+
+SK_INLINE glossary glossary_of(const tile *t, row r) {
+    glossary found = {r, {0, 0}, (sk_id)row_width(t, r), 0};
+    if (t->job->by_first_pixel)
+        found.roots_before = rank_of_image(t, &t->job->roots, r.image);
+    else
+        found.values = dictionary_of(t, r.image);
+    return found;
+}
+
+SK_INLINE sk_id look_up(const tile *t, const glossary *image, uint64_t value) {
+    if (t->job->by_first_pixel)
+        return label_of_pixel(t, image->r, (sk_id)value, image->width, image->roots_before);
+    return ((const sk_id *)t->job->firsts)[find_slot(t->job, &image->values, value, false)];
+}
+
+// Neighbours mostly share a value, so each turn looks up one, for all the elements that have it.
+SK_INLINE void label_group(const tile *t, const glossary *image, const reader *in,
+                           const quad *values, sk_id labels[GROUP]) {
+    uint32_t left = 0;
+    UNROLL
+    for (int i = 0; i < GROUP; i++) {
+        labels[i] = 0;
+        if (!same_element(in, values->at[i], 0)) left |= 1u << i;
+    }
+    while (left) {
+        const uint64_t value = left & 1   ? values->at[0]
+                               : left & 2 ? values->at[1]
+                               : left & 4 ? values->at[2]
+                                          : values->at[3];
+        const sk_id label = look_up(t, image, value);
+        UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            if (!same_element(in, values->at[i], value)) continue;
+            labels[i] = label;
+            left &= ~(1u << i);
+        }
+    }
+}
+
+// The lanes of a segment take neighbouring groups. The loop has only one load under way at a time,
+// so the whole segment is prefetched.
+SK_INLINE void compress_segment(const tile *t, row r, reader in) {
+    const glossary image = glossary_of(t, r);
+    const uint32_t size = t->job->settings.output_size;
+    const int64_t stride = t->stack->output.strides[SK_X];
+    char *output = pixel_address(t, &t->stack->output, r, segment_x(t));
+    const bool whole_groups =
+        in.whole_groups && size == 4 && stride == 4 && !((uintptr_t)output & 15);
+    const int32_t first = GROUP * (int32_t)own_place(t), step = GROUP * (int32_t)row_lanes(t);
+    for (int32_t x = first; x < in.width; x += step) prefetch(group_address(&in, x));
+    NO_UNROLL
+    for (int32_t x = first; x < in.width; x += step) {
+        const quad values = load_group(&in, group_address(&in, x), x);
+        sk_id labels[GROUP];
+        label_group(t, &image, &in, &values, labels);
+        if (whole_groups) {
+            const uint4 block = {(uint32_t)labels[0], (uint32_t)labels[1], (uint32_t)labels[2],
+                                 (uint32_t)labels[3]};
+            store_once((uint4 *)(output + 4 * x), block);
+            continue;
+        }
+        UNROLL
+        for (int i = 0; i < GROUP; i++)
+            if (x + i < in.width) sk_store_bits(output + (x + i) * stride, size, labels[i]);
+    }
+}
+
 SK_INLINE void paint_compressed(const sk_job *job) {
-    const tile t = find_tile(job, block_index() / SK_COMPRESS_BLOCKS, GENERAL);
-    const uint32_t warp = block_index() % SK_COMPRESS_BLOCKS * WARPS + thread_index() / WARP_LANES;
-    for (uint32_t line = warp; line < tile_rows(&t); line += SK_COMPRESS_BLOCKS * WARPS)
-        compress_segment(&t, row_at(&t, t.first_row + line));
+    const tile t = find_tile(job, block_index(), GENERAL);
+    const row r = own_row(&t);
+    reader in = make_reader(&t, r);
+    const alignment known = find_alignment(&in, 0);
+    in.once = true;
     write_counts(job, &job->roots, GENERAL);
+    if (!in.width) return;
+    if (known.size == 4 && known.whole_groups)
+        compress_segment(&t, r, assuming(in, 4, true));
+    else if (known.size == 4)
+        compress_segment(&t, r, assuming(in, 4, false));
+    else
+        compress_segment(&t, r, in);
 }

@@ -2,7 +2,7 @@
 // and those that are too large or reach the border have been dropped.
 #pragma once
 
-#include "label/cuda/resolve.cuh"
+#include "label/cuda/paint.cuh"
 #include "label/holes.h"
 
 // The pixels of this thread's word that lie in holes.
@@ -58,7 +58,13 @@ SK_INLINE void find_rims(const sk_job *job, variant kind) {
 SK_INLINE void fill_holes(const sk_job *job, variant kind) {
     const tile t = find_tile(job, block_index(), kind);
     const share own = resolve_tile(&t, &job->roots, AS_ROOT);
-    for (uint32_t rest = hole_pixels(&own); rest; rest &= rest - 1) {
+    const uint32_t holes = hole_pixels(&own);
+    enum { MANY_PIXELS = 4 }; // from here on, writing the warp's rows of a mask again is quicker
+    if (!job->rims && warp_ballot(count_bits(holes) >= MANY_PIXELS)) {
+        paint_masks(&t, own.r, ~own.word.foreground | holes, SK_WRITE_MASK);
+        return;
+    }
+    for (uint32_t rest = holes; rest; rest &= rest - 1) {
         const uint64_t fill = job->rims ? job->rims[hole_at(&own, rest)] : 1;
         const int64_t x = segment_x(&t) + 32 * own_place(&t) + lowest_bit_index(rest);
         if (fill != job->settings.background)

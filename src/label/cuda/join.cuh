@@ -1,6 +1,7 @@
-// The second step: joins the roots of tiles across tile borders, planes and periodic borders.
+// The second step: joins the roots of tiles across tile borders, and the periodic border in x.
 #pragma once
 
+#include "label/cuda/compare.cuh"
 #include "label/cuda/label_tile.cuh"
 
 // The root that loses is then pointed as far up as the tree goes by now, which keeps paths short.
@@ -18,10 +19,6 @@ SK_INLINE sk_id tile_root(const tile *t, row r, sk_id run) {
     const sk_id entry = *sk_entry(forest_of(t), run);
     return entry >= IN_TILE ? id_in_tile(t, r.index, t->column, (uint32_t)(entry - IN_TILE))
                             : entry;
-}
-
-SK_INLINE sk_word load_numbered(const tile *t, row r) {
-    return load_word(t, r, segment_id(t, r.index, t->column));
 }
 
 // Along a border, the same two roots meet over and over. So pairs are first collected in a hash
@@ -49,10 +46,11 @@ SK_INLINE pair_set empty_pairs(char *memory, uint32_t size, uint32_t lanes) {
 }
 
 SK_INLINE void join_pair(const tile *t, sk_u64 pair) {
-    join_roots(t, id_in_tile(t, t->first_row, t->column, pair & 0xffff), (sk_id)(pair >> 16));
+    join_roots(t, id_at(t, pair & 0xffff), (sk_id)(pair >> 16));
 }
 
-// A pair that finds its two slots taken is joined at once.
+// A pair that finds its two slots taken is joined at once. A slot that looks free may have
+// just been taken, which the swap finds out.
 SK_INLINE void note_pair(const tile *t, const pair_set *pairs, sk_u64 pair) {
     const uint32_t hash = ((uint32_t)pair + (uint32_t)(pair >> 16) * 0x85ebca6bu) * 0x9e3779b1u;
     uint32_t slot = (uint32_t)((uint64_t)hash * pairs->size >> 32);
@@ -66,12 +64,15 @@ SK_INLINE void note_pair(const tile *t, const pair_set *pairs, sk_u64 pair) {
 }
 
 SK_INLINE void note_links(const tile *t, const pair_set *pairs, sk_contacts contacts, row r,
-                          const sk_word *here, row other, const sk_word *there) {
-    const sk_id to_place =
-        (r.index - t->first_row) * line_stride(t) - segment_id(t, r.index, t->column);
-    sk_links links = sk_sort_contacts(contacts, here, there, t->by_value);
+                          sk_word here, row other, sk_word there) {
+    sk_links links = sk_sort_contacts(contacts, &here, &there, t->by_value);
+    if (!warp_ballot(sk_has_links(&links))) return;
+    const sk_id first = segment_id(t, r.index, t->column),
+                to_place = (r.index - t->first_row) * line_stride(t) - first;
+    here = number_word(t, here, first);
+    there = number_word(t, there, segment_id(t, other.index, t->column));
     FOR_IN_STEP(, sk_has_links(&links), ) {
-        const sk_link link = sk_take_link(&links, here, there);
+        const sk_link link = sk_take_link(&links, &here, &there);
         const sk_id entry = *sk_entry(forest_of(t), link.here),
                     root = tile_root(t, other, link.there);
         note_pair(t, pairs,
@@ -85,21 +86,23 @@ SK_INLINE void join_pairs(const tile *t, const pair_set *pairs) {
     join_pair(t, pairs->slots[pairs->used[i]]);
 }
 
-// One warp joins the tile's first row to the row above. Lanes that hold the same word split it.
-SK_INLINE void join_top(const tile *t, char *memory) {
+// One warp joins the tile's first row to the row above, or one of several parts of it. Lanes that
+// hold the same word split it.
+SK_INLINE void join_top(const tile *t, char *memory, uint32_t part, uint32_t parts) {
     const row r = row_at(t, t->first_row);
-    if (!r.y) return;
+    if (is_folded(t) || !r.y) return;
     const row above = {r.index - 1, r.image, r.z, r.y - 1, true};
     const pair_set pairs = empty_pairs(memory, SK_BORDER_PAIRS, WARP_LANES);
-    const sk_word here = load_numbered(t, r), there = load_numbered(t, above);
-    const uint32_t slice = sk_first_pixels(row_lanes(t)) << (lane_index() & ~(row_lanes(t) - 1));
+    const sk_word here = load_word(t, r), there = load_word(t, above);
+    const uint32_t slice = sk_first_pixels(row_lanes(t)) << (lane_index() & ~(row_lanes(t) - 1)) &
+                           ~0u / ((1u << parts) - 1) << part;
     sk_contacts contacts = sk_find_contacts(&here, &there, t->job->settings.reach > 1);
     contacts.straight &= slice;
     contacts.behind &= slice;
     contacts.ahead &= slice;
-    if (t->by_value) contacts = keep_equal_contacts(t, contacts, r, above, true);
+    if (t->by_value) contacts = compare_one_by_one(t, contacts, r, offset_up(t, r, true), true);
     warp_barrier();
-    note_links(t, &pairs, contacts, r, &here, above, &there);
+    note_links(t, &pairs, contacts, r, here, above, there);
     warp_barrier();
     join_pairs(t, &pairs);
 }
@@ -152,9 +155,10 @@ SK_INLINE bool join_seam(const tile *t, const seam *own, int which) {
 }
 
 // One warp joins the tile to its left neighbour, a row a lane.
-SK_INLINE void join_left(const tile *t) {
-    if (!t->column && !sk_wraps(t->stack, SK_X)) return;
-    for (uint32_t line = lane_index(); line < tile_rows(t); line += WARP_LANES) {
+SK_INLINE void join_left(const tile *whole) {
+    for (uint32_t line = lane_index(); line < tile_rows(whole); line += WARP_LANES) {
+        const tile seen = seen_from(whole, line), *t = &seen;
+        if (!t->column && !sk_wraps(t->stack, SK_X)) return;
         const seam own = load_seam(t, row_at(t, t->first_row + line));
         if (!join_seam(t, &own, SK_UP) || t->stack->depth == 1 ||
             (own.left & own.right) == SK_NO_ID)
@@ -164,61 +168,20 @@ SK_INLINE void join_left(const tile *t) {
     }
 }
 
-// Two warps take a tile.
-SK_INLINE void join_border(const sk_job *job, uint32_t index, variant kind) {
+// A tile takes one warp for its left border, and `parts` for its top: 1, 2 or 4.
+SK_INLINE void join_border(const sk_job *job, uint32_t index, uint32_t parts, variant kind) {
     const tile t = find_tile(job, index, kind);
-    if (thread_index() / WARP_LANES % 2)
+    const uint32_t warp = thread_index() / WARP_LANES, part = warp % (parts + 1);
+    if (part == parts)
         join_left(&t);
     else
-        join_top(&t, (char *)shared_memory() +
-                         thread_index() / (2 * WARP_LANES) * SK_PAIR_BYTES(SK_BORDER_PAIRS));
+        join_top(&t,
+                 (char *)shared_memory() +
+                     (warp - warp / (parts + 1)) * SK_PAIR_BYTES(SK_BORDER_PAIRS),
+                 part, parts);
 }
 
 SK_INLINE void join_borders(const sk_job *job, variant kind) {
     const uint32_t index = block_index() * (WARPS / 2) + thread_index() / (2 * WARP_LANES);
-    if (index < job->tiles) join_border(job, index, kind);
-}
-
-// The pixels that are joined to the same pixel of another row. Values change only where a run
-// starts, so one comparison settles each stretch between starts.
-SK_INLINE uint32_t find_overlap(const tile *t, row r, row other, const sk_word *here,
-                                const sk_word *there) {
-    const uint32_t both = here->foreground & there->foreground;
-    if (!t->by_value) return both;
-    const uint32_t breaks = sk_breaks(here) | sk_breaks(there);
-    const sk_contacts stretches = {both & (breaks | 1), 0, 0};
-    const uint32_t equal = keep_equal_contacts(t, stretches, r, other, true).straight;
-    const uint32_t ends = sk_next_stop(equal, breaks >> 1 | SK_LAST_PIXEL);
-    return (ends << 1) - equal;
-}
-
-// A block joins its tile's rows to the plane behind, and across the periodic border in y.
-SK_INLINE void join_planes(const sk_job *job, variant kind) {
-    const tile t = find_tile(job, block_index(), kind);
-    const pair_set pairs = empty_pairs((char *)shared_memory(), SK_PLANE_PAIRS, THREADS);
-    const row r = own_row(&t);
-    const sk_word here = load_numbered(&t, r);
-    block_barrier();
-
-    uint32_t covered = 0;
-    const int end = t.stack->depth == 1        ? SK_BEHIND
-                    : job->settings.reach == 1 ? SK_BEHIND_UP
-                                               : SK_NEIGHBOURS;
-    UNROLL
-    for (int n = 0; n < SK_NEIGHBOURS; n++) {
-        if (n >= end || (n == SK_UP && !sk_wraps(t.stack, SK_Y))) continue;
-        sk_neighbour found = sk_find_neighbour(t.stack, job->settings.reach, r.z, r.y, n);
-        found.exists &= n != SK_UP || found.wrapped;
-        const row other = neighbour_row(&t, r, found);
-        const sk_word there = load_numbered(&t, other);
-        const uint32_t overlap = find_overlap(&t, r, other, &here, &there);
-        sk_contacts contacts = sk_find_contacts(&here, &there, found.diagonal);
-        contacts = sk_apply_overlap(contacts, overlap);
-        if (n > SK_BEHIND) contacts = sk_drop_implied(contacts, &here, &there, overlap, covered);
-        if (n == SK_BEHIND) covered = overlap;
-        if (t.by_value) contacts = keep_equal_contacts(&t, contacts, r, other, false);
-        note_links(&t, &pairs, contacts, r, &here, other, &there);
-    }
-    block_barrier();
-    join_pairs(&t, &pairs);
+    if (index < job->tiles) join_border(job, index, 1, kind);
 }

@@ -2,10 +2,10 @@
 #include "label/cuda/compress.cuh"
 #include "label/cuda/filter.cuh"
 #include "label/cuda/holes.cuh"
-#include "label/cuda/join.cuh"
 #include "label/cuda/kernel_list.h"
 #include "label/cuda/measure.cuh"
 #include "label/cuda/paint.cuh"
+#include "label/cuda/planes.cuh"
 
 // All four steps in one launch, for inputs whose tiles are all resident at once. A barrier of the
 // whole grid costs more than a short sum, so each block sums the chunks for itself, and for the
@@ -14,22 +14,25 @@ SK_INLINE void label_at_once(const sk_job *job, variant kind) {
     if (WIDE_IDS) return; // never launched: such inputs are far too large
     label_tile(job, block_index(), kind);
     grid_barrier();
-    if (thread_index() < 2 * WARP_LANES) join_border(job, block_index(), kind);
+    enum { TOP_WARPS = 4 };
+    if (thread_index() < (TOP_WARPS + 1) * WARP_LANES)
+        join_border(job, block_index(), TOP_WARPS, kind);
     grid_barrier();
+    enum { OWN_CHUNKS = SK_OWN_GROUPS / THREADS };
     sk_ranks ranks = job->roots;
-    ranks.chunks = shared_tile()->marks;
+    uint32_t *chunks =
+        (uint32_t *)((char *)shared_memory() + SK_TILE_BYTES(false, kind != PLAIN_BINARY));
+    ranks.chunks = chunks;
     if (group_count(job) <= SK_OWN_GROUPS) {
-        ranks.before =
-            (uint32_t *)((char *)shared_memory() + SK_TILE_BYTES(false, kind != PLAIN_BINARY));
-        shared_tile()->marks[thread_index()] = 0;
+        ranks.before = chunks + OWN_CHUNKS;
+        if (thread_index() < OWN_CHUNKS) chunks[thread_index()] = 0;
         sum_counts(job, true, (sk_id *)ranks.before);
     } else {
         if (block_index() < chunk_count(job)) count_chunk(job, block_index());
         grid_barrier();
         sum_counts(job, false, (sk_id *)ranks.chunks);
     }
-    block_barrier();
-    paint_labels(job, &ranks, kind);
+    paint_labels(job, &ranks, false, kind); // which passes a barrier before it needs the ranks
 }
 
 // Writes part of the list of stacks from the kernel's argument, which a graph can replay.

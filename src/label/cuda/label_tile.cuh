@@ -18,25 +18,23 @@ enum { PLACE_BITS = 0x7fff, BORDER_BIT = 0x8000, AREA_SHIFT = 16 };
     for (uint32_t run = (own)->first + own_place(t), left = (own)->turns; left;                    \
          left--, (run) += row_lanes(t))
 
-// Points the warp's runs at their roots. Each round takes a run three parents further, and other
-// warps shorten the paths meanwhile. The loads race with their stores, but all name ancestors.
-SK_INLINE void flatten(const tile *t, const share *own) {
+// Points a run of each lane at its root, and returns that. Each round goes three parents further,
+// and other warps shorten the paths meanwhile. The loads race with their stores, but all name
+// ancestors.
+SK_INLINE sk_id flatten(uint32_t run) {
     sk_id *parent = shared_runs();
-    sk_id moved;
+    sk_id near, far = parent[run];
     do {
-        moved = 0;
-        FOR_PADDED_RUNS(run, t, own) {
-            race_point();
-            const sk_id near = parent[parent[parent[run]]], far = parent[near];
-            parent[run] = far;
-            moved |= far ^ near;
-        }
-    } while (warp_ballot(moved));
+        race_point();
+        near = parent[parent[far]];
+        parent[run] = far = parent[near];
+    } while (warp_ballot(far != near));
+    return far;
 }
 
 // Every lane joins a pair of trees, which may be one and the same. Unlike sk_unite, it climbs and
 // halves both paths at once: here they are short, and only a root is made a parent, which keeps
-// them so.
+// them so. The races are those of sk_unite.
 SK_INLINE void unite_in_step(sk_id a, sk_id b) {
     sk_id *parent = shared_runs();
     while (warp_ballot(a != b)) {
@@ -55,21 +53,27 @@ SK_INLINE void unite_in_step(sk_id a, sk_id b) {
 }
 
 SK_INLINE sk_links find_links(const tile *t, const share *own, const sk_word *up,
-                              uint32_t equal_up) {
+                              sk_contacts equal) {
     sk_contacts contacts = sk_find_contacts(&own->word, up, t->job->settings.reach > 1);
-    if (t->by_value) {
-        row above = own->r;
-        above.index--;
-        above.y--;
-        contacts = keep_equal_contacts(
-            t, sk_apply_overlap(contacts, equal_up & own->word.foreground), own->r, above, false);
-    }
+    if (t->by_value) contacts = keep_contacts(contacts, equal);
     return sk_sort_contacts(contacts, &own->word, up, t->by_value);
 }
 
+// Hooks each run that is still a root to the run above it. Returns the links that are left. The
+// runs are those that sk_run_at names, or else the ones before.
+SK_INLINE uint32_t hook_runs(uint32_t links, const sk_word *here, bool here_before,
+                             const sk_word *up, bool up_before) {
+    for (uint32_t rest = links; rest; rest &= rest - 1) {
+        const sk_id run = sk_run_at(here, rest) - here_before;
+        if (sk_adopt(tile_forest(), run, sk_run_at(up, rest) - up_before) == run)
+            links ^= rest & -rest;
+    }
+    return links;
+}
+
 // Hooks each run to one run above it, which needs no search, and flattens those trees. Only the few
-// links that are left then take a true union. Afterwards each run's parent is its root.
-SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t equal_up) {
+// links that are left then take a true union.
+SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, sk_contacts equal) {
     sk_id *parent = shared_runs();
     shared_tile()->words[thread_index()] = own->word;
     FOR_PADDED_RUNS(run, t, own) parent[run] = run;
@@ -77,15 +81,13 @@ SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t 
 
     sk_word up = {0, 0, 0, 0};
     if (has_up) up = shared_tile()->words[thread_index() - row_lanes(t)];
-    sk_links links = find_links(t, own, &up, equal_up);
-    for (uint32_t rest = links.plain; rest; rest &= rest - 1) {
-        const sk_id run = sk_run_at(&own->word, rest);
-        if (sk_adopt(tile_forest(), run, sk_run_at(&up, rest)) == run) links.plain ^= rest & -rest;
-    }
-    const bool any_left = block_barrier_any(sk_has_links(&links));
-    flatten(t, own);
-    if (!any_left) return;
+    sk_links links = find_links(t, own, &up, equal);
+    links.plain = hook_runs(links.plain, &own->word, false, &up, false);
+    links.there_before = hook_runs(links.there_before, &own->word, false, &up, true);
+    links.here_before = hook_runs(links.here_before, &own->word, true, &up, false);
+    if (!block_barrier_any(sk_has_links(&links))) return;
 
+    FOR_PADDED_RUNS(run, t, own) flatten(run);
     block_barrier();
     while (warp_ballot(sk_has_links(&links))) {
         const bool has_one = sk_has_links(&links);
@@ -93,7 +95,6 @@ SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, uint32_t 
         unite_in_step(has_one ? parent[link.here] : 0, has_one ? parent[link.there] : 0);
     }
     block_barrier();
-    flatten(t, own);
 }
 
 SK_INLINE uint16_t *edge_address(const tile *t, sk_id index, uint32_t column) {
@@ -105,17 +106,18 @@ SK_INLINE bool has_edges(const tile *t) {
     return t->tiling->columns.shift || sk_wraps(t->stack, SK_X);
 }
 
-// Notes the roots of the runs that touch the segment's two ends.
+// Notes the root of the run that touches the segment's left or right end.
+SK_INLINE void store_edge(const tile *t, const share *own, uint32_t last_x, bool right) {
+    const bool touches = own->word.foreground >> (right ? last_x % 32 : 0) & 1;
+    const sk_id root = touches ? shared_runs()[own->first + (right ? own->runs - 1 : 0)] : NO_EDGE;
+    edge_address(t, own->r.index, t->column)[right] = (uint16_t)root;
+}
+
 SK_INLINE void store_edges(const tile *t, const share *own) {
-    const sk_id *parent = shared_runs();
-    const uint32_t last = column_width(t) - 1;
-    uint16_t *edges = edge_address(t, own->r.index, t->column);
-    if (own_place(t) == 0)
-        edges[0] = own->word.foreground & 1 ? (uint16_t)parent[own->first] : NO_EDGE;
-    if (own_place(t) == last / 32)
-        edges[1] = own->word.foreground >> last % 32 & 1
-                       ? (uint16_t)parent[own->first + own->runs - 1]
-                       : NO_EDGE;
+    const uint32_t last_x = column_width(t) - 1;
+    const bool right = own_place(t) == last_x / 32;
+    if (right || !own_place(t)) store_edge(t, own, last_x, right);
+    if (right && !own_place(t)) store_edge(t, own, last_x, false);
 }
 
 SK_INLINE void sum_areas(const tile *t, const share *own) {
@@ -143,32 +145,57 @@ SK_INLINE void sum_areas(const tile *t, const share *own) {
     }
 }
 
+// Entries are written in whole sectors of 8, so that the cache never has to fetch the rest of one.
+// A full-width segment has at least one, which readers can load before they know its runs.
+SK_INLINE uint32_t stored_entries(const tile *t, const share *own) {
+    if (!own->r.exists) return 0;
+    const uint32_t sectors = SK_ROUND_UP(own->runs, 8u), room = (uint32_t)t->tiling->row_ids.value;
+    return is_full_width(t) ? SK_MAX(sectors, 8u) : room % 8 ? room : sectors;
+}
+
+// Points each run at its root, here and in the job's forest, and marks the roots.
+SK_INLINE void store_runs(const tile *t, const share *own) {
+    const uint32_t stored = stored_entries(t, own);
+    FOR_PADDED_RUNS(run, t, own) {
+        const uint32_t rank = run - own->first, mark = own_line(t) * line_marks(t) + rank;
+        const sk_id root = flatten(run);
+        const bool is_root = root == run && rank < own->runs;
+        if (rank < stored) *own_entry(t, own, rank) = is_root ? own->id + rank : IN_TILE + root;
+        if (is_root) atomic_or(&shared_tile()->marks[mark / 32], 1u << mark % 32);
+    }
+    if (is_full_width(t)) return;
+    NO_UNROLL
+    for (uint32_t rank = own_place(t) + (own->turns << t->lane_shift); rank < stored;
+         rank += row_lanes(t))
+        *own_entry(t, own, rank) = IN_TILE;
+}
+
+// The load may be stale, which only repeats the atomic.
+SK_INLINE void note_values(const sk_job *job, uint32_t own) {
+    const uint32_t seen =
+        (warp_ballot(own & SEEN_1) ? SEEN_1 : 0) | (warp_ballot(own & SEEN_255) ? SEEN_255 : 0);
+    if (lane_index() == 0 && seen & ~*job->values_seen) atomic_or(job->values_seen, seen);
+}
+
 SK_INLINE void label_tile(const sk_job *job, uint32_t index, variant kind) {
     const tile t = find_tile(job, index, kind);
     share own = begin_share(&t);
     const bool has_up = own_line(&t) && own.r.y;
-    const packed masks = pack_word(&t, own.r, has_up);
-    take_word(&t, &own, make_word(&t, masks.foreground, value_starts(&t, &masks), own.first));
+    const packed masks = masks_of(&t, own.r, has_up, job->settings.reach > 1);
+    take_word(&t, &own, make_word(&t, masks.foreground, value_starts(&masks, own_place(&t))));
     own.turns = (warp_max(SK_MAX(own.runs, 1u)) + row_lanes(&t) - 1) >> t.lane_shift;
-    store_mask(&t, job->foreground, own.r, own.word.foreground);
-    if (t.by_value) store_mask(&t, job->starts, own.r, own.word.starts);
+    if (!job->packed_first) {
+        store_mask(&t, job->foreground, own.r, own_place(&t), own.word.foreground);
+        if (t.by_value) store_mask(&t, job->starts, own.r, own_place(&t), own.word.starts);
+        if (t.by_value && job->equal_up)
+            store_mask(&t, job->equal_up, own.r, own_place(&t), masks.equal.straight);
+    }
+    if (t.by_value && job->values_seen) note_values(job, masks.values_seen);
     shared_tile()->marks[thread_index()] = 0;
     if (index == 0 && thread_index() == 0) prepare_ranks(job, &job->roots);
 
-    join_runs(&t, &own, has_up, masks.equal_up);
-
-    // A full-width segment is written in whole sectors of 8 entries, at least one, so that the
-    // cache never has to fetch the rest of a sector, and readers can load the first one early.
-    const uint32_t stored =
-        is_full_width(&t) && own.r.exists ? SK_MAX(SK_ROUND_UP(own.runs, 8u), 8u) : own.runs;
-    FOR_PADDED_RUNS(run, &t, &own) {
-        const uint32_t rank = run - own.first, mark = own_line(&t) * line_marks(&t) + rank;
-        const sk_id root = shared_runs()[run];
-        const bool is_root = root == run && rank < own.runs;
-        if (rank < stored)
-            *sk_entry(forest_of(&t), own.id + rank) = is_root ? own.id + rank : IN_TILE + root;
-        if (is_root) atomic_or(&shared_tile()->marks[mark / 32], 1u << mark % 32);
-    }
+    join_runs(&t, &own, has_up, masks.equal);
+    store_runs(&t, &own);
     store_marks(&t, &own, job->roots.bits, job->tile_roots);
     if (has_edges(&t) && own.r.exists) store_edges(&t, &own);
     if (job->areas) sum_areas(&t, &own);

@@ -1,6 +1,7 @@
 // Sums each component's region: first within a tile, in shared memory, and then once a tile.
 #pragma once
 
+#include "label/cuda/contest.cuh"
 #include "label/cuda/paint.cuh"
 
 // A patch in coordinates that are small enough for 32 bits: x from the start of the segment, and y
@@ -39,6 +40,7 @@ SK_INLINE patch_slot slot_of_run(sk_u64 key, uint32_t x, uint32_t y, uint32_t le
 
 // The slot that has this key or takes it now, or SK_PATCH_SLOTS if those nearby are taken. A tile's
 // labels come in stretches of consecutive numbers, which a multiplicative hash spreads evenly.
+// A slot that looks free may have just been taken, which the swap finds out.
 SK_INLINE uint32_t find_patch_slot(const tile *t, sk_u64 key) {
     const uint32_t home = ((uint32_t)(key >> 8) + (uint32_t)key % 256 * 77) * 0x9e3779b1u /
                           (0x100000000 / SK_PATCH_SLOTS);
@@ -69,28 +71,38 @@ SK_INLINE sk_region *region_of(const tile *t, sk_u64 key) {
     return sk_region_at(t->job->regions, &t->job->settings, (key >> 8) - 1);
 }
 
-SK_INLINE void add_to_region(const tile *t, const patch_slot *part, const sk_shades *shades,
-                             bool extras) {
-    const sk_settings *settings = &t->job->settings;
-    const row top = row_at(t, t->first_row + (uint32_t)part->key % 256);
-    const sk_patch patch = {top.z,         top.y,        (uint64_t)segment_x(t), part->pixels,
-                            part->first_x, part->end_x,  part->first_y,          part->end_y,
-                            part->sum_y,   part->sum_yy, part->sum_yx,           part->sum_x,
+SK_INLINE void add_to_region(const tile *t, const patch_slot *part, bool moments) {
+    const uint32_t line = (uint32_t)part->key % 256;
+    const tile seen = seen_from(t, line);
+    const row top = row_at(t, seen.first_row + line);
+    const sk_patch patch = {top.z,         top.y,         (uint64_t)segment_x(&seen),
+                            part->pixels,  part->first_x, part->end_x,
+                            part->first_y, part->end_y,   part->sum_y,
+                            part->sum_yy,  part->sum_yx,  part->sum_x,
                             part->sum_xx};
-    sk_region *region = region_of(t, part->key);
-    sk_add_patch(region, &patch, extras && settings->moments);
-    if (extras && settings->intensity_size) sk_add_shades(&sk_extras_of(region)->shades, shades);
+    sk_add_patch(region_of(t, part->key), &patch, moments);
 }
 
 // Atomics on one address take turns. So when many lanes have the slot that the first one has, as in
-// a large component, that lane takes their sums. Returns whether this lane's run is left to add.
-SK_INLINE bool pool_runs(patch_slot *part, uint32_t slot, bool moments) {
-    enum { MANY_LANES = 6 };
+// a large component, that lane takes their sums.
+typedef struct {
+    bool happens, joins, leads;
+} pool;
+
+SK_INLINE pool find_pool(uint32_t slot, uint32_t many_lanes) {
     const uint32_t leader = lowest_bit_index(warp_ballot(slot < SK_PATCH_SLOTS) | SK_LAST_PIXEL);
     const bool joins = warp_read(slot, leader, WARP_LANES) == slot && slot < SK_PATCH_SLOTS;
-    if (count_bits(warp_ballot(joins)) < MANY_LANES) return true;
+    const pool found = {count_bits(warp_ballot(joins)) >= many_lanes, joins,
+                        lane_index() == leader};
+    return found;
+}
+
+// Returns whether this lane's run is left to add.
+SK_INLINE bool pool_runs(patch_slot *part, uint32_t slot, bool moments) {
+    const pool lanes = find_pool(slot, 6);
+    if (!lanes.happens) return true;
     patch_slot total = *part;
-#define POOLED(reduce, value) reduce(joins ? (value) : 0)
+#define POOLED(reduce, value) reduce(lanes.joins ? (value) : 0)
     total.pixels = POOLED(warp_sum, part->pixels);
     total.first_x = ~POOLED(warp_max, ~part->first_x);
     total.end_x = POOLED(warp_max, part->end_x);
@@ -102,22 +114,31 @@ SK_INLINE bool pool_runs(patch_slot *part, uint32_t slot, bool moments) {
         total.sum_yy = POOLED(warp_sum, part->sum_yy);
         total.sum_yx = POOLED(warp_sum, part->sum_yx);
     }
-    if (lane_index() == leader) *part = total;
-    return !joins || lane_index() == leader;
+    if (lanes.leads) *part = total;
+    return !lanes.joins || lanes.leads;
+}
+
+// This thread's line within the tile's part of its plane.
+SK_INLINE uint32_t patch_y(const tile *t, const share *own) {
+    return (uint32_t)SK_MIN(own->r.y, own_line(t));
+}
+
+// A patch's key is this, plus its label times 256.
+SK_INLINE sk_u64 first_key(const tile *t, const share *own) {
+    const sk_id earlier_rows =
+        own->word.foreground ? rank_of_image(t, &t->job->roots, own->r.image) : 0;
+    return (sk_u64)earlier_rows << 8 | (own_line(t) - patch_y(t, own));
 }
 
 // Runs that find no slot go straight to their regions: with so many components in a tile, they are
 // small, and few threads contend for each.
-SK_INLINE void measure_runs(const tile *t, const share *own, bool extras) {
-    const sk_settings *settings = &t->job->settings;
-    const bool moments = extras && settings->moments, shaded = extras && settings->intensity_size;
-    const uint32_t beyond = overhang(t, &own->word), y = (uint32_t)SK_MIN(own->r.y, own_line(t));
-    const sk_id earlier_rows =
-        own->word.starts ? rank_of_image(t, &t->job->roots, own->r.image) : 0;
+SK_INLINE void measure_runs(const tile *t, const share *own, bool moments) {
+    const uint32_t beyond = overhang(t, &own->word), y = patch_y(t, own);
+    const sk_u64 keys = first_key(t, own);
     for (uint32_t starts = own->word.starts; warp_ballot(starts); starts &= starts - 1) {
         const uint32_t rest = starts | SK_LAST_PIXEL; // idle lanes work on something, and drop it
         const sk_id run = sk_run_at(&own->word, rest), label = starts ? shared_runs()[run] : 0;
-        const sk_u64 key = (sk_u64)(earlier_rows + label) << 8 | (own_line(t) - y);
+        const sk_u64 key = keys + ((sk_u64)label << 8);
         const uint32_t x = 32 * own_place(t) + lowest_bit_index(rest),
                        length = run_length(&own->word, rest, beyond);
         const bool is_first = label && is_marked(t->job->roots.bits, own->id + (run - own->first));
@@ -125,22 +146,85 @@ SK_INLINE void measure_runs(const tile *t, const share *own, bool extras) {
         patch_slot part = slot_of_run(key, x, y, length, moments);
         if (pool_runs(&part, slot, moments) && slot < SK_PATCH_SLOTS)
             add_to_slot(shared_slots(t) + slot, &part, moments);
-        if (!label) continue;
-        sk_shades shades = {{0, 0}, 0, 0, 0, 0};
-        if (shaded)
-            shades =
-                sk_read_shades(pixel_address(t, &t->stack->intensity, own->r, segment_x(t) + x),
-                               t->stack->intensity.strides[SK_X], length, &settings->intensity_type,
-                               settings->intensity_size);
-        if (slot == SK_PATCH_SLOTS)
-            add_to_region(t, &part, &shades, extras);
-        else if (shaded)
-            sk_add_shades(shared_shades(t) + slot, &shades);
+        if (label && slot == SK_PATCH_SLOTS) add_to_region(t, &part, moments);
         if (!is_first) continue;
         sk_region *region = region_of(t, key);
         region->image = t->stack->first_image + own->r.image;
         region->label = label;
         region->value = input_at(t, own->r, segment_x(t) + x);
+    }
+}
+
+// ---- Intensities. Each thread reads those of its own word, a piece of a run at a time. ----
+
+// `size` is a constant, and the elements are aligned to it. Masking tells the compiler so.
+SK_INLINE sk_shades read_sized(const char *pixel, int64_t stride, uint32_t count,
+                               const sk_rule *type, uint32_t size) {
+    const uint64_t aligned = ~(uint64_t)(size - 1);
+    const sk_rule narrow = {0,
+                            0,
+                            type->sign & sk_all_bits(size),
+                            size > 1 ? type->infinity & sk_all_bits(size) : 0,
+                            false,
+                            false};
+    return sk_read_shades(pixel - ((uintptr_t)pixel & ~aligned), (int64_t)(stride & aligned), count,
+                          &narrow, size);
+}
+
+SK_INLINE sk_shades read_shades(const tile *t, const char *pixel, uint32_t count) {
+    const sk_rule *type = &t->job->settings.intensity_type;
+    const int64_t stride = t->stack->intensity.strides[SK_X];
+    const uint32_t size = t->job->settings.intensity_size;
+    if (size == 8 || ((uintptr_t)pixel | stride) & (size - 1))
+        return sk_read_shades(pixel, stride, count, type, size);
+    return size == 4   ? read_sized(pixel, stride, count, type, 4)
+           : size == 2 ? read_sized(pixel, stride, count, type, 2)
+                       : read_sized(pixel, stride, count, type, 1);
+}
+
+// Returns whether this lane's shades are left to add.
+SK_INLINE bool pool_shades(sk_shades *part, uint32_t slot) {
+    const pool lanes = find_pool(slot, 12);
+    if (!lanes.happens) return true;
+    const sk_shades none = {{0, 0}, 0, 0, 0, 0};
+    sk_shades total = lanes.joins ? *part : none;
+    total.has_nan = warp_ballot(total.has_nan);
+    NO_UNROLL
+    for (uint32_t step = 1; step < WARP_LANES; step *= 2) {
+        const uint32_t lane = lane_index() ^ step;
+        const sk_u64 low = warp_read_long(total.total.low, lane),
+                     not_least = warp_read_long(total.not_least, lane),
+                     greatest = warp_read_long(total.greatest, lane);
+        total.total.low += low;
+        total.total.high +=
+            warp_read((uint32_t)total.total.high, lane, WARP_LANES) + (total.total.low < low);
+        total.real_total += warp_read_real(total.real_total, lane);
+        total.not_least = SK_MAX(total.not_least, not_least);
+        total.greatest = SK_MAX(total.greatest, greatest);
+    }
+    if (lanes.leads) *part = total;
+    return !lanes.joins || lanes.leads;
+}
+
+SK_INLINE void measure_shades(const tile *t, const share *own) {
+    const sk_u64 keys = first_key(t, own);
+    const int64_t stride = t->stack->intensity.strides[SK_X];
+    const char *pixels = own->word.foreground ? pixel_address(t, &t->stack->intensity, own->r,
+                                                              segment_x(t) + 32 * own_place(t))
+                                              : NULL;
+    for (uint32_t pieces = own->word.starts | (own->word.foreground & 1); warp_ballot(pieces);
+         pieces &= pieces - 1) {
+        const sk_id label = pieces ? shared_runs()[sk_run_at(&own->word, pieces)] : 0;
+        const sk_u64 key = keys + ((sk_u64)label << 8);
+        const uint32_t slot = label ? find_patch_slot(t, key) : SK_PATCH_SLOTS;
+        sk_shades part = {{0, 0}, 0, 0, 0, 0};
+        if (label)
+            part = read_shades(t, pixels + lowest_bit_index(pieces) * stride,
+                               run_length(&own->word, pieces, 0));
+        if (pool_shades(&part, slot) && slot < SK_PATCH_SLOTS)
+            sk_add_shades(shared_shades(t) + slot, &part);
+        if (label && slot == SK_PATCH_SLOTS)
+            sk_add_shades(&sk_extras_of(region_of(t, key))->shades, &part);
     }
 }
 
@@ -156,21 +240,37 @@ SK_INLINE void measure_tile(const sk_job *job, bool extras, variant kind) {
         if (extras) shared_shades(&t)[thread_index()] = none;
     }
     const share own = resolve_tile(&t, &job->roots, AS_LABEL);
-    if (paints) paint_resolved(&t, &own);
+    if (paints) paint_resolved(&t, &own, true);
     if (!fits) return;
-    measure_runs(&t, &own, extras);
+    const bool moments = extras && job->settings.moments,
+               shaded = extras && job->settings.intensity_size;
+    measure_runs(&t, &own, moments);
+    if (shaded) measure_shades(&t, &own);
     block_barrier();
-    if (thread_index() < SK_PATCH_SLOTS && shared_slots(&t)[thread_index()].key)
-        add_to_region(&t, shared_slots(&t) + thread_index(), shared_shades(&t) + thread_index(),
-                      extras);
+    const patch_slot *part = shared_slots(&t) + thread_index();
+    if (thread_index() >= SK_PATCH_SLOTS || !part->key) return;
+    add_to_region(&t, part, moments);
+    if (shaded)
+        sk_add_shades(&sk_extras_of(region_of(&t, part->key))->shades,
+                      shared_shades(&t) + thread_index());
 }
 
+// Rows by value go in the order of the sorted contenders. That keeps each image's rows in their
+// range, so the region that had a row's place has the number for it.
 SK_INLINE void put_rows(const sk_table_job *table) {
     const sk_job *job = &table->job;
+    const sk_settings *settings = &job->settings;
+    const sk_id *order = table->by_value ? sorted_order(job) : NULL;
     FOR_GRID(index, table->rows) {
-        const sk_region *region = sk_region_at(job->regions, &job->settings, index);
+        const sk_region *region =
+            sk_region_at(job->regions, settings, order ? order[index] : index);
         const sk_tiling *tiling;
         FIND_TILING(tiling, job, stack.first_image, region->image);
-        sk_put_row(&table->columns, index, region, &tiling->stack, &job->settings);
+        sk_put_row(&table->columns, index, region, &tiling->stack, settings);
+        if (!order || !table->columns.table.label) continue;
+        table->columns.table.label[index] =
+            (int64_t)(settings->rule.infinity
+                          ? sk_region_at(job->regions, settings, index)->label
+                          : job->contenders[order[index]].key - settings->rule.sign);
     }
 }

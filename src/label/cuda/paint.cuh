@@ -100,16 +100,52 @@ SK_INLINE void paint_blocks(const brush *b, char *output, int32_t width, uint32_
     paint_elements(b, output, tail + own_place(b->t), width, row_lanes(b->t));
 }
 
+// The rows of a narrow tile are too short for their own lanes to write well. So the lanes of a warp
+// take turns along all its rows, with an element or a block of 32-bit labels each.
+SK_INLINE void paint_narrow_rows(brush *b, bool in_blocks) {
+    const tile *t = b->t;
+    const sk_view *input = &t->stack->input, *output = &t->stack->output;
+    const uint32_t size = t->job->settings.output_size, count = in_blocks ? 4 : 1;
+    const uint32_t width = (uint32_t)t->stack->width, inverse = SK_CEIL_DIV(1u << 20, width);
+    const uint32_t first_thread = thread_index() - lane_index();
+    const sk_id first = t->first_row + (first_thread >> t->lane_shift),
+                rows = (sk_id)t->tiling->rows;
+    if (first >= rows) return;
+    const uint32_t pixels =
+        width * (uint32_t)SK_MIN(rows - first, (sk_id)WARP_LANES >> t->lane_shift);
+    NO_UNROLL
+    for (uint32_t at = lane_index() * count; at < pixels; at += WARP_LANES * count) {
+        const uint32_t line = at * inverse >> 20, x = at - line * width;
+        char *target = output->data + (first + line) * output->strides[SK_Y] + x * size;
+        b->words = shared_tile()->words + first_thread + (line << t->lane_shift);
+        if (b->action == SK_WRITE_VALUES)
+            b->input = input->data + (first + line) * input->strides[SK_Y];
+        if (in_blocks)
+            store_once((uint4 *)target, block_at(b, x, 4, false));
+        else
+            sk_store_bits(target, size, element_at(b, x));
+    }
+}
+
 // `size` is the output's element size if that is a constant, and otherwise 0.
 SK_INLINE void paint_segment(brush *b, row r, uint32_t size) {
     const tile *t = b->t;
+    const bool copies = b->action == SK_WRITE_VALUES;
+    if (!size) size = t->job->settings.output_size;
+    if (!is_full_width(t) && t->tiling->even_output && (!copies || t->tiling->even_input)) {
+        const sk_view *view = &t->stack->output;
+        if (b->action == SK_WRITE_LABELS && size == 4 &&
+            !(((uintptr_t)view->data | view->strides[SK_Y] | 4 * t->stack->width) & 15))
+            paint_narrow_rows(b, true);
+        else
+            paint_narrow_rows(b, false);
+        return;
+    }
     const int32_t width = segment_width(t, r);
     if (!width) return;
     char *output = pixel_address(t, &t->stack->output, r, segment_x(t));
     b->words = shared_tile()->words + (thread_index() - own_place(t));
     b->input = pixel_address(t, &t->stack->input, r, segment_x(t));
-    const bool copies = b->action == SK_WRITE_VALUES;
-    if (!size) size = t->job->settings.output_size;
     if ((!t->plain && t->stack->output.strides[SK_X] != size) || (uintptr_t)output & (size - 1) ||
         (copies &&
          (t->stack->input.strides[SK_X] != size || ((uintptr_t)output ^ (uintptr_t)b->input) & 15)))
@@ -129,17 +165,51 @@ SK_INLINE brush make_brush(const tile *t, sk_action action) {
     return b;
 }
 
-// The plain variants write 32-bit labels only.
-SK_INLINE void paint_resolved(const tile *t, const share *own) {
-    brush b = make_brush(t, SK_WRITE_LABELS);
-    paint_segment(&b, own->r, t->plain ? 4 : 0);
+// Memory is quickest when each store of the warp fills 512 bytes in a row. Returns false if the
+// warp's segments are not whole and aligned. `once` is for an output that is too large for the
+// cache.
+SK_INLINE bool paint_whole_segments(brush *b, row r, bool once) {
+    const tile *t = b->t;
+    const sk_view *output = &t->stack->output;
+    const int64_t stride = output->strides[SK_Y];
+    if (((uintptr_t)output->data | stride) % 128 || column_width(t) < SK_SEGMENT_PIXELS ||
+        warp_ballot(!r.exists))
+        return false;
+    r.index -= lane_index() >> SK_FULL_LANE_SHIFT;
+    char *first = pixel_address(t, output, r, segment_x(t)) + 16 * lane_index();
+    UNROLL
+    for (uint32_t half = 0; half < 2 * WARP_LANES >> SK_FULL_LANE_SHIFT; half++) {
+        b->words = shared_tile()->words + (thread_index() - lane_index()) + half * 4;
+        const uint4 block = block_at(b, 4 * lane_index(), 4, false);
+        uint4 *target = (uint4 *)(first + half / 2 * stride) + half % 2 * WARP_LANES;
+        if (once)
+            store_once(target, block);
+        else
+            *target = block;
+    }
+    return true;
 }
 
-SK_INLINE void paint_labels(const sk_job *job, const sk_ranks *ranks, variant kind) {
+// The plain variants write 32-bit labels only.
+SK_INLINE void paint_resolved(const tile *t, const share *own, bool once) {
+    brush b = make_brush(t, SK_WRITE_LABELS);
+    if (!t->plain || !paint_whole_segments(&b, own->r, once))
+        paint_segment(&b, own->r, t->plain ? 4 : 0);
+}
+
+// Paints the masks that the lanes of a warp give: as 1 and 0, or as background over the input.
+SK_INLINE void paint_masks(const tile *t, row r, uint32_t mask, sk_action action) {
+    shared_tile()->words[thread_index()].foreground = mask;
+    warp_barrier();
+    brush b = make_brush(t, action);
+    paint_segment(&b, r, action == SK_WRITE_MASK ? 1 : 0);
+}
+
+SK_INLINE void paint_labels(const sk_job *job, const sk_ranks *ranks, bool once, variant kind) {
     const tile t = find_tile(job, block_index(), kind);
     const bool first_pixels = kind == GENERAL && job->settings.action == SK_WRITE_FIRST_PIXELS;
     const share own = resolve_tile(&t, ranks, first_pixels ? AS_FIRST_PIXEL : AS_LABEL);
-    paint_resolved(&t, &own);
+    paint_resolved(&t, &own, once);
     write_counts(job, ranks, kind);
 }
 
@@ -147,15 +217,8 @@ SK_INLINE void paint_cleaned(const sk_job *job, variant kind) {
     const tile t = find_tile(job, block_index(), kind);
     const share own = resolve_tile(&t, &job->roots, AS_ROOT);
     const uint32_t dropped = dropped_pixels(&own);
-    const bool mask = !t.by_value && job->settings.action == SK_WRITE_MASK;
-    shared_tile()->words[thread_index()].foreground =
-        mask ? own.word.foreground ^ dropped : dropped;
-    warp_barrier();
-    brush b = make_brush(&t, SK_WRITE_MASK);
-    if (mask) {
-        paint_segment(&b, own.r, 1);
-    } else {
-        b.action = SK_WRITE_VALUES;
-        paint_segment(&b, own.r, 0);
-    }
+    if (!t.by_value && job->settings.action == SK_WRITE_MASK)
+        paint_masks(&t, own.r, own.word.foreground ^ dropped, SK_WRITE_MASK);
+    else
+        paint_masks(&t, own.r, dropped, SK_WRITE_VALUES);
 }

@@ -11,39 +11,77 @@ typedef enum {
     AS_ROOT // its number plus 1
 } meaning;
 
-SK_INLINE sk_id resolve_root(const tile *t, const sk_ranks *ranks, row r, sk_id run, sk_id entry,
-                             meaning wanted) {
+// What the tile's root at `place` stands for.
+SK_INLINE sk_id resolve_root(const tile *t, const sk_ranks *ranks, uint32_t place, meaning wanted) {
+    const sk_id run = id_at(t, place), entry = shared_runs()[place];
     const sk_id root = entry == run ? run : jump_to_root(forest_of(t), run, entry);
     if (t->job->areas && !is_marked(ranks->bits, root)) return 0;
     if (wanted == AS_ROOT) return root + 1;
-    if (wanted == AS_LABEL) return rank_of(ranks, root) + 1 - rank_of_image(t, ranks, r.image);
+    const uint32_t line = line_of(t, place);
+    const sk_id image = row_at(t, seen_from(t, line).first_row + line).image;
+    if (wanted == AS_LABEL) return rank_of(ranks, root) + 1 - rank_of_image(t, ranks, image);
     const origin first = trace(t, root);
     return (first.r.z * (sk_id)t->stack->height + first.r.y) * (sk_id)row_width(t, first.r) +
            (sk_id)run_x(&first);
 }
 
+// Copies this lane's entries to shared memory, from a given turn on. Returns a bit for each turn
+// that has a root of the tile. Several loads are under way at a time.
+SK_INLINE uint32_t load_entries(const tile *t, const share *own, uint32_t turn) {
+    enum { AT_ONCE = 4 };
+    uint32_t roots = 0;
+    NO_UNROLL
+    for (; own_place(t) + (turn << t->lane_shift) < own->runs; turn += AT_ONCE) {
+        const uint32_t rank = own_place(t) + (turn << t->lane_shift);
+        sk_id entries[AT_ONCE];
+        UNROLL
+        for (uint32_t i = 0; i < AT_ONCE; i++)
+            entries[i] = rank + i * row_lanes(t) < own->runs
+                             ? *own_entry(t, own, rank + i * row_lanes(t))
+                             : IN_TILE;
+        UNROLL
+        for (uint32_t i = 0; i < AT_ONCE; i++) {
+            if (rank + i * row_lanes(t) < own->runs)
+                shared_runs()[own->first + rank + i * row_lanes(t)] = entries[i];
+            if (entries[i] < IN_TILE) roots |= 1u << i << turn;
+        }
+    }
+    return roots;
+}
+
+// The place of the first of this lane's `roots`.
+SK_INLINE uint32_t first_root(const tile *t, const share *own, uint32_t roots) {
+    return own->first + own_place(t) + (lowest_bit_index(roots) << t->lane_shift);
+}
+
 // Leaves the tile's words and entries in shared memory, with each root of the tile resolved.
+//
+// Resolving a root waits for memory several times, and most roots lie in the tile's first line. So
+// they are listed, and each thread of the block takes one. Those that find no room stay with their
+// lanes.
 SK_INLINE void resolve_tile_roots(const tile *t, share *own, const sk_ranks *ranks,
                                   meaning wanted) {
-    sk_id *runs = shared_runs();
+    uint32_t *list = shared_tile()->marks, *listed = &shared_tile()->sums[WARPS];
     *own = begin_share(t);
     const bool early = is_full_width(t) && own->r.exists;
-    sk_id entry = early ? *sk_entry(forest_of(t), own->id + own_place(t)) : IN_TILE;
-    take_word(t, own, load_word(t, own->r, own->first));
+    const sk_id entry = early ? *own_entry(t, own, own_place(t)) : IN_TILE;
+    take_word(t, own, load_word(t, own->r));
     shared_tile()->words[thread_index()] = own->word;
+    if (early) shared_runs()[own->first + own_place(t)] = entry;
+    if (thread_index() == 0) *listed = 0;
+    uint32_t roots = (entry < IN_TILE) | load_entries(t, own, early);
+    block_barrier();
 
-    // `roots` has a bit for each of this lane's turns.
-    uint32_t roots = entry < IN_TILE, turn = early ? 2 : 1;
-    if (early) runs[own->first + own_place(t)] = entry;
-    for (uint32_t rank = own_place(t) + (early ? row_lanes(t) : 0); rank < own->runs;
-         rank += row_lanes(t), turn *= 2) {
-        runs[own->first + rank] = entry = *sk_entry(forest_of(t), own->id + rank);
-        roots |= entry < IN_TILE ? turn : 0;
-    }
-    FOR_IN_STEP(, roots, roots &= roots - 1) {
-        const uint32_t rank = own_place(t) + (lowest_bit_index(roots) << t->lane_shift);
-        runs[own->first + rank] =
-            resolve_root(t, ranks, own->r, own->id + rank, runs[own->first + rank], wanted);
+    if (roots)
+        for (uint32_t at = atomic_add(listed, count_bits(roots)); roots && at < THREADS;
+             roots &= roots - 1)
+            list[at++] = first_root(t, own, roots);
+    block_barrier();
+
+    FOR_IN_STEP(bool from_list = thread_index() < *listed, from_list || roots, from_list = false) {
+        const uint32_t place = from_list ? list[thread_index()] : first_root(t, own, roots);
+        if (!from_list) roots &= roots - 1;
+        shared_runs()[place] = resolve_root(t, ranks, place, wanted);
     }
 }
 

@@ -1,23 +1,14 @@
 // Where a block's tile lies, and how its threads reach pixels, masks and run numbers.
 #pragma once
 
-#include "device/primitives.cuh"
-
-#include "label/cuda/job.h"
-#include "label/runs.h"
-
-enum {
-    WIDE_IDS = sizeof(sk_id) == 8,
-    THREADS = SK_BLOCK_THREADS(WIDE_IDS),
-    WARPS = THREADS / WARP_LANES
-};
+#include "label/cuda/loops.cuh"
 
 // The entry of a run that is not a root of its tile is this, plus the root's place in the tile.
 #define IN_TILE (SK_NO_ID - 0xffff)
 enum { NO_EDGE = 0xffff };
 
 // The usual cases have kernels of their own, in which these are constants. "Plain" means one stack
-// of evenly spaced rows without gaps, with tiles of the full width.
+// of evenly spaced rows, without gaps in the output, and with tiles of the full width.
 typedef enum { PLAIN_BINARY, PLAIN_BY_VALUE, GENERAL } variant;
 
 typedef struct {
@@ -36,8 +27,9 @@ typedef struct {
     const sk_stack *stack;
     bool plain, by_value, indirect;
     uint32_t lane_shift;
-    sk_id first_row;
-    uint32_t column;
+    sk_id
+        first_row; // the row of line 0; in a later fold, it counts back from that fold's first line
+    uint32_t column, first_column; // of this fold, and of the first
 } tile;
 
 typedef struct {
@@ -45,6 +37,23 @@ typedef struct {
     sk_id image, z, y;
     bool exists;
 } row;
+
+// The masks of a word of pixels. All but the first are for labelling by value. They mean nothing
+// across the segment's left end, and `equal` nothing unless both pixels are foreground.
+typedef struct {
+    uint32_t foreground, equal_west;
+    sk_contacts equal; // where a contact with another row would join equal values
+    uint32_t values_seen;
+} packed;
+
+// The values of a mask's foreground. Any other value counts as both.
+enum { SEEN_1 = 1, SEEN_255 = 2, SEEN_SEVERAL = 3 };
+
+SK_INLINE sk_contacts keep_contacts(sk_contacts contacts, sk_contacts kept) {
+    const sk_contacts left = {contacts.straight & kept.straight, contacts.behind & kept.behind,
+                              contacts.ahead & kept.ahead};
+    return left;
+}
 
 SK_INLINE sk_forest tile_forest(void) {
     const sk_forest forest = {shared_runs(), 0};
@@ -93,24 +102,12 @@ SK_INLINE tile tile_of_stack(const sk_job *job, const sk_tiling *tiling, variant
                     general && job->settings.indirect,
                     general ? tiling->lane_shift : SK_FULL_LANE_SHIFT,
                     0,
+                    0,
                     0};
     return t;
 }
 
 SK_INLINE uint32_t tile_rows(const tile *t) { return THREADS >> t->lane_shift; }
-
-SK_INLINE tile find_tile(const sk_job *job, uint32_t index, variant kind) {
-    const sk_tiling *tiling = &job->only;
-    if (kind == GENERAL) {
-        FIND_TILING(tiling, job, first_tile, index);
-        index -= tiling->first_tile;
-    }
-    tile t = tile_of_stack(job, tiling, kind);
-    const uint32_t band = (uint32_t)divide(index, &tiling->columns);
-    t.first_row = (sk_id)band * tile_rows(&t);
-    t.column = index - band * (uint32_t)tiling->columns.value;
-    return t;
-}
 
 SK_INLINE uint32_t row_lanes(const tile *t) { return 1u << t->lane_shift; }
 SK_INLINE bool is_full_width(const tile *t) { return t->lane_shift == SK_FULL_LANE_SHIFT; }
@@ -118,6 +115,40 @@ SK_INLINE bool is_full_width(const tile *t) { return t->lane_shift == SK_FULL_LA
 // This thread's row within the tile, and its word within that row.
 SK_INLINE uint32_t own_line(const tile *t) { return thread_index() >> t->lane_shift; }
 SK_INLINE uint32_t own_place(const tile *t) { return thread_index() & (row_lanes(t) - 1); }
+
+SK_INLINE bool is_folded(const tile *t) { return !t->plain && t->tiling->fold_factor; }
+SK_INLINE uint32_t fold_of(const tile *t, uint32_t line) {
+    return t->plain ? 0 : line * t->tiling->fold_factor >> 16;
+}
+
+// The tile, with the column and the rows of the fold that holds `line`.
+SK_INLINE tile seen_from(const tile *t, uint32_t line) {
+    tile seen = *t;
+    if (!is_folded(t)) return seen;
+    const uint32_t fold = fold_of(t, line), column = t->first_column + fold;
+    const bool exists = fold < t->tiling->folds && column < t->tiling->columns.value;
+    seen.column = exists ? column : t->first_column;
+    seen.first_row = exists ? 0 - fold * (sk_id)t->tiling->rows : (sk_id)t->tiling->rows;
+    return seen;
+}
+
+// A tile as this thread sees it.
+SK_INLINE tile find_tile(const sk_job *job, uint32_t index, variant kind) {
+    const sk_tiling *tiling = &job->only;
+    if (kind == GENERAL) {
+        FIND_TILING(tiling, job, first_tile, index);
+        index -= tiling->first_tile;
+    }
+    tile t = tile_of_stack(job, tiling, kind);
+    if (is_folded(&t)) {
+        t.first_column = index * tiling->folds;
+        return seen_from(&t, own_line(&t));
+    }
+    const uint32_t band = (uint32_t)divide(index, &tiling->columns);
+    t.first_row = (sk_id)band * tile_rows(&t);
+    t.column = index - band * (uint32_t)tiling->columns.value;
+    return t;
+}
 
 // The runs that a segment can hold, and the distance between segments in shared memory.
 SK_INLINE uint32_t segment_runs(const tile *t) {
@@ -137,11 +168,23 @@ SK_INLINE sk_id image_id(const tile *t, sk_id image) {
     return row_id(t, image * (sk_id)t->stack->depth * (sk_id)t->stack->height);
 }
 
+SK_INLINE uint32_t line_of(const tile *t, uint32_t place) {
+    return (place >> t->lane_shift) / (t->by_value ? 33u : 17u);
+}
+
 // The number of the run at `place` in the tile that holds row `index` and `column`.
 SK_INLINE sk_id id_in_tile(const tile *t, sk_id index, uint32_t column, uint32_t place) {
-    const uint32_t line = (place >> t->lane_shift) / (t->by_value ? 33u : 17u);
-    return segment_id(t, (index & ~(sk_id)(tile_rows(t) - 1)) + line, column) + place -
-           line * line_stride(t);
+    const uint32_t line = line_of(t, place);
+    const sk_id first_row =
+        (index & ~(sk_id)(tile_rows(t) - 1)) - fold_of(t, line) * (sk_id)t->tiling->rows;
+    return segment_id(t, first_row + line, column) + place - line * line_stride(t);
+}
+
+// The same within this tile.
+SK_INLINE sk_id id_at(const tile *t, uint32_t place) {
+    const uint32_t line = line_of(t, place);
+    const tile seen = seen_from(t, line);
+    return segment_id(t, seen.first_row + line, seen.column) + place - line * line_stride(t);
 }
 
 SK_INLINE row row_at(const tile *t, sk_id index) {
@@ -189,7 +232,8 @@ SK_INLINE int32_t segment_width(const tile *t, row r) {
 SK_INLINE char *pixel_address(const tile *t, const sk_view *view, row r, int64_t x) {
     if (t->plain && view != &t->stack->intensity)
         return view->data + r.index * view->strides[SK_Y] +
-               (uint32_t)x * (uint32_t)view->strides[SK_X];
+               (view == &t->stack->input ? (uint32_t)x * view->strides[SK_X]
+                                         : (uint32_t)x * (uint32_t)view->strides[SK_X]);
     char *start = t->indirect ? (char *)descriptor_of(view, r)->data +
                                     (int64_t)r.y * descriptor_of(view, r)->row_stride
                               : sk_row_address(view, r.image, r.z, r.y);
@@ -229,32 +273,35 @@ SK_INLINE uint32_t load_mask(const tile *t, uint8_t *masks, row r, uint32_t plac
     return has_byte_masks(t) ? *address : *(const uint32_t *)address;
 }
 
-SK_INLINE void store_mask(const tile *t, uint8_t *masks, row r, uint32_t mask) {
-    if (!has_word(t, r, own_place(t))) return;
-    uint8_t *address = mask_address(t, masks, r.index, own_place(t));
+SK_INLINE void store_mask(const tile *t, uint8_t *masks, row r, uint32_t place, uint32_t mask) {
+    if (!has_word(t, r, place)) return;
+    uint8_t *address = mask_address(t, masks, r.index, place);
     if (has_byte_masks(t))
         *address = (uint8_t)mask;
     else
         *(uint32_t *)address = mask;
 }
 
-// Completes the word that each lane holds of a segment whose first run is numbered `first`. A run
-// that crosses into the next tile counts as two.
-SK_INLINE sk_word make_word(const tile *t, uint32_t foreground, uint32_t starts, sk_id first) {
+// Completes the masks of the word that each lane holds of a segment. A run that crosses into the
+// next tile counts as two.
+SK_INLINE sk_word make_word(const tile *t, uint32_t foreground, uint32_t starts) {
     const uint32_t previous = warp_read_earlier(foreground, 1, row_lanes(t));
-    sk_word word;
-    word.foreground = foreground;
-    word.west = sk_west_of(foreground, own_place(t) ? previous : 0);
-    word.starts = t->by_value ? starts : foreground & ~word.west;
-    const uint32_t count = count_bits(word.starts);
-    word.before = first - 1 + (warp_running_sum(count, row_lanes(t)) - count);
+    const uint32_t west = sk_west_of(foreground, own_place(t) ? previous : 0);
+    const sk_word word = {foreground, west, t->by_value ? starts : foreground & ~west, 0};
     return word;
 }
 
-SK_INLINE sk_word load_word(const tile *t, row r, sk_id first) {
+SK_INLINE sk_word load_word(const tile *t, row r) {
     const uint32_t foreground = load_mask(t, t->job->foreground, r, own_place(t));
-    return make_word(t, foreground, t->by_value ? load_mask(t, t->job->starts, r, own_place(t)) : 0,
-                     first);
+    return make_word(t, foreground,
+                     t->by_value ? load_mask(t, t->job->starts, r, own_place(t)) : 0);
+}
+
+// Numbers the runs of a segment from `first`.
+SK_INLINE sk_word number_word(const tile *t, sk_word word, sk_id first) {
+    const uint32_t count = count_bits(word.starts);
+    word.before = first - 1 + (warp_running_sum(count, row_lanes(t)) - count);
+    return word;
 }
 
 // This thread's share of a tile. The lanes of a segment also take turns over its runs.
@@ -275,21 +322,18 @@ SK_INLINE share begin_share(const tile *t) {
 }
 
 SK_INLINE void take_word(const tile *t, share *own, sk_word word) {
-    own->word = word;
+    own->word = word = number_word(t, word, own->first);
     const uint32_t through = (uint32_t)word.before + 1 + count_bits(word.starts) - own->first;
     own->runs = warp_read(through, row_lanes(t) - 1, row_lanes(t));
 }
 
+// The entry in the job's forest of one of the segment's runs.
+SK_INLINE sk_id *own_entry(const tile *t, const share *own, uint32_t rank) {
+    return sk_entry(forest_of(t), own->id + rank);
+}
+
 #define FOR_OWN_RUNS(rank, t, own)                                                                 \
     for (uint32_t rank = own_place(t); (rank) < (own)->runs; (rank) += row_lanes(t))
-
-// A loop with a turn for every lane of the warp that needs one. Left to itself, a warp that has
-// split up in an inner loop stays split, and then runs the outer loop several times over.
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a statement
-#define FOR_IN_STEP(start, condition, step)                                                        \
-    for (start; warp_ballot(condition); step)                                                      \
-        if (condition)
-// NOLINTEND(bugprone-macro-parentheses)
 
 // How many pixels the last run of this thread's word continues into later words of the segment.
 SK_INLINE uint32_t overhang(const tile *t, const sk_word *word) {
@@ -332,17 +376,6 @@ SK_INLINE void store_marks(const tile *t, const share *own, uint32_t *bits, uint
     bits[id / 32] = shared_tile()->marks[mark];
     if (copy) copy[id / 32] = shared_tile()->marks[mark];
 }
-
-// Loops over 0..count-1 with all threads of the grid.
-#define FOR_GRID(index, count)                                                                     \
-    for (uint64_t index = (uint64_t)block_index() * THREADS + thread_index(); (index) < (count);   \
-         (index) += (uint64_t)block_count() * THREADS)
-
-// Loops over the numbers whose bits are set in `mask`, word `word` of a mask of run numbers.
-#define FOR_BITS(id, word, mask)                                                                   \
-    for (sk_id rest = (mask), id;                                                                  \
-         rest && ((id) = (sk_id)(word)*32 + lowest_bit_index((uint32_t)rest), true);               \
-         rest &= rest - 1)
 
 // A run number, traced back to its stack and row.
 typedef struct {
