@@ -18,7 +18,7 @@ typedef struct {
 // The arguments are unsigned integers of the element's width.
 #define SK_FLOAT_KEY(bits, sign) ((bits) & (sign) ? 0 - (bits) : (bits) | (sign))
 
-SK_INLINE uint64_t sk_all_bits(uint32_t size) { return ~(uint64_t)0 >> (64 - 8 * size); }
+SK_INLINE uint64_t sk_all_bits(uint32_t size) { return ~(uint64_t)0 >> (64 - 8 * size) % 64; }
 
 SK_INLINE uint64_t sk_key(const sk_rule *rule, uint64_t bits, uint32_t size) {
     return rule->infinity ? SK_FLOAT_KEY(bits, rule->sign) & sk_all_bits(size) : bits;
