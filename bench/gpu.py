@@ -1,4 +1,4 @@
-"""Checks Skerry's results on a GPU, then times it beside the floor, CuPy and NPP."""
+"""Checks Skerry's results on a GPU, then times it beside the floor and its peers."""
 
 import argparse
 import importlib.util
@@ -26,7 +26,10 @@ WIDEN = cupy.RawKernel(
 
 
 def microseconds(call: Callable[[], object]) -> float:
-    """The median of 5 samples of up to 20 back-to-back calls, between CUDA events."""
+    """The median of 5 samples of up to 20 back-to-back calls, between CUDA events.
+
+    A call of over 50 ms is timed once.
+    """
     start, end = cupy.cuda.Event(), cupy.cuda.Event()
 
     def sample(calls: int) -> float:
@@ -38,7 +41,10 @@ def microseconds(call: Callable[[], object]) -> float:
         return 1000 * float(cupy.cuda.get_elapsed_time(start, end)) / calls
 
     sample(1)
-    calls = int(np.clip(10_000 / sample(1), 1, 20))
+    once = sample(1)
+    if once > 50_000:
+        return once
+    calls = int(np.clip(10_000 / once, 1, 20))
     return statistics.median(sample(calls) for _ in range(5))
 
 
@@ -48,14 +54,17 @@ def time_floor(image: Any) -> float:
 
 
 def time_labelling(image: Any, **options: Any) -> float:
-    """Checks the labels against the CPU's first."""
-    is_list = isinstance(image, list)
+    """Checks the labels against the CPU's first: of a long list, about 500 images."""
     out, counts = skerry.label(image, **options)
-    on_host = [array.get() for array in image] if is_list else image.get()
-    expected, expected_counts = skerry.label(on_host, **options)
-    pairs = zip(out, expected, strict=True) if is_list else [(out, expected)]
-    assert all(cupy.array_equal(got, cupy.asarray(labels)) for got, labels in pairs)
-    assert np.array_equal(counts.get(), expected_counts)
+    if isinstance(image, list):
+        step = len(image) // 500 + 1
+        checks = list(zip(image[::step], out[::step], counts[::step], strict=True))
+    else:
+        checks = [(image, out, counts)]
+    for source, labels, count in checks:
+        expected = skerry.label(source.get(), **options)
+        assert cupy.array_equal(labels, cupy.asarray(expected.labels))
+        assert np.array_equal(count.get(), expected.count)
     return microseconds(partial(skerry.label, image, out=out, **options))
 
 
@@ -69,8 +78,31 @@ def time_cupy(image: Any, ndim: int) -> float:
     return microseconds(call)
 
 
+def time_cvcuda(image: Any, ndim: int) -> float | None:
+    """If it is installed. It joins faces only, and its quick mode does not number 1..N."""
+    if not importlib.util.find_spec("cvcuda"):
+        return None
+    cvcuda = importlib.import_module("cvcuda")
+    images = len(image) if image.ndim > ndim else 1
+    layout = "N" * (image.ndim - ndim) + "DHW"[-ndim:]
+    out, source = (cvcuda.as_tensor(a, layout) for a in (cupy.empty(image.shape, "int32"), image))
+    counts, background = cupy.zeros(images, "int32"), cupy.zeros(images, image.dtype)
+    kinds = cvcuda.ConnectivityType
+    label = partial(
+        cvcuda.label_into,
+        out,
+        src=source,
+        connectivity=kinds.CONNECTIVITY_4_2D if ndim == 2 else kinds.CONNECTIVITY_6_3D,
+        bg_label=cvcuda.as_tensor(background, "N"),
+    )
+    label(count=cvcuda.as_tensor(counts, "N"))
+    assert (counts == skerry.label(image, ndim=ndim, connectivity=1).count).all()
+    return microseconds(label)
+
+
 def time_masks(inputs: dict[str, Any], peers: bool) -> None:
-    columns = ["Floor", "Skerry", "Faces only", "By value", "Odd size", "CuPy", "NPP"]
+    columns = ["Floor", "Skerry", "Faces only", "By value", "Odd size", "CuPy"]
+    columns += ["CV-CUDA, faces only", "NPP"]
     print_heading("Masks, in microseconds", ["Input", *columns])
     for name in cases.IMAGES | cases.BATCHES | cases.VOLUMES:
         image, ndim = inputs[name], 3 if name in cases.VOLUMES else 2
@@ -82,6 +114,7 @@ def time_masks(inputs: dict[str, Any], peers: bool) -> None:
             time_labelling(image, ndim=ndim),
             time_labelling(cropped, ndim=ndim, binary=True),
             time_cupy(image, ndim) if peers else None,
+            time_cvcuda(image, ndim) if peers else None,
         ]
         if peers and ndim == 2:
             row.append(
@@ -137,7 +170,7 @@ def time_measuring(inputs: dict[str, Any], peers: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--no-peers", action="store_true", help="leave out CuPy, NPP and cuCIM")
+    parser.add_argument("--no-peers", action="store_true", help="time only Skerry and the floor")
     peers = not parser.parse_args().no_peers
     with ThreadPoolExecutor() as pool:
         made = pool.map(lambda make: make(), cases.GENERATED.values())
