@@ -25,6 +25,23 @@ SK_INLINE lanes lanes_at(const sk_mask *mask, int64_t word, int64_t shift) {
     return shift_lanes(*(const lanes *)first, *(const lanes *)(first + 1), shift & 63);
 }
 
+SK_INLINE lanes starts_at(const sk_masks *masks, int64_t word, int64_t shift) {
+    return lanes_at(masks->foreground, word, shift) & ~lanes_at(masks->joined[SK_X], word, shift);
+}
+
+// Sets the lanes from word `i` of the chunk on, and returns their part of `busy`.
+SK_INLINE sk_mask put_lanes(links *found, int64_t i, lanes pixels) {
+    *(lanes *)&found->pixels[i] = pixels;
+    return nonzero_lanes(pixels) << i;
+}
+
+// Returns how many there are.
+SK_INLINE uint32_t list_links(sk_pixel_list list, const links *found) {
+    uint32_t count = 0;
+    FOR_EACH_BUSY(i, found->busy) count += list_pixels(list + count, found->pixels[i], i);
+    return count;
+}
+
 // The lanes from word `i` of the chunk on, with 0 for those that do not count.
 SK_INLINE lanes busy_lanes(const links *found, int64_t i) {
     return keep_lanes(*(const lanes *)&found->pixels[i], found->busy >> i);
@@ -59,11 +76,8 @@ static void clip_links(links *found, const scope *in) {
     do {                                                                                           \
         const sk_range filled = (in)->chunk;                                                       \
         sk_mask busy = 0;                                                                          \
-        for (int64_t word = filled.first; word < filled.end; word += LANES) {                      \
-            const lanes value = (expression);                                                      \
-            *(lanes *)&(found)->pixels[word - filled.first] = value;                               \
-            busy |= nonzero_lanes(value) << (word - filled.first);                                 \
-        }                                                                                          \
+        for (int64_t word = filled.first; word < filled.end; word += LANES)                        \
+            busy |= put_lanes(found, word - filled.first, expression);                             \
         (found)->busy = busy;                                                                      \
         clip_links(found, in);                                                                     \
     } while (0)

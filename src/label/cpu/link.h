@@ -3,8 +3,8 @@
 
 #include "label/cpu/contacts.h"
 
-// Below a row with at least this many runs a word, vectors beat the loop over runs.
-enum { MANY_RUNS = 2 };
+// From this many runs in a word that has any, hooking by words beats hooking from a list.
+enum { MANY_RUNS = 4 };
 
 // Returns the words in which runs start.
 SK_INLINE sk_mask count_chunk(const sk_canvas *canvas, sk_strip *strip, sk_range chunk) {
@@ -17,9 +17,7 @@ SK_INLINE sk_mask count_chunk(const sk_canvas *canvas, sk_strip *strip, sk_range
     strip->end_run = last + 1;
     sk_mask busy = 0;
     for (int64_t word = chunk.first; word < chunk.end; word += LANES)
-        busy |= nonzero_lanes(lanes_at(masks.foreground, word, 0) &
-                              ~lanes_at(masks.joined[SK_X], word, 0))
-                << (word - chunk.first);
+        busy |= nonzero_lanes(starts_at(&masks, word, 0)) << (word - chunk.first);
     return busy & sk_first_pixels(chunk.end - chunk.first);
 }
 
@@ -45,8 +43,7 @@ SK_INLINE bool join_within(sk_id *parent, sk_id here, sk_id there) {
 // With a strip, all the runs are in it.
 static void join_links(const links *found, const scope *in, sk_strip *strip) {
     sk_pixel_list list;
-    uint32_t count = 0;
-    FOR_EACH_BUSY(i, found->busy) count += list_pixels(list + count, found->pixels[i], i);
+    const uint32_t count = list_links(list, found);
     const sk_masks masks = in->canvas->masks;
     const int64_t first = in->chunk.first * SK_WORD_PIXELS, targets = first - found->distance;
     sk_id *parent = in->canvas->parent;
@@ -67,61 +64,63 @@ typedef struct {
     links up, left, right;
 } upward_links;
 
-// What hook_runs needs for each word of a chunk.
+// Each new run starts out with the parent of a run above, if it touches one in the word where it
+// starts. That link is its hook. Most links are hooks, which need no search for roots.
 typedef struct {
-    _Alignas(64) sk_mask stops[SK_CHUNK_WORDS], hooks[SK_CHUNK_WORDS], early[SK_CHUNK_WORDS];
-    links starts_above;
+    _Alignas(64) sk_mask stops[SK_CHUNK_WORDS], early[SK_CHUNK_WORDS]; // as in hook_word
+    links hooks, starts_above;
 } hooking;
 
-// Takes each new run's first link upward, if it has one in the word where it starts. A link to the
-// right is noted one pixel on, under its target, unless another run starts there.
-SK_INLINE void choose_hooks(hooking *chosen, upward_links *found, const scope *in) {
+SK_INLINE void find_starts_above(links *starts, const scope *in) {
+    const sk_masks masks = in->canvas->masks;
+    const int64_t row = masks.steps[SK_Y];
+    if (begin_links(starts, in, row)) FILL_LINKS(starts, in, starts_at(&masks, word, -row));
+}
+
+// Takes each new run's first link upward. A hook is noted at a pixel whose latest run is the new
+// one, under a pixel whose latest run is the target. So a link to the right moves one pixel on,
+// unless another run starts there. Where another run starts above a link to the left, the hook is
+// early, or not taken.
+SK_INLINE void choose_hooks(hooking *chosen, upward_links *found, const scope *in, bool by_words) {
     const sk_masks masks = in->canvas->masks;
     const sk_range chunk = in->chunk;
-    const int64_t row = masks.steps[SK_Y];
-    links *above = &chosen->starts_above;
-    if (in->canvas->stack->height > 1 && begin_links(above, in, row))
-        FILL_LINKS(above, in,
-                   lanes_at(masks.foreground, word, -row) &
-                       ~lanes_at(masks.joined[SK_X], word, -row));
-    else
-        above->busy = 0;
-    sk_mask up_busy = 0, left_busy = 0, right_busy = 0;
+    chosen->starts_above.busy = 0;
+    if (by_words || in->canvas->compares) find_starts_above(&chosen->starts_above, in);
+    sk_mask up_busy = 0, left_busy = 0, right_busy = 0, hooks_busy = 0;
     for (int64_t i = 0; i < chunk.end - chunk.first; i += LANES) {
-        const lanes starts = lanes_at(masks.foreground, chunk.first + i, 0) &
-                             ~lanes_at(masks.joined[SK_X], chunk.first + i, 0);
-        const lanes starts_above = *(lanes *)&above->pixels[i] = busy_lanes(above, i);
+        const lanes starts = starts_at(&masks, chunk.first + i, 0);
+        const lanes starts_above = busy_lanes(&chosen->starts_above, i);
         lanes up = busy_lanes(&found->up, i), left = busy_lanes(&found->left, i),
               right = busy_lanes(&found->right, i);
-        const lanes usable_right = right << 1 & ~starts & starts_above;
-        const lanes usable = up | (left & ~(starts_above & 1)) | usable_right;
+        const lanes usable_left = left & ~(by_words ? starts_above & 1 : starts_above);
+        const lanes usable_right = right << 1 & ~starts;
+        const lanes usable = up | usable_left | usable_right;
         const lanes ends = usable | starts >> 1 | SK_LAST_PIXEL;
-        const lanes stops = *(lanes *)&chosen->stops[i] = (~ends + starts) & ends;
-        const lanes hooks = *(lanes *)&chosen->hooks[i] = stops & usable;
-        *(lanes *)&chosen->early[i] = hooks & left & starts_above;
-        *(lanes *)&found->up.pixels[i] = up &= ~hooks;
-        *(lanes *)&found->left.pixels[i] = left &= ~hooks;
-        *(lanes *)&found->right.pixels[i] = right &= ~((hooks & usable_right) >> 1);
-        up_busy |= nonzero_lanes(up) << i;
-        left_busy |= nonzero_lanes(left) << i;
-        right_busy |= nonzero_lanes(right) << i;
+        const lanes stops = (~ends + starts) & ends, hooks = stops & usable;
+        if (by_words) {
+            *(lanes *)&chosen->starts_above.pixels[i] = starts_above;
+            *(lanes *)&chosen->stops[i] = stops;
+            *(lanes *)&chosen->early[i] = hooks & left & starts_above;
+        }
+        hooks_busy |= put_lanes(&chosen->hooks, i, hooks);
+        up_busy |= put_lanes(&found->up, i, up & ~hooks);
+        left_busy |= put_lanes(&found->left, i, left & ~hooks);
+        right_busy |= put_lanes(&found->right, i, right & ~((hooks & usable_right) >> 1));
     }
+    chosen->hooks.busy = hooks_busy;
     found->up.busy = up_busy;
     found->left.busy = left_busy;
     found->right.busy = right_busy;
 }
 
-// Gives the chunk's new runs, which start in the `busy` words, their first parents.
-static void hook_chunk(upward_links *found, const scope *in, sk_strip *strip, sk_mask busy) {
+// For words with many runs. `busy` marks those with any. Returns the number of hooks.
+static uint32_t hook_by_words(upward_links *found, const scope *in, sk_mask busy) {
     hooking chosen;
-    choose_hooks(&chosen, found, in);
+    choose_hooks(&chosen, found, in, true);
     const sk_masks masks = in->canvas->masks;
     const int64_t first = in->chunk.first, row = masks.steps[SK_Y], origin = in->first_target;
-    const uint64_t runs = strip->end_run - 1 - masks.before[first];
-    // Vectors need the row above to lie in earlier words.
-    const bool many = row >= SK_WORD_PIXELS && runs >= MANY_RUNS * count_bits(busy);
     sk_id *parent = in->canvas->parent;
-    uint64_t hooked = 0;
+    uint32_t hooked = 0;
     FOR_EACH_BUSY(i, busy) {
         const int64_t word = first + (int64_t)i;
         const uint64_t above = SK_MAX(word * SK_WORD_PIXELS - row, origin);
@@ -131,15 +130,42 @@ static void hook_chunk(upward_links *found, const scope *in, sk_strip *strip, sk
                                 masks.before[above / SK_WORD_PIXELS] + count_bits(earlier),
                                 chosen.starts_above.pixels[i],
                                 chosen.stops[i],
-                                chosen.hooks[i],
+                                chosen.hooks.pixels[i],
                                 chosen.early[i]};
-        if (many)
+        if (row >= SK_WORD_PIXELS)
             hook_many(parent, &hook);
         else
-            hook_runs(parent, &hook, 2);
+            hook_runs(parent, &hook);
         hooked += count_bits(hook.hooks);
     }
-    strip->roots += runs - hooked;
+    return hooked;
+}
+
+// For words with few. The chunk's runs are first_run..end_run-1.
+static uint32_t hook_by_list(upward_links *found, const scope *in, sk_id first_run, sk_id end_run) {
+    hooking chosen;
+    choose_hooks(&chosen, found, in, false);
+    enum { FILLED_RUNS = 32 }; // at a time, into the spare ones if need be
+    sk_pixel_list list;
+    const uint32_t count = list_links(list, &chosen.hooks);
+    const sk_masks masks = in->canvas->masks;
+    const int64_t first = in->chunk.first * SK_WORD_PIXELS, above = first - masks.steps[SK_Y];
+    sk_id *parent = in->canvas->parent;
+    for (sk_id run = first_run; run < end_run; run += FILLED_RUNS)
+        for (sk_id i = 0; i < FILLED_RUNS; i++) (parent + run)[i] = run + i;
+    for (uint32_t i = 0; i < count; i++)
+        parent[sk_run_of(&masks, first + list[i])] = parent[sk_run_of(&masks, above + list[i])];
+    return count;
+}
+
+// Gives the chunk's new runs, which start in the `busy` words, their first parents.
+static void hook_chunk(upward_links *found, const scope *in, sk_strip *strip, sk_mask busy) {
+    const sk_id first_run = in->canvas->masks.before[in->chunk.first] + 1;
+    const uint32_t runs = strip->end_run - first_run;
+    const uint32_t hooks = runs >= MANY_RUNS * count_bits(busy)
+                               ? hook_by_words(found, in, busy)
+                               : hook_by_list(found, in, first_run, strip->end_run);
+    strip->roots += runs - hooks;
 }
 
 SK_INLINE void join_diagonal(const scope *in, sk_strip *strip, int z, int y, int x, bool by_value) {

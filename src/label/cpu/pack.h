@@ -83,14 +83,14 @@ SK_INLINE void check_sample(const sk_canvas *canvas, const char *elements, sk_ra
 // `elements` are those of whole words. `valid` marks the pixels of each that are in the image.
 SK_INLINE void pack_words(const sk_canvas *canvas, const char *elements, sk_range words,
                           sk_mask valid, uint32_t size) {
-    enum { PREFETCH_BYTES = 2048 }; // the processor's own prefetching stops at the end of a page
+    const uint32_t ahead = 1024 * (1 + size); // the processor does not prefetch across pages
     const sk_rule rule = canvas->settings->rule;
     const sk_masks masks = canvas->masks;
     const bool compares = canvas->compares;
     for (int64_t word = words.first; word < words.end; word++) {
         const char *own = elements + (word - words.first) * SK_WORD_PIXELS * size;
         for (uint32_t line = 0; line < size; line++)
-            __builtin_prefetch((const void *)((uintptr_t)own + PREFETCH_BYTES + 64 * line));
+            __builtin_prefetch((const void *)((uintptr_t)own + ahead + 64 * line));
         const sk_mask foreground = foreground_of(&rule, own, size) & valid;
         masks.foreground[word] = foreground;
         if (!compares) continue;

@@ -90,12 +90,12 @@ SK_INLINE uint32_t list_pixels(uint16_t *list, sk_mask pixels, uint64_t index) {
 #endif
 
 // Gives each run of a word a parent: that of the run above to which it is hooked, or else itself.
-// `batch` runs are done at a time, so entries past the last run get junk.
-SK_INLINE void hook_runs(sk_id *parent, const hook_word *word, int batch) {
+// Several runs are done at a time, so entries past the last run get junk.
+SK_INLINE void hook_runs(sk_id *parent, const hook_word *word) {
     sk_id run = word->first_run;
     sk_mask stops = word->stops;
     do {
-        for (int i = 0; i < batch; i++, run++, stops &= stops - 1) {
+        for (int i = 0; i < 4; i++, run++, stops &= stops - 1) {
             const sk_mask through = sk_through_lowest(stops);
             const sk_id adopter =
                 parent[word->before_above +
@@ -107,8 +107,8 @@ SK_INLINE void hook_runs(sk_id *parent, const hook_word *word, int batch) {
 }
 
 #ifndef HAS_HOOK_MANY
-// The same, for words that are likely to hold many runs, none of which is above another.
-SK_INLINE void hook_many(sk_id *parent, const hook_word *word) { hook_runs(parent, word, 4); }
+// The same, for words in which no run is above another.
+SK_INLINE void hook_many(sk_id *parent, const hook_word *word) { hook_runs(parent, word); }
 #endif
 
 #ifndef HAS_NUMBER_BLOCK
