@@ -63,10 +63,12 @@ typedef struct sk_canvas {
     double per_row, per_plane; // 1 / their pixels
     bool streaming;
 
-    // Most images that are labelled by value are masks, which need no comparisons. So packing first
-    // assumes one value, and checks it against that of a `sample` pixel.
-    bool compares;
-    _Atomic int64_t *sample; // NULL unless that is under way
+    // Most images are masks, whatever their type, and those need no comparisons of neighbours. So
+    // packing first assumes that what is not background has one value: that of a sample pixel.
+    _Atomic int64_t *sample; // NULL unless that is being checked
+    bool compares;           // whether neighbours have to be compared after all
+    bool has_one_rim;        // whether that value surrounds every hole
+    uint64_t filling;        // that value if so, and otherwise the background
 
     // The image in C order, with equal bits for equal values. It is the input or `copy`. Only
     // labelling by value needs it, so it may be NULL otherwise.
@@ -109,6 +111,8 @@ typedef struct sk_word_kernels {
     // Replaces parents by labels from `run` on, with `*next` the next root's label. Stops at the
     // strip's end, or at a run whose parent is in an earlier strip, and returns where.
     sk_id (*number_runs)(sk_id *parent, const sk_strip *strip, sk_id run, sk_id *next);
+    // Sets the tallies of the components that reach a border to 1.
+    void (*mark_border)(const sk_canvas *canvas, const sk_strip *strip, sk_id *marks);
     // Returns how many there are.
     uint32_t (*list_runs)(const sk_canvas *canvas, sk_range chunk, sk_run_list *list);
     // Writes labels, or a mask of those that are not 0; after a search for holes, of those that
@@ -137,10 +141,6 @@ SK_INLINE int64_t sk_end_pixel(const sk_canvas *canvas, sk_range words) {
 
 SK_INLINE sk_mask sk_starts_in(const sk_masks *masks, uint64_t word) {
     return masks->foreground[word] & ~masks->joined[SK_X][word];
-}
-
-SK_INLINE bool sk_is_set(const sk_mask *mask, uint64_t pixel) {
-    return mask[pixel / SK_WORD_PIXELS] >> pixel % SK_WORD_PIXELS & 1;
 }
 
 // The last run that starts at or before a pixel.

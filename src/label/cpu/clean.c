@@ -17,22 +17,26 @@ SK_INLINE void fill_unlabelled(const sk_canvas *canvas, sk_range chunk, uint32_t
     const bool dense = sk_is_dense(canvas->stack, output, size);
     char *image = sk_row_address(output, canvas->image, 0, 0);
     const sk_id *labels = canvas->parent;
-    const uint64_t background = canvas->settings->background;
+    const uint64_t filling = canvas->filling;
     SK_FOR_EACH_RUN(run, canvas, chunk) {
         if (labels[run.id]) continue;
         if (dense && run.length == 1) // as most dropped runs are
-            sk_store_bits(image + run.pixel * size, size, background);
+            sk_store_bits(image + run.pixel * size, size, filling);
         else
-            fill_run(canvas, run, background, size);
+            fill_run(canvas, run, filling, size);
     }
 }
 
-static void fill_dropped(const sk_canvas *canvas, sk_range chunk) {
+static void fill_chunk(const sk_canvas *canvas, sk_range chunk) {
     const sk_id *labels = canvas->parent;
     const sk_id last = sk_run_of(&canvas->masks, chunk.end * SK_WORD_PIXELS - 1);
     bool drops = false;
     for (size_t id = sk_first_listed(canvas, chunk); id <= last; id++) drops |= !labels[id];
     if (drops) SK_WITH_CONSTANT_SIZE(canvas->settings->output_size, fill_unlabelled, canvas, chunk);
+}
+
+void SK_SIZED(sk_fill_dropped)(const sk_canvas *canvas, sk_range words) {
+    SK_FOR_EACH_CHUNK(chunk, words) fill_chunk(canvas, chunk);
 }
 
 void SK_SIZED(sk_copy_all)(const sk_canvas *canvas, sk_range words) {
@@ -49,7 +53,7 @@ void SK_SIZED(sk_copy_kept)(const sk_canvas *canvas, sk_range words) {
                               ? SK_SIZED(sk_buffer_view)(canvas, canvas->copy, 0, size)
                               : stack->input;
     SK_SIZED(sk_copy_pixels)(canvas, &stack->output, &input, words, size);
-    SK_FOR_EACH_CHUNK(chunk, words) fill_dropped(canvas, chunk);
+    SK_SIZED(sk_fill_dropped)(canvas, words);
 }
 
 // The values that a background region touches.

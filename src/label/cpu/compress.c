@@ -5,26 +5,23 @@
 
 #include <stdlib.h>
 
-SK_INLINE void read_values(uint64_t *values, const char *elements, const uint16_t *pixels,
-                           uint32_t count, uint32_t size) {
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = sk_load_bits(elements + pixels[i] * size, size);
+SK_INLINE skerry_status number_chunk(const sk_canvas *canvas, sk_range chunk, sk_dictionary *own,
+                                     uint32_t size) {
+    sk_run_list list;
+    const uint32_t count = canvas->kernels->list_runs(canvas, chunk, &list);
+    const sk_lookups all = {canvas->elements + chunk.first * SK_WORD_PIXELS * size, list.firsts,
+                            size, (char *)(canvas->parent + sk_first_listed(canvas, chunk)),
+                            sizeof(sk_id)};
+    return sk_run_lookups(own, all, count);
 }
 
 static void number_strip(const sk_canvas *canvas, sk_strip *strip, void *dictionaries) {
     sk_dictionary *own = (sk_dictionary *)dictionaries + (strip - canvas->strips);
-    const uint32_t size = canvas->settings->input_size;
-    sk_run_list list;
-    uint64_t values[SK_CHUNK_PIXELS];
     SK_FOR_EACH_CHUNK(chunk, strip->words) {
         canvas->kernels->count_runs(canvas, strip, chunk);
-        const uint32_t count = canvas->kernels->list_runs(canvas, chunk, &list);
-        const char *elements = canvas->elements + chunk.first * SK_WORD_PIXELS * size;
-        SK_WITH_CONSTANT_SIZE(size, read_values, values, elements, list.firsts, count);
-        strip->out_of_memory = sk_look_up(own, values, count);
+        strip->out_of_memory =
+            SK_WITH_CONSTANT_SIZE(canvas->settings->input_size, number_chunk, canvas, chunk, own);
         if (strip->out_of_memory) return;
-        sk_id *labels = canvas->parent + sk_first_listed(canvas, chunk);
-        for (uint32_t i = 0; i < count; i++) labels[i] = (sk_id)values[i];
     }
 }
 

@@ -54,40 +54,15 @@ skerry_status SK_SIZED(sk_filter_components)(sk_canvas *canvas, uint64_t *kept) 
     return status;
 }
 
-// Marks the runs that have a pixel among first..end-1, where those are in the strip.
-SK_INLINE void mark_runs(const sk_canvas *canvas, const sk_strip *strip, int64_t first,
-                         int64_t end) {
-    first = SK_MAX(first, strip->words.first * SK_WORD_PIXELS);
-    end = SK_MIN(end, sk_end_pixel(canvas, strip->words));
-    if (first >= end) return;
-    const sk_masks *masks = &canvas->masks;
-    const sk_id last = sk_run_of(masks, end - 1);
-    for (sk_id run = sk_run_of(masks, first) + !sk_is_set(masks->foreground, first); run <= last;
-         run++)
-        canvas->relabel[sk_tally_of(canvas, strip, run)] = 1;
-}
-
-static void mark_border(const sk_canvas *canvas, sk_strip *strip, void *unused) {
-    (void)unused;
-    const sk_stack *stack = canvas->stack;
-    const int64_t first = strip->words.first * SK_WORD_PIXELS,
-                  end = sk_end_pixel(canvas, strip->words);
-    for (int64_t row = first - sk_locate(canvas, first).x; row < end; row += stack->width) {
-        const sk_point at = sk_locate(canvas, row);
-        if (sk_is_border_row(stack, at.z, at.y)) {
-            mark_runs(canvas, strip, row, row + stack->width);
-        } else if (stack->borders >> SK_X & 1) {
-            mark_runs(canvas, strip, row, row + 1);
-            mark_runs(canvas, strip, row + stack->width - 1, row + stack->width);
-        }
-    }
+static void mark_border(const sk_canvas *canvas, sk_strip *strip, void *marks) {
+    canvas->kernels->mark_border(canvas, strip, marks);
 }
 
 skerry_status SK_SIZED(sk_find_holes)(sk_canvas *canvas, uint64_t *holes) {
     const size_t count = sk_tally_count(canvas), components = canvas->components;
     sk_id *open = canvas->relabel = sk_allocate_table(count, sizeof *open);
     if (!open) return SKERRY_ERROR_MEMORY;
-    SK_SIZED(sk_for_each_strip)(canvas, mark_border, NULL);
+    SK_SIZED(sk_for_each_strip)(canvas, mark_border, open);
     SK_FOR_EACH_FOREIGN(canvas, open[whole] |= open[part])
     const uint64_t most = canvas->settings->max_hole;
     if (most < (uint64_t)canvas->pixels) {

@@ -145,12 +145,21 @@ void SK_SIZED(sk_for_each_part)(const sk_canvas *canvas, sk_part_step *step) {
 
 static void pack(sk_canvas *canvas) {
     if (canvas->copy) SK_SIZED(sk_copy_input)(canvas);
+    const sk_settings *settings = canvas->settings;
+    // The rims of holes count -0.0 as 0.0, so floats are left to them.
+    const bool samples_rims = settings->action == SK_WRITE_HOLES && !settings->one_value &&
+                              canvas->elements && !settings->rule.infinity &&
+                              canvas->stack->borders;
     _Atomic int64_t sample = SK_NO_SAMPLE;
-    canvas->sample = canvas->settings->by_value ? &sample : NULL;
+    canvas->sample = settings->by_value || samples_rims ? &sample : NULL;
     SK_SIZED(sk_for_each_part)(canvas, canvas->kernels->pack);
     canvas->sample = NULL;
-    canvas->compares = sample == SK_SEVERAL_VALUES;
-    if (canvas->compares) SK_SIZED(sk_for_each_part)(canvas, canvas->kernels->pack);
+    if (sample == SK_SEVERAL_VALUES) {
+        canvas->compares = settings->by_value;
+        SK_SIZED(sk_for_each_part)(canvas, canvas->kernels->pack);
+    }
+    canvas->has_one_rim = samples_rims && sample >= 0;
+    canvas->filling = canvas->has_one_rim ? sk_element_at(canvas, sample) : settings->background;
     for (sk_strip *strip = canvas->strips; strip < canvas->strips + canvas->strip_count; strip++) {
         sk_mask *joined = &canvas->masks.joined[SK_X][strip->words.first];
         strip->cuts_run = *joined & 1;
@@ -175,8 +184,10 @@ static void settle_labels(const sk_canvas *canvas, sk_strip *strip, void *unused
 static void write_output(const sk_canvas *canvas) {
     if (canvas->strip_count > 1 || canvas->relabel)
         SK_SIZED(sk_for_each_strip)(canvas, settle_labels, NULL);
-    const bool copies = canvas->settings->action == SK_WRITE_VALUES;
-    SK_SIZED(sk_for_each_part)(canvas, copies ? SK_SIZED(sk_copy_kept) : canvas->kernels->paint);
+    sk_part_step *write = canvas->kernels->paint;
+    if (canvas->settings->action == SK_WRITE_VALUES) write = SK_SIZED(sk_copy_kept);
+    if (canvas->has_one_rim) write = SK_SIZED(sk_fill_dropped);
+    SK_SIZED(sk_for_each_part)(canvas, write);
 }
 
 static skerry_status run_steps(sk_canvas *canvas, sk_image_task *task) {
@@ -197,7 +208,8 @@ static skerry_status run_steps(sk_canvas *canvas, sk_image_task *task) {
     else if (sk_needs_areas(canvas->settings))
         SK_TRY(SK_SIZED(sk_filter_components)(canvas, &task->components));
     if (action == SK_WRITE_HOLES && !task->components) return SKERRY_OK;
-    if (action == SK_WRITE_HOLES && sk_needs_rims(canvas->stack, canvas->settings))
+    if (action == SK_WRITE_HOLES && !canvas->has_one_rim &&
+        sk_needs_rims(canvas->stack, canvas->settings))
         return SK_SIZED(sk_fill_holes)(canvas);
     if (action == SK_WRITE_LABELS || action == SK_WRITE_COMPRESSED)
         SK_TRY(

@@ -1,15 +1,24 @@
 // Sums each component's region from its runs.
 #include "label/cpu/steps.h"
 
-SK_INLINE void sum_runs(const sk_canvas *canvas, const sk_strip *strip, void *regions,
-                        bool extras) {
+SK_INLINE void sum_runs(const sk_canvas *canvas, const sk_strip *strip, void *regions, bool extras,
+                        bool volume) {
     const sk_settings *settings = canvas->settings;
     const sk_view *intensity = &canvas->stack->intensity;
     const size_t region_size = sizeof(sk_region) + (extras ? sizeof(sk_extras) : 0);
+    // A long row is located once. On short ones, asking whether it has changed would cost more.
+    const int64_t reused = canvas->stack->width >= SK_WORD_PIXELS ? canvas->stack->width : 0;
+    int64_t row_start = -reused;
+    sk_point at = {0};
     SK_FOR_EACH_RUN(run, canvas, strip->words) {
         const size_t tally = sk_tally_of(canvas, strip, run.id);
         sk_region *region = (sk_region *)((char *)regions + (tally - 1) * region_size);
-        const sk_point at = sk_locate(canvas, run.pixel);
+        if (run.pixel >= row_start + reused) {
+            at = sk_locate(canvas, run.pixel);
+            row_start = run.pixel - at.x;
+        }
+        at.x = run.pixel - row_start;
+        if (!volume) at.z = 0;
         const uint64_t length = run.length;
         region->label = tally; // first, because reading a new page and then writing it faults twice
         if (!region->pixels) {
@@ -37,9 +46,11 @@ SK_INLINE void sum_runs(const sk_canvas *canvas, const sk_strip *strip, void *re
 
 static void sum_regions(const sk_canvas *canvas, sk_strip *strip, void *regions) {
     if (sk_has_extras(canvas->settings))
-        sum_runs(canvas, strip, regions, true);
+        sum_runs(canvas, strip, regions, true, true);
+    else if (canvas->stack->depth > 1)
+        sum_runs(canvas, strip, regions, false, true);
     else
-        sum_runs(canvas, strip, regions, false);
+        sum_runs(canvas, strip, regions, false, false);
 }
 
 skerry_status SK_SIZED(sk_measure_components)(const sk_canvas *canvas, sk_regions *regions) {

@@ -5,24 +5,26 @@
 #include "label/cpu/views.h"
 #include "label/number.h"
 
-// Marks the first `length` of every `period` pixels.
-static void mark_stripes(sk_mask *mask, sk_range words, int64_t period, int64_t length) {
-    const int64_t first = words.first * SK_WORD_PIXELS, end = words.end * SK_WORD_PIXELS;
-    int64_t phase = first ? first % period : 0;
+// Marks the first `length` of every `period` pixels, counting from `lead` pixels before the image.
+// `mask` holds just the chunk.
+static void mark_stripes(sk_mask *mask, sk_range chunk, int64_t lead, int64_t period,
+                         int64_t length) {
+    const int64_t words = chunk.end - chunk.first, end = words * SK_WORD_PIXELS;
+    int64_t phase = (chunk.first * SK_WORD_PIXELS + lead) % period;
     if (period < SK_WORD_PIXELS) {
         sk_mask pattern = sk_first_pixels(length);
         for (int64_t done = period; done < SK_WORD_PIXELS; done *= 2) pattern |= pattern << done;
         const int64_t advance = SK_WORD_PIXELS % (uint32_t)period;
-        for (int64_t word = words.first; word < words.end; word++) {
+        for (int64_t word = 0; word < words; word++) {
             mask[word] = pattern >> phase | pattern << (period - phase);
             phase += phase + advance < period ? advance : advance - period;
         }
         return;
     }
-    memset(mask + words.first, 0, (words.end - words.first) * sizeof *mask);
-    for (int64_t stripe = first - phase; stripe < end; stripe += period) {
+    memset(mask, 0, words * sizeof *mask);
+    for (int64_t stripe = -phase; stripe < end; stripe += period) {
         const uint64_t stop = SK_MAX(SK_MIN(stripe + length, end), 0);
-        for (uint64_t pixel = SK_MAX(stripe, first); pixel < stop;
+        for (uint64_t pixel = SK_MAX(stripe, 0); pixel < stop;
              pixel = (pixel | (SK_WORD_PIXELS - 1)) + 1)
             mask[pixel / SK_WORD_PIXELS] |= sk_first_pixels((int64_t)(stop - pixel))
                                             << pixel % SK_WORD_PIXELS;
@@ -62,21 +64,23 @@ SK_INLINE sk_mask foreground_of(const sk_rule *rule, const char *elements, uint3
     return rule->takes_nan ? chosen | ~numbers : chosen & numbers;
 }
 
-// Checks that the foreground of some packed words has the sample's value.
+// Checks that some packed words have only the sample's value. In a search for holes, the values are
+// in what is not foreground.
 SK_INLINE void check_sample(const sk_canvas *canvas, const char *elements, sk_range words,
-                            uint32_t size) {
+                            sk_mask valid, uint32_t size) {
     const sk_mask *foreground = canvas->masks.foreground;
+    const sk_mask flip = canvas->settings->action == SK_WRITE_HOLES ? valid : 0;
     int64_t sample = *canvas->sample;
     for (int64_t word = words.first; sample == SK_NO_SAMPLE && word < words.end; word++) {
-        if (!foreground[word]) continue;
-        const int64_t own = word * SK_WORD_PIXELS + lowest_bit_index(foreground[word]);
+        if (foreground[word] == flip) continue;
+        const int64_t own = word * SK_WORD_PIXELS + lowest_bit_index(foreground[word] ^ flip);
         if (atomic_compare_exchange_strong(canvas->sample, &sample, own)) sample = own;
     }
     if (sample < 0) return;
     const uint64_t value = sk_load_bits(canvas->elements + sample * size, size);
     sk_mask others = 0;
     for (int64_t word = words.first; word < words.end; word++, elements += SK_WORD_PIXELS * size)
-        others |= foreground[word] & ~in_range_bits(elements, value, 0, false, size);
+        others |= (foreground[word] ^ flip) & ~in_range_bits(elements, value, 0, false, size);
     if (others) *canvas->sample = SK_SEVERAL_VALUES;
 }
 
@@ -100,7 +104,7 @@ SK_INLINE void pack_words(const sk_canvas *canvas, const char *elements, sk_rang
                 masks.joined[axis][word] =
                     foreground & equal_to_earlier(canvas, word, masks.steps[axis], size);
     }
-    if (canvas->sample) check_sample(canvas, elements, words, size);
+    if (canvas->sample) check_sample(canvas, elements, words, valid, size);
 }
 
 static void pack_elements(const sk_canvas *canvas, const char *elements, sk_range words,
@@ -155,7 +159,7 @@ static void pack(const sk_canvas *canvas, sk_range words) {
     SK_FOR_EACH_CHUNK(chunk, words) {
         for (int axis = SK_Y; axis <= SK_X; axis++)
             if (masks->firsts[axis])
-                mark_stripes(masks->firsts[axis], chunk, masks->steps[axis - 1],
+                mark_stripes(masks->firsts[axis] + chunk.first, chunk, 0, masks->steps[axis - 1],
                              masks->steps[axis]);
         pack_chunk(canvas, chunk);
         if (canvas->sample && *canvas->sample == SK_SEVERAL_VALUES) return;

@@ -48,8 +48,13 @@ SK_INLINE bool number_block(sk_id *parent, sk_id first, sk_id run, const sk_id *
     const __m256i earlier = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)run ^ INT32_MIN), up);
     const __m256i foreign = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)first ^ INT32_MIN), up);
     if (_mm256_movemask_epi8(_mm256_andnot_si256(foreign, earlier)) != -1) return false;
+    // Neighbouring runs tend to have neighbouring parents, and a load beats a gather.
+    const __m256i from_near = _mm256_sub_epi32(up, _mm256_set1_epi32((int)parent[run] ^ INT32_MIN));
+    const __m256i near = _mm256_loadu_si256((const __m256i *)(parent + parent[run]));
     _mm256_storeu_si256((__m256i *)(parent + run),
-                        _mm256_i32gather_epi32(SIGNED_BASE(parent), up, 4));
+                        _mm256_testz_si256(from_near, _mm256_set1_epi32(~7))
+                            ? _mm256_permutevar8x32_epi32(near, from_near)
+                            : _mm256_i32gather_epi32(SIGNED_BASE(parent), up, 4));
     return true;
 }
 

@@ -108,7 +108,17 @@ SK_INLINE void hook_runs(sk_id *parent, const hook_word *word) {
 
 #ifndef HAS_HOOK_MANY
 // The same, for words in which no run is above another.
-SK_INLINE void hook_many(sk_id *parent, const hook_word *word) { hook_runs(parent, word); }
+SK_INLINE void hook_many(sk_id *parent, const hook_word *word) {
+    enum { BATCH = 8 };
+    if (word->hooks != word->stops || word->hooks != word->starts_above || word->early) {
+        hook_runs(parent, word);
+        return;
+    }
+    // Upright stripes: the runs are hooked to those above, one for one.
+    for (uint32_t i = 0; i < count_bits(word->hooks); i += BATCH)
+        memmove(parent + word->first_run + i, parent + word->before_above + 1 + i,
+                BATCH * sizeof *parent);
+}
 #endif
 
 #ifndef HAS_NUMBER_BLOCK
@@ -122,6 +132,14 @@ SK_INLINE bool number_block(const sk_id *parent, sk_id first, sk_id run, const s
 #endif
 
 #ifndef HAS_PAINT_WORD
+SK_INLINE void paint_pixels(sk_id *pixels, const sk_id *labels, sk_mask foreground, sk_mask starts,
+                            uint32_t first, uint32_t count) {
+    for (uint32_t x = first; x < first + count; x++) {
+        labels += starts >> x & 1;
+        pixels[x] = *labels & -(sk_id)(foreground >> x & 1);
+    }
+}
+
 // Writes the `wanted` ones of 64 labels. labels[0] belongs to the run before the first start. If
 // `streaming`, all are wanted, `to` is aligned to 64 bytes, and finish_streaming must follow.
 SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_mask starts,
@@ -133,9 +151,21 @@ SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_
         for (int x = 0; x < 64; x++) pixels[x] = plain;
         return;
     }
-    for (int x = lowest_bit_index(wanted); x < 64 && wanted >> x & 1; x++) {
-        labels += starts >> x & 1;
-        pixels[x] = *labels & -(sk_id)(foreground >> x & 1);
+    if (wanted != SK_FULL_MASK) {
+        paint_pixels(pixels, labels, foreground, starts, lowest_bit_index(wanted),
+                     count_bits(wanted));
+        return;
+    }
+    for (int x = 0; x < 64; x += 8, foreground >>= 8, starts >>= 8) {
+        if ((uint8_t)starts) {
+            paint_pixels(pixels + x, labels, foreground, starts, 0, 8);
+            labels += count_bits((uint8_t)starts);
+            continue;
+        }
+        typedef sk_id group __attribute__((vector_size(4 * sizeof(sk_id)), aligned(sizeof(sk_id))));
+        const group low = {1, 2, 4, 8}, high = low << 4;
+        *(group *)(pixels + x) = (group)((low & (sk_id)foreground) == low) & *labels;
+        *(group *)(pixels + x + 4) = (group)((high & (sk_id)foreground) == high) & *labels;
     }
 }
 

@@ -36,9 +36,10 @@ skerry_status SK_SIZED(sk_measure_components)(const sk_canvas *canvas, sk_region
 // Fills each hole that has one value all around it.
 skerry_status SK_SIZED(sk_fill_holes)(const sk_canvas *canvas);
 
+// These write the output once the labels are final: the input as it is, the canvas's `filling`
+// where the label is 0, and both in turn.
 void SK_SIZED(sk_copy_all)(const sk_canvas *canvas, sk_range words);
-
-// Copies the input of words whose labels are final, with the background where they are 0.
+void SK_SIZED(sk_fill_dropped)(const sk_canvas *canvas, sk_range words);
 void SK_SIZED(sk_copy_kept)(const sk_canvas *canvas, sk_range words);
 
 // Arrays that threads sum into have an entry for 0, for each component, and for each foreign label.
@@ -65,38 +66,36 @@ typedef struct {
     int64_t pixel, length;
 } sk_run;
 
-typedef struct {
-    sk_range chunk;
-    int64_t end_word;
-    uint32_t listed, next;
-    sk_run run;
-} sk_walk;
-
 // The number of the first run that list_runs gives for a chunk.
 SK_INLINE sk_id sk_first_listed(const sk_canvas *canvas, sk_range chunk) {
     return canvas->masks.before[chunk.first] + !(canvas->masks.joined[SK_X][chunk.first] & 1);
 }
 
-SK_INLINE bool sk_next_run(sk_walk *walk, const sk_canvas *canvas, sk_run_list *list) {
-    walk->run.id++;
-    while (__builtin_expect(walk->next == walk->listed, false)) {
-        if (walk->chunk.end == walk->end_word) return false;
-        walk->chunk = sk_chunk_from(walk->chunk.end, (sk_range){0, walk->end_word});
-        walk->listed = canvas->kernels->list_runs(canvas, walk->chunk, list);
-        walk->next = 0;
-        walk->run.id = sk_first_listed(canvas, walk->chunk);
-    }
-    const int64_t first = list->firsts[walk->next], last = list->lasts[walk->next++];
-    walk->run.pixel = walk->chunk.first * SK_WORD_PIXELS + first;
-    walk->run.length = last + 1 - first;
-    return true;
+typedef struct {
+    const sk_run_list *list;
+    int64_t first_pixel;
+    sk_id first_id;
+    size_t count, next;
+} sk_walk;
+
+SK_INLINE sk_walk sk_walk_chunk(const sk_canvas *canvas, sk_range chunk, sk_run_list *list) {
+    return (sk_walk){list, chunk.first * SK_WORD_PIXELS, sk_first_listed(canvas, chunk),
+                     canvas->kernels->list_runs(canvas, chunk, list)};
+}
+
+SK_INLINE sk_run sk_current_run(const sk_walk *walk) {
+    const int64_t first = walk->list->firsts[walk->next], last = walk->list->lasts[walk->next];
+    return (sk_run){walk->first_id + (sk_id)walk->next, walk->first_pixel + first,
+                    last + 1 - first};
 }
 
 // Loops over the runs in some words of one strip. Once in a block.
-#define SK_FOR_EACH_RUN(name, canvas, words)                                                       \
+#define SK_FOR_EACH_RUN(run, canvas, words)                                                        \
     sk_run_list run_list;                                                                          \
-    sk_walk walk = {.chunk.end = (words).first, .end_word = (words).end};                          \
-    for (sk_run(name); sk_next_run(&walk, canvas, &run_list) && ((name) = walk.run, true);)
+    sk_run run;                                                                                    \
+    SK_FOR_EACH_CHUNK(walked, words)                                                               \
+    for (sk_walk walk = sk_walk_chunk(canvas, walked, &run_list);                                  \
+         walk.next < walk.count && ((run) = sk_current_run(&walk), true); walk.next++)
 
 SK_INLINE uint64_t sk_input_at(const sk_canvas *canvas, sk_point at) {
     return sk_load_bits(sk_address_of(canvas, &canvas->stack->input, at),

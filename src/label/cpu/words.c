@@ -6,6 +6,7 @@
 #include "label/cpu/simd_avx2.h"
 #endif
 
+#include "label/cpu/border.h"
 #include "label/cpu/link.h"
 #include "label/cpu/list.h"
 #include "label/cpu/number.h"
@@ -14,4 +15,5 @@
 
 extern const sk_word_kernels SK_WORD_KERNELS;
 const sk_word_kernels SK_WORD_KERNELS = {
-    pack, count_runs, link_strip, link_seam, link_periodic_borders, number_runs, list_runs, paint};
+    pack,        count_runs,  link_strip, link_seam, link_periodic_borders,
+    number_runs, mark_border, list_runs,  paint};
