@@ -11,7 +11,8 @@ typedef struct {
     int64_t length, to, from; // the last two are strides
 } axis;
 
-enum { LINE_BYTES = 64, SHORT_LINE = 16 };
+// Memory is quickest in bursts of several cache lines, so tiles are taken in bands.
+enum { LINE_BYTES = 64, BAND_BYTES = 1024, SHORT_LINE = 16 };
 
 SK_INLINE void copy_lines(char *to, const char *from, axis across, axis along, int64_t size) {
     for (int64_t line = 0; line < across.length; line++) {
@@ -63,15 +64,12 @@ SK_INLINE void transpose_tile(char *to, const char *from, axis across, axis alon
     }
 }
 
-SK_INLINE void copy_plane(char *to, const char *from, axis across, axis along, int64_t size) {
-    if (along.length >= SHORT_LINE && llabs(along.from) <= llabs(across.from)) {
-        copy_lines(to, from, across, along, size);
-        return;
-    }
+// Tile by tile.
+SK_INLINE void copy_band(char *to, const char *from, axis across, axis along, int64_t size) {
     const int64_t side = LINE_BYTES / size;
     const bool transposes = along.to == size && across.from == size;
-    for (int64_t i = 0; i < across.length; i += side)
-        for (int64_t j = 0; j < along.length; j += side) {
+    for (int64_t j = 0; j < along.length; j += side)
+        for (int64_t i = 0; i < across.length; i += side) {
             const axis rows = {SK_MIN(side, across.length - i), across.to, across.from};
             const axis columns = {SK_MIN(side, along.length - j), along.to, along.from};
             char *target = to + i * across.to + j * along.to;
@@ -83,6 +81,17 @@ SK_INLINE void copy_plane(char *to, const char *from, axis across, axis along, i
                 copy_lines(target, source, is_tall ? columns : rows, is_tall ? rows : columns,
                            size);
         }
+}
+
+SK_INLINE void copy_plane(char *to, const char *from, axis across, axis along, int64_t size) {
+    if (along.length >= SHORT_LINE && llabs(along.from) <= llabs(across.from)) {
+        copy_lines(to, from, across, along, size);
+        return;
+    }
+    for (int64_t i = 0, lines = BAND_BYTES / size; i < across.length; i += lines) {
+        const axis band = {SK_MIN(lines, across.length - i), across.to, across.from};
+        copy_band(to + i * across.to, from + i * across.from, band, along, size);
+    }
 }
 
 // The last axis is the outermost.

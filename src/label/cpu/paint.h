@@ -4,30 +4,39 @@
 #include "label/cpu/simd_portable.h"
 #include "label/cpu/views.h"
 
-// Paints whole cache lines, apart from the first and the last. To that end the masks are moved up
-// by the `lead`: the labels that the first line has room for before `pixels`.
+// Labels are painted in whole cache lines. To that end the masks are moved up by the `lead`: the
+// labels that the first line has room for before the first pixel.
+typedef struct {
+    sk_id *to;
+    const sk_id *labels;
+    int lead;
+    sk_mask foreground, starts; // what the word before has left over
+} pen;
+
+SK_INLINE void paint_next(pen *p, const sk_masks *masks, int64_t word, sk_mask wanted,
+                          bool streaming) {
+    const sk_mask foreground = masks->foreground[word], starts = sk_starts_in(masks, word);
+    const sk_mask moved_starts = starts << p->lead | p->starts;
+    paint_word(p->to, p->labels, foreground << p->lead | p->foreground, moved_starts, wanted,
+               streaming);
+    p->to += SK_WORD_PIXELS;
+    p->labels += count_bits(moved_starts);
+    p->foreground = foreground >> 1 >> (63 - p->lead);
+    p->starts = starts >> 1 >> (63 - p->lead);
+}
+
 SK_INLINE void paint_labels(const sk_canvas *canvas, sk_range words, void *pixels, bool streaming) {
     const sk_masks masks = canvas->masks;
     const int lead = (int)((uintptr_t)pixels % 64 / sizeof(sk_id));
-    sk_id *to = (sk_id *)((uintptr_t)pixels - lead * sizeof(sk_id));
-    const sk_id *labels = canvas->parent + masks.before[words.first];
-    sk_mask wanted = SK_FULL_MASK << lead, foreground = 0, starts = 0; // of the word before
-    int64_t left = lead + sk_end_pixel(canvas, words) - words.first * SK_WORD_PIXELS;
-    for (int64_t word = words.first; left > 0; word++, left -= SK_WORD_PIXELS) {
-        const sk_mask next_foreground = masks.foreground[word],
-                      next_starts = sk_starts_in(&masks, word);
-        foreground = next_foreground << lead | foreground >> 1 >> (63 - lead);
-        starts = next_starts << lead | starts >> 1 >> (63 - lead);
-        if (__builtin_expect(wanted == SK_FULL_MASK && left >= SK_WORD_PIXELS, true))
-            paint_word(to, labels, foreground, starts, SK_FULL_MASK, streaming);
-        else
-            paint_word(to, labels, foreground, starts, wanted & sk_first_pixels(left), false);
-        to += SK_WORD_PIXELS;
-        labels += count_bits(starts);
-        wanted = SK_FULL_MASK;
-        foreground = next_foreground;
-        starts = next_starts;
-    }
+    const int64_t count = lead + sk_end_pixel(canvas, words) - words.first * SK_WORD_PIXELS;
+    const int64_t last = words.first + count / SK_WORD_PIXELS;
+    pen p = {(sk_id *)((uintptr_t)pixels - lead * sizeof(sk_id)),
+             canvas->parent + masks.before[words.first], lead};
+    paint_next(&p, &masks, words.first, SK_FULL_MASK << lead & sk_first_pixels(count), false);
+    for (int64_t word = words.first + 1; word < last; word++)
+        paint_next(&p, &masks, word, SK_FULL_MASK, streaming);
+    if (last > words.first && count % SK_WORD_PIXELS)
+        paint_next(&p, &masks, last, sk_first_pixels(count % SK_WORD_PIXELS), false);
 }
 
 static void paint_cached(const sk_canvas *canvas, sk_range words, void *pixels) {

@@ -152,8 +152,38 @@ SK_INLINE bool number_block(sk_id *parent, sk_id first, sk_id run, sk_id *next) 
     return true;
 }
 
+SK_INLINE void store_part(void *to, int part, __m512i painted, sk_mask wanted, bool streaming) {
+    if (streaming)
+        _mm512_stream_si512((__m512i *)to + part, painted);
+    else
+        _mm512_mask_storeu_epi32((__m512i *)to + part, (__mmask16)(wanted >> 16 * part), painted);
+}
+
+// Two registers hold 31 labels and then a 0, which is enough for most words.
+enum { FEW_LABELS = 31 };
+
+SK_INLINE void paint_few(void *to, const sk_id *labels, sk_mask foreground, sk_mask starts,
+                         sk_mask wanted, bool streaming) {
+    const __m512i low = _mm512_loadu_si512(labels),
+                  high = _mm512_maskz_loadu_epi32(0x7fff, labels + 16);
+    const __m512i by_pixel =
+        _mm512_mask_blend_epi8(foreground, _mm512_set1_epi8(FEW_LABELS), running_counts(starts));
+    // Lane i gets pixels i, 16 + i, 32 + i and 48 + i, of which a permutation sees the lowest.
+    const __m512i places = _mm512_add_epi32(_mm512_mullo_epi32(lane_numbers(), _mm512_set1_epi8(1)),
+                                            _mm512_set1_epi32(0x30201000));
+    const __m512i by_lane = _mm512_permutexvar_epi8(places, by_pixel);
+    for (int part = 0; part < 4; part++)
+        store_part(to, part,
+                   _mm512_permutex2var_epi32(low, _mm512_srli_epi32(by_lane, 8 * part), high),
+                   wanted, streaming);
+}
+
 SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_mask starts,
                           sk_mask wanted, bool streaming) {
+    if (count_bits(starts) < FEW_LABELS) {
+        paint_few(to, labels, foreground, starts, wanted, streaming);
+        return;
+    }
     // Bit 0 is left out, and steps the pointer instead, so that 16 labels are always enough.
     const __m512i through = _mm512_set_epi32(65534, 32766, 16382, 8190, 4094, 2046, 1022, 510, 254,
                                              126, 62, 30, 14, 6, 2, 0);
@@ -164,11 +194,7 @@ SK_INLINE void paint_word(void *to, const sk_id *labels, sk_mask foreground, sk_
         const __m512i choices = _mm512_loadu_si512(labels + (part_starts & 1));
         const __m512i painted =
             _mm512_maskz_permutexvar_epi32((__mmask16)(foreground >> 16 * part), index, choices);
-        const __mmask16 part_wanted = (__mmask16)(wanted >> 16 * part);
-        if (streaming)
-            _mm512_stream_si512((__m512i *)to + part, painted);
-        else
-            _mm512_mask_storeu_epi32((__m512i *)to + part, part_wanted, painted);
+        store_part(to, part, painted, wanted, streaming);
         labels += count_bits(part_starts);
     }
 }
