@@ -1,6 +1,8 @@
 // Seeded random calls to label, compress and clean give the reference's result.
 #include "trial.h"
 
+#include "label/plan.h"
+
 #include <stdlib.h>
 
 // Sometimes supplies a workspace of exactly the size that is asked for.
@@ -71,6 +73,33 @@ static void check_compress(trial *call) {
     for (size_t i = 0; in_place && i < call->count; i++) call->arrays[i].output = NULL;
 }
 
+// Trials have few values. Here there are enough for tables that outgrow the caches.
+static void many_values_are_compressed(void **state) {
+    const int64_t length = 100000, kinds = 60000;
+    const struct sk_label_tuning usual = sk_label_tuning;
+    buffer *values = make_buffer(location, SKERRY_UINT64, 1, &length, CONTIGUOUS),
+           *labels = make_buffer(location, SKERRY_INT32, 1, &length, CONTIGUOUS);
+    int64_t *numbers = calloc(kinds, sizeof *numbers), expected = 0;
+    for (int64_t i = 0; i < length; i++) {
+        const uint64_t kind = random_below(kinds);
+        if (kind && !numbers[kind]) numbers[kind] = ++expected;
+        set_bits(values, i, kind << 40);
+    }
+    upload(values);
+    sk_label_tuning.strip_pixels = 1;
+    for (int threads = 1; threads <= 3; threads += 2) {
+        assert_ok(skerry_compress(context, &values->view, &labels->view, 1, NULL,
+                                  &(skerry_compress_options){.execution.threads = threads}));
+        download(labels);
+        for (int64_t i = 0; i < length; i++)
+            assert_int_equal(get_bits(labels, i), numbers[get_bits(values, i) >> 40]);
+    }
+    sk_label_tuning = usual;
+    free(numbers);
+    free_buffer(values);
+    free_buffer(labels);
+}
+
 static uint64_t background_bits(const trial *call) {
     const skerry_scalar *background = &call->options.background;
     const long double value = background->kind == SKERRY_SCALAR_REAL ? background->as_real
@@ -124,6 +153,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(labels_match),
         cmocka_unit_test(compressed_labels_match),
+        cmocka_unit_test(many_values_are_compressed),
         cmocka_unit_test(cleaned_images_match),
     };
     RUN_ON_BACKEND(tests);

@@ -117,15 +117,19 @@ static void draw_shape(int64_t *shape, int ndim, int axes, int64_t budget) {
 }
 
 // Each pixel copies an earlier neighbour or draws a shade, which gives anything from noise to
-// blobs and stripes.
+// blobs, stripes and checkerboards.
 static void draw_content(trial *call, trial_array *array) {
     const int64_t width = array->image->shape[array->image->view.ndim - 1];
     const int64_t plane = array->grid.axes == 3 ? width * array->grid.shape[1] : width + 1;
     const uint32_t fresh = PICK(1000, 1000, 300, 40, 3), zeros = PICK(0, 10, 41, 50, 70, 90);
-    const uint32_t sideways = PICK(5, 50, 50, 95),
+    const uint32_t sideways = PICK(0, 5, 50, 50, 95),
                    shades = one_in(3) ? 1 : 1 + random_below(call->palette_size - 1);
+    const bool slanted = one_in(6);
     for (int64_t i = 0; i < array->image->elements; i++) {
-        const int64_t source = i - (random_below(100) < sideways ? 1 : one_in(2) ? width : plane);
+        const int64_t beside = slanted ? 2 : 1, above = width + slanted;
+        const int64_t source = i - (random_below(100) < sideways ? beside
+                                    : one_in(2)                  ? above
+                                                                 : plane);
         array->shades[i] = source >= 0 && random_below(1000) >= fresh ? array->shades[source]
                            : random_below(100) < zeros                ? 0
                                                                       : 1 + random_below(shades);
