@@ -260,20 +260,21 @@ def sweep_threads() -> None:
 
 
 def shuffled(times: int) -> np.ndarray:
-    return unusual_cases.all_different((1000 * times, 1000))
+    return unusual_cases.all_different((1500 * times, 1000))
 
 
 def percolating(times: int) -> np.ndarray:
-    return cases.noise((2000 * times, 4000), unusual_cases.PERCOLATION[8])
+    return cases.noise((2200 * times, 4000), unusual_cases.PERCOLATION[8])
 
 
+# Even the smaller inputs outgrow the caches, and the blocks that malloc reuses.
 GROWING: dict[str, tuple[Callable[[int], Any], Callable[..., Any]]] = {
     "percolation": (percolating, skerry.label),
     "fortran": (lambda times: percolating(times).T, skerry.label),
     "spiral": (lambda times: unusual_cases.spiral(int(3000 * times**0.5)), skerry.label),
     "narrow": (lambda times: percolating(times).reshape(-1, 4), skerry.label),
     "one-row": (lambda times: percolating(times).reshape(1, -1), skerry.label),
-    "volume": (lambda times: cases.noise((100 * times, 250, 250), 0.1), skerry.label),
+    "volume": (lambda times: cases.noise((140 * times, 250, 250), 0.1), skerry.label),
     "tiny-list": (lambda times: list(cases.noise((20_000 * times, 8, 8), 0.5)), skerry.label),
     "measure": (percolating, skerry.measure),
     "wrap": (percolating, partial(skerry.label, wrap=(0, 1))),

@@ -5,7 +5,7 @@ target_sources(skerry_objects PRIVATE
   label/cuda/stages.c)
 set_source_files_properties(label/table.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
-foreach(step clean compress filter forest image measure views)
+foreach(step canvas clean compress filter forest image measure views)
   target_sources(skerry_objects PRIVATE label/cpu/${step}.c)
   skerry_add_variant(label/cpu/${step}.c wide -DSK_WIDE_IDS)
 endforeach()

@@ -86,9 +86,6 @@ typedef struct sk_canvas {
     sk_id *relabel; // NULL, or what to paint for each label
 } sk_canvas;
 
-// x86 gathers take signed indices. With their top bit flipped, run numbers count from here.
-#define SIGNED_BASE(parent) ((const int *)((uintptr_t)(parent) + ((uintptr_t)sizeof(sk_id) << 31)))
-
 // Pixels of one chunk, counted from its start. Vector stores reach a word past the last.
 typedef uint16_t sk_pixel_list[SK_CHUNK_PIXELS + SK_WORD_PIXELS];
 

@@ -1,4 +1,4 @@
-// The types that the word-sized steps of every instruction set share.
+// What the word-sized steps of every instruction set share.
 #pragma once
 
 #include "label/cpu/canvas.h"
@@ -10,6 +10,9 @@
 // As many consecutive words as fit in a vector register.
 typedef sk_mask lanes __attribute__((vector_size(VECTOR_BYTES), aligned(8)));
 enum { LANES = VECTOR_BYTES / sizeof(sk_mask) };
+
+// x86 gathers take signed indices. With their top bit flipped, run numbers count from here.
+#define SIGNED_BASE(parent) ((const int *)((uintptr_t)(parent) + ((uintptr_t)sizeof(sk_id) << 31)))
 
 // The runs that start in one word, and those of the row above.
 typedef struct {

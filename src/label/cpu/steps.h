@@ -6,6 +6,10 @@
 #include "label/cpu/tables.h"
 #include "label/number.h"
 
+// Nothing is left to release after a failure.
+skerry_status SK_SIZED(sk_prepare_canvas)(sk_canvas *canvas, const sk_image_task *task);
+void SK_SIZED(sk_release_canvas)(sk_canvas *canvas);
+
 typedef void sk_strip_step(const sk_canvas *canvas, sk_strip *strip, void *argument);
 
 // Runs a step on every strip, in parallel.
