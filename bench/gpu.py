@@ -174,6 +174,8 @@ def main() -> None:
     peers = not parser.parse_args().no_peers
     with ThreadPoolExecutor() as pool:
         made = pool.map(lambda make: make(), cases.GENERATED.values())
+        for shape in [(64, 64), (8, 8, 8)] * peers:  # meanwhile, cuCIM compiles its kernels
+            time_cucim(cupy.ones(shape, cupy.uint8))
         inputs = dict(zip(cases.GENERATED, map(cupy.asarray, made), strict=True))
     print(cupy.cuda.runtime.getDeviceProperties(0)["name"].decode())
     time_masks(inputs, peers)

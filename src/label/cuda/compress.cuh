@@ -120,12 +120,26 @@ SK_INLINE void mark_candidates(const sk_job *job) {
     store_marks(&t, &own, job->by_first_pixel ? job->roots.bits : job->candidates.bits, NULL);
 }
 
+SK_INLINE sk_id *first_at(const sk_job *job, uint64_t slot) {
+    return job->firsts ? (sk_id *)job->firsts + slot : (sk_id *)(job->values + slot) + 1;
+}
+
+// The value that a slot holds. With `insert`, a free slot takes this one, and the result is 0.
+SK_INLINE uint64_t value_at(const sk_job *job, uint64_t slot, uint64_t value, bool insert) {
+    sk_u64 *whole = job->values + slot;
+    uint32_t *half = (uint32_t *)whole;
+    const uint64_t held = job->firsts ? *whole : *half;
+    if (held || !insert) return held;
+    return job->firsts ? atomic_swap_if(whole, (sk_u64)0, (sk_u64)value)
+                       : atomic_swap_if(half, 0u, (uint32_t)value);
+}
+
 // The value 0 marks a free slot.
 SK_INLINE void clear_dictionaries(const sk_job *job) {
     const uint64_t slots = used_slots(job);
     FOR_GRID(slot, slots) {
-        job->values[slot] = 0;
-        ((sk_id *)job->firsts)[slot] = SK_NO_ID;
+        job->values[slot] = job->firsts ? 0 : (sk_u64)SK_NO_ID << 32;
+        if (job->firsts) *first_at(job, slot) = SK_NO_ID;
     }
     FOR_GRID(word, job->ids / 32) job->roots.bits[word] = 0;
 }
@@ -147,8 +161,7 @@ SK_INLINE uint64_t find_slot(const sk_job *job, const dictionary *values, sk_u64
     NO_UNROLL
     for (uint64_t probe = 0, at = 0;; probe++) {
         at = next_probe(value, values->slots, probe, at);
-        sk_u64 *slot = job->values + values->first_slot + at, held = *slot;
-        if (insert && !held) held = atomic_swap_if(slot, (sk_u64)0, value);
+        const uint64_t held = value_at(job, values->first_slot + at, value, insert);
         if (held == value || !held) return values->first_slot + at;
     }
 }
@@ -162,9 +175,8 @@ SK_INLINE void insert_candidates(const sk_job *job) {
                  job->candidates.bits[from / 32] & sk_first_pixels(each) << from % 32) {
             const origin at = trace_in_job(job, pixel);
             const dictionary values = dictionary_of(&at.t, at.r.image);
-            sk_id *first =
-                (sk_id *)job->firsts +
-                find_slot(job, &values, input_at(&at.t, at.r, segment_x(&at.t) + at.rank), true);
+            const uint64_t value = input_at(&at.t, at.r, segment_x(&at.t) + at.rank);
+            sk_id *first = first_at(job, find_slot(job, &values, value, true));
             if (pixel < *first) atomic_min(first, pixel); // a stale load is only ever too high
         }
     }
@@ -173,7 +185,7 @@ SK_INLINE void insert_candidates(const sk_job *job) {
 SK_INLINE void mark_firsts(const sk_job *job) {
     const uint64_t slots = used_slots(job);
     FOR_GRID(slot, slots) {
-        const sk_id first = ((const sk_id *)job->firsts)[slot];
+        const sk_id first = *first_at(job, slot);
         if (first != SK_NO_ID) atomic_or(job->roots.bits + first / 32, 1u << first % 32);
     }
 }
@@ -182,7 +194,7 @@ SK_INLINE void mark_firsts(const sk_job *job) {
 SK_INLINE void number_firsts(const sk_job *job) {
     const uint64_t slots = used_slots(job);
     FOR_GRID(slot, slots) {
-        sk_id *first = (sk_id *)job->firsts + slot;
+        sk_id *first = first_at(job, slot);
         if (*first == SK_NO_ID) continue;
         const origin at = trace_in_job(job, *first);
         *first = rank_of(&job->roots, *first) + 1 - rank_of_image(&at.t, &job->roots, at.r.image);
@@ -208,7 +220,7 @@ SK_INLINE glossary glossary_of(const tile *t, row r) {
 SK_INLINE sk_id look_up(const tile *t, const glossary *image, uint64_t value) {
     if (t->job->by_first_pixel)
         return label_of_pixel(t, image->r, (sk_id)value, image->width, image->roots_before);
-    return ((const sk_id *)t->job->firsts)[find_slot(t->job, &image->values, value, false)];
+    return *first_at(t->job, find_slot(t->job, &image->values, value, false));
 }
 
 // Neighbours mostly share a value, so each turn looks up one, for all the elements that have it.

@@ -105,7 +105,7 @@ typedef struct {
     bool by_first_pixel; // then a value names its first pixel, and none of these is needed
     sk_ranks candidates;
     sk_u64 *values;
-    void *firsts;
+    void *firsts; // NULL if each fits in the upper half of its value, which spares a cache miss
     uint64_t slots;
     uint32_t insert_shift; // a thread inserts the candidates among 1 << insert_shift pixels
 

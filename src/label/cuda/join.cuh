@@ -4,10 +4,26 @@
 #include "label/cuda/compare.cuh"
 #include "label/cuda/label_tile.cuh"
 
+// Like sk_unite, and with the same races. But it climbs both paths at once, past the first-level
+// cache, which takes fewer waits for memory where few threads pass the same way.
+SK_INLINE sk_id unite_from_both(sk_forest forest, sk_id a, sk_id b, sk_id *adopter) {
+    while (a != b) {
+        const sk_id above_a = load_fresh(sk_entry(forest, a)),
+                    above_b = load_fresh(sk_entry(forest, b));
+        const bool is_root = above_a > above_b ? above_a == a : above_b == b;
+        const sk_id later = a = SK_MAX(above_a, above_b);
+        *adopter = b = SK_MIN(above_a, above_b);
+        if (is_root && a != b && (a = sk_adopt(forest, later, b)) == later) return later;
+    }
+    return SK_NO_ID;
+}
+
 // The root that loses is then pointed as far up as the tree goes by now, which keeps paths short.
-SK_INLINE void join_roots(const tile *t, sk_id a, sk_id b) {
+// Between planes, joins are `crowded`: many threads climb the same paths.
+SK_INLINE void join_roots(const tile *t, sk_id a, sk_id b, bool crowded) {
     sk_id adopter;
-    const sk_id lost = sk_unite(forest_of(t), a, b, &adopter);
+    const sk_id lost = crowded ? sk_unite(forest_of(t), a, b, &adopter)
+                               : unite_from_both(forest_of(t), a, b, &adopter);
     if (lost == SK_NO_ID) return;
     atomic_and(t->job->roots.bits + lost / 32, ~(1u << lost % 32));
     jump_to_root(forest_of(t), lost, adopter);
@@ -45,8 +61,8 @@ SK_INLINE pair_set empty_pairs(char *memory, uint32_t size, uint32_t lanes) {
     return pairs;
 }
 
-SK_INLINE void join_pair(const tile *t, sk_u64 pair) {
-    join_roots(t, id_at(t, pair & 0xffff), (sk_id)(pair >> 16));
+SK_INLINE void join_pair(const tile *t, const pair_set *pairs, sk_u64 pair) {
+    join_roots(t, id_at(t, pair & 0xffff), (sk_id)(pair >> 16), pairs->lanes > WARP_LANES);
 }
 
 // A pair that finds its two slots taken is joined at once. A slot that looks free may have
@@ -60,7 +76,7 @@ SK_INLINE void note_pair(const tile *t, const pair_set *pairs, sk_u64 pair) {
     if (held == NO_PAIR)
         pairs->used[atomic_add(pairs->count, 1u)] = (uint16_t)slot;
     else if (held != pair)
-        join_pair(t, pair);
+        join_pair(t, pairs, pair);
 }
 
 SK_INLINE void note_links(const tile *t, const pair_set *pairs, sk_contacts contacts, row r,
@@ -83,7 +99,7 @@ SK_INLINE void note_links(const tile *t, const pair_set *pairs, sk_contacts cont
 SK_INLINE void join_pairs(const tile *t, const pair_set *pairs) {
     const uint32_t count = *pairs->count;
     FOR_IN_STEP(uint32_t i = pairs->lane, i < count, i += pairs->lanes)
-    join_pair(t, pairs->slots[pairs->used[i]]);
+    join_pair(t, pairs, pairs->slots[pairs->used[i]]);
 }
 
 // One warp joins the tile's first row to the row above, or one of several parts of it. Lanes that
@@ -150,7 +166,7 @@ SK_INLINE bool join_seam(const tile *t, const seam *own, int which) {
     // One call for both, so that the lanes of a warp wait for memory together.
     for (; forward || backward; backward &= forward, forward = false)
         join_roots(t, forward ? own->left : other.left,
-                   forward && !straight ? other.right : own->right);
+                   forward && !straight ? other.right : own->right, false);
     return !straight;
 }
 
@@ -168,20 +184,30 @@ SK_INLINE void join_left(const tile *whole) {
     }
 }
 
-// A tile takes one warp for its left border, and `parts` for its top: 1, 2 or 4.
-SK_INLINE void join_border(const sk_job *job, uint32_t index, uint32_t parts, variant kind) {
-    const tile t = find_tile(job, index, kind);
-    const uint32_t warp = thread_index() / WARP_LANES, part = warp % (parts + 1);
-    if (part == parts)
-        join_left(&t);
-    else
-        join_top(&t,
-                 (char *)shared_memory() +
-                     (warp - warp / (parts + 1)) * SK_PAIR_BYTES(SK_BORDER_PAIRS),
-                 part, parts);
+SK_INLINE char *warp_pairs(void) {
+    return (char *)shared_memory() + thread_index() / WARP_LANES * SK_PAIR_BYTES(SK_BORDER_PAIRS);
 }
 
+// A block joins its own tile: some warps share the top, and one takes the left border.
+SK_INLINE void join_own_borders(const sk_job *job, variant kind) {
+    enum { TOP_WARPS = 4 };
+    const tile t = find_tile(job, block_index(), kind);
+    const uint32_t warp = thread_index() / WARP_LANES;
+    if (warp < TOP_WARPS) join_top(&t, warp_pairs(), warp, TOP_WARPS);
+    if (warp == TOP_WARPS) join_left(&t);
+}
+
+// A warp takes one border. The first half of the grid has those that take longer: the tops, or in a
+// volume the left borders, which touch four rows.
 SK_INLINE void join_borders(const sk_job *job, variant kind) {
-    const uint32_t index = block_index() * (WARPS / 2) + thread_index() / (2 * WARP_LANES);
-    if (index < job->tiles) join_border(job, index, 1, kind);
+    const uint32_t half = block_count() / 2;
+    const bool first = block_index() < half;
+    const uint32_t index =
+        (block_index() - (first ? 0 : half)) * WARPS + thread_index() / WARP_LANES;
+    if (index >= job->tiles) return;
+    const tile t = find_tile(job, index, kind);
+    if (first != (job->only.stack.depth > 1))
+        join_top(&t, warp_pairs(), 0, 1);
+    else
+        join_left(&t);
 }

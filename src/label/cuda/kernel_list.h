@@ -10,7 +10,7 @@
 // general variant too, shared memory limits a multiprocessor to 5 blocks.
 #define SK_VARIED_KERNELS(X, suffix, kind, by_value, blocks)                                       \
     X(label_tiles##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), label_tile(job, last_blocks_first(), kind)) \
-    X(join_borders##suffix, sk_job, (blocks) + (by_value), SK_BLOCK_THREADS(wide) / 64 * SK_PAIR_BYTES(SK_BORDER_PAIRS), join_borders(job, kind))                                 \
+    X(join_borders##suffix, sk_job, (blocks) + (by_value), SK_BLOCK_THREADS(wide) / 32 * SK_PAIR_BYTES(SK_BORDER_PAIRS), join_borders(job, kind))                                 \
     X(join_planes##suffix, sk_job, blocks, SK_PAIR_BYTES(SK_PLANE_PAIRS) + 4 * SK_BLOCK_THREADS(wide), join_planes(job, kind))                  \
     X(paint_labels##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_labels(job, &job->roots, true, kind)) \
     X(paint_cleaned##suffix, sk_job, blocks, SK_TILE_BYTES(wide, by_value), paint_cleaned(job, kind)) \

@@ -14,9 +14,7 @@ SK_INLINE void label_at_once(const sk_job *job, variant kind) {
     if (WIDE_IDS) return; // never launched: such inputs are far too large
     label_tile(job, block_index(), kind);
     grid_barrier();
-    enum { TOP_WARPS = 4 };
-    if (thread_index() < (TOP_WARPS + 1) * WARP_LANES)
-        join_border(job, block_index(), TOP_WARPS, kind);
+    join_own_borders(job, kind);
     grid_barrier();
     enum { OWN_CHUNKS = SK_OWN_GROUPS / THREADS };
     sk_ranks ranks = job->roots;

@@ -18,18 +18,27 @@ enum { PLACE_BITS = 0x7fff, BORDER_BIT = 0x8000, AREA_SHIFT = 16 };
     for (uint32_t run = (own)->first + own_place(t), left = (own)->turns; left;                    \
          left--, (run) += row_lanes(t))
 
-// Points a run of each lane at its root, and returns that. Each round goes three parents further,
-// and other warps shorten the paths meanwhile. The loads race with their stores, but all name
-// ancestors.
-SK_INLINE sk_id flatten(uint32_t run) {
+typedef struct {
+    sk_id near, far; // the second is the parent of the first
+} ancestors;
+
+// Points a run three parents further than `from`. Other warps shorten the paths meanwhile. The
+// loads race with their stores, but all name ancestors.
+SK_INLINE ancestors climb(uint32_t run, sk_id from) {
     sk_id *parent = shared_runs();
-    sk_id near, far = parent[run];
+    race_point();
+    const sk_id near = parent[parent[from]];
+    const ancestors found = {near, parent[run] = parent[near]};
+    return found;
+}
+
+// Points a run of each lane at its root, and returns that.
+SK_INLINE sk_id flatten(uint32_t run) {
+    ancestors found = {0, shared_runs()[run]};
     do {
-        race_point();
-        near = parent[parent[far]];
-        parent[run] = far = parent[near];
-    } while (warp_ballot(far != near));
-    return far;
+        found = climb(run, found.far);
+    } while (warp_ballot(found.far != found.near));
+    return found.far;
 }
 
 // Every lane joins a pair of trees, which may be one and the same. Unlike sk_unite, it climbs and
@@ -71,7 +80,7 @@ SK_INLINE uint32_t hook_runs(uint32_t links, const sk_word *here, bool here_befo
     return links;
 }
 
-// Hooks each run to one run above it, which needs no search, and flattens those trees. Only the few
+// Hooks each run to one run above it, which needs no search, and shortens those paths. Only the few
 // links that are left then take a true union.
 SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, sk_contacts equal) {
     sk_id *parent = shared_runs();
@@ -87,8 +96,8 @@ SK_INLINE void join_runs(const tile *t, const share *own, bool has_up, sk_contac
     links.here_before = hook_runs(links.here_before, &own->word, true, &up, false);
     if (!block_barrier_any(sk_has_links(&links))) return;
 
-    FOR_PADDED_RUNS(run, t, own) flatten(run);
-    block_barrier();
+    FOR_PADDED_RUNS(run, t, own) climb(run, parent[run]);
+    block_barrier(); // or that store, to a root, could undo a union
     while (warp_ballot(sk_has_links(&links))) {
         const bool has_one = sk_has_links(&links);
         const sk_link link = sk_take_link(&links, &own->word, &up);

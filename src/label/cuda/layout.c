@@ -162,7 +162,8 @@ static void place_dictionaries(sk_layout *layout, sk_carver *space) {
     job->candidates = place_ranks(space, layout);
     job->slots = SK_MIN(SK_SPARSE_SLOTS * job->ids, job->ids * 3 / 2 + SPARE_SLOTS);
     job->values = sk_carve(space, job->slots * sizeof *job->values);
-    job->firsts = sk_carve(space, job->slots * id_size(layout));
+    if (layout->wide || job->settings.input_size == 8)
+        job->firsts = sk_carve(space, job->slots * id_size(layout));
 }
 
 static void place_masks(sk_layout *layout, sk_carver *space) {

@@ -45,7 +45,7 @@ static skerry_status find_roots(pipeline *p) {
         SK_TRY(sk_queue_fill(p->queue, job->values_seen, 0, sizeof *job->values_seen));
     SK_TRY(launch_tiles(p, FITTING(p, label_tiles)));
     SK_TRY(launch(p, FITTING(p, join_borders),
-                  SK_CEIL_DIV(job->tiles, SK_BLOCK_THREADS(p->layout.wide) / 64)));
+                  2 * SK_CEIL_DIV(job->tiles, SK_BLOCK_THREADS(p->layout.wide) / 32)));
     if (p->layout.has_planes) SK_TRY(launch_tiles(p, FITTING(p, join_planes)));
     if (!job->areas) return SKERRY_OK;
     SK_TRY(launch_words(p, KERNEL_gather_areas));

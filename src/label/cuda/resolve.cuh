@@ -57,11 +57,13 @@ SK_INLINE uint32_t first_root(const tile *t, const share *own, uint32_t roots) {
 // Leaves the tile's words and entries in shared memory, with each root of the tile resolved.
 //
 // Resolving a root waits for memory several times, and most roots lie in the tile's first line. So
-// they are listed, and each thread of the block takes one. Those that find no room stay with their
+// they are listed, and the threads of the block share them. Those that find no room stay with their
 // lanes.
 SK_INLINE void resolve_tile_roots(const tile *t, share *own, const sk_ranks *ranks,
                                   meaning wanted) {
-    uint32_t *list = shared_tile()->marks, *listed = &shared_tile()->sums[WARPS];
+    enum { ROOM = 2 * THREADS };
+    uint16_t *list = (uint16_t *)shared_tile()->marks;
+    uint32_t *listed = &shared_tile()->sums[WARPS];
     *own = begin_share(t);
     const bool early = is_full_width(t) && own->r.exists;
     const sk_id entry = early ? *own_entry(t, own, own_place(t)) : IN_TILE;
@@ -73,13 +75,15 @@ SK_INLINE void resolve_tile_roots(const tile *t, share *own, const sk_ranks *ran
     block_barrier();
 
     if (roots)
-        for (uint32_t at = atomic_add(listed, count_bits(roots)); roots && at < THREADS;
+        for (uint32_t at = atomic_add(listed, count_bits(roots)); roots && at < ROOM;
              roots &= roots - 1)
-            list[at++] = first_root(t, own, roots);
+            list[at++] = (uint16_t)first_root(t, own, roots);
     block_barrier();
 
-    FOR_IN_STEP(bool from_list = thread_index() < *listed, from_list || roots, from_list = false) {
-        const uint32_t place = from_list ? list[thread_index()] : first_root(t, own, roots);
+    const uint32_t count = SK_MIN(*listed, (uint32_t)ROOM);
+    FOR_IN_STEP(uint32_t at = thread_index(), at < count || roots, at += THREADS) {
+        const bool from_list = at < count;
+        const uint32_t place = from_list ? list[at] : first_root(t, own, roots);
         if (!from_list) roots &= roots - 1;
         shared_runs()[place] = resolve_root(t, ranks, place, wanted);
     }
