@@ -139,7 +139,7 @@ def wrap(case: Case, problem: Problem) -> Contest:
 def compress(case: Case, problem: Problem) -> Contest:
     """The input is the case's labels, scattered over a large range and in the case's layout."""
     dense = skerry.label(case.dense, **case.options).labels
-    scattered = [x * 7919 for x in dense] if isinstance(dense, list) else dense * np.int32(7919)
+    scattered = [x * 101 for x in dense] if isinstance(dense, list) else dense * np.int32(101)
     case = replace(case, dense=scattered, options={"ndim": 2} if "ndim" in case.options else {})
     return Contest(
         case,
@@ -236,7 +236,7 @@ def threaded_calls() -> Iterator[tuple[str, Callable[..., Any], Call | None]]:
         partial(cv2.connectedComponentsWithStats, blobs),
     )
     yield "clean", partial(skerry.clean, blobs, binary=True, min_size=50, fill_holes=True), None
-    scattered = skerry.label(blobs).labels * 7919
+    scattered = skerry.label(blobs).labels * 101
     yield "compress", lambda threads: skerry.compress(scattered, threads=threads).labels, None
 
 

@@ -1,6 +1,8 @@
 // Reads NumPy's arrays through the buffer protocol, and CuPy's through their attributes.
 #include "floats.h"
 
+#include "ndarray.h"
+
 enum { MOST_GPU_AXES = 4 };
 
 struct float_storage {
@@ -9,21 +11,15 @@ struct float_storage {
     int64_t shape[MOST_GPU_AXES], strides[MOST_GPU_AXES];
 };
 
-enum { CUPY, DATA, DEVICE_ID, DTYPE, PTR, SHAPE, STRIDES, NAMES };
-static PyObject *names[NAMES], *dtypes[2], *new_array, *host_class, *gpu_class, *current_stream;
+enum { CUPY, DATA, DEVICE_ID, PTR, SHAPE, STRIDES, NAMES };
+static PyObject *names[NAMES], *gpu_class, *current_stream;
 
-static bool import_numpy(void) {
-    static const char *const texts[NAMES] = {"cupy", "data",  "device_id", "dtype",
+static bool make_names(void) {
+    static const char *const texts[NAMES] = {"cupy", "data",  "device_id",
                                              "ptr",  "shape", "strides"};
     for (int i = 0; i < NAMES; i++)
         if (!(names[i] = PyUnicode_InternFromString(texts[i]))) return false;
-    PyObject *numpy = PyImport_ImportModule("numpy");
-    if (numpy && (dtypes[0] = PyObject_CallMethod(numpy, "dtype", "s", "float32")) &&
-        (dtypes[1] = PyObject_CallMethod(numpy, "dtype", "s", "float64")) &&
-        (new_array = PyObject_GetAttrString(numpy, "empty")))
-        host_class = PyObject_GetAttrString(numpy, "ndarray");
-    Py_XDECREF(numpy);
-    return host_class;
+    return true;
 }
 
 // CuPy is never imported here: a program that has its arrays has done that.
@@ -37,24 +33,18 @@ static void notice_cupy(void) {
 }
 
 bool find_frameworks(void) {
-    if (!host_class && !import_numpy()) return false;
+    if (!import_numpy() || (!names[NAMES - 1] && !make_names())) return false;
     if (!gpu_class) notice_cupy();
     return true;
 }
 
-static bool is_of(PyObject *object, PyObject *class) {
-    return (PyObject *)Py_TYPE(object) == class;
-}
-
 bool is_plain_array(PyObject *object) {
-    return is_of(object, host_class) || is_of(object, gpu_class);
+    return is_ndarray(object) || (PyObject *)Py_TYPE(object) == gpu_class;
 }
 
 static bool read_type(PyObject *array, skerry_type *type) {
-    PyObject *dtype = PyObject_GetAttr(array, names[DTYPE]);
-    *type = dtype == dtypes[0] ? SKERRY_FLOAT32 : dtype == dtypes[1] ? SKERRY_FLOAT64 : 0;
-    Py_XDECREF(dtype);
-    return *type;
+    *type = element_type_of(array);
+    return *type == SKERRY_FLOAT32 || *type == SKERRY_FLOAT64;
 }
 
 // -1 if it cannot be read.
@@ -116,8 +106,8 @@ bool read_floats(float_list *list, PyObject *given, bool many, bool writable) {
         PyObject *array = many ? PyList_GetItem(given, i) : given;
         skerry_type type;
         plain = array && is_plain_array(array) && read_type(array, &type) &&
-                (is_of(array, host_class) ? add_host_array(list, array, type, writable)
-                                          : add_gpu_array(list, array, type));
+                (is_ndarray(array) ? add_host_array(list, array, type, writable)
+                                   : add_gpu_array(list, array, type));
     }
     return plain;
 }
@@ -127,10 +117,7 @@ PyObject *make_results(float_list *results, const float_list *matrices) {
     if (made && !make_room(results, matrices->count)) Py_CLEAR(made);
     for (size_t i = 0; made && i < matrices->count; i++) {
         const skerry_array *matrix = &matrices->arrays[i];
-        PyObject *rows = PyLong_FromLongLong(*matrix->shape);
-        PyObject *dtype = dtypes[matrix->type == SKERRY_FLOAT64];
-        PyObject *array = rows ? PyObject_CallFunctionObjArgs(new_array, rows, dtype, NULL) : NULL;
-        Py_XDECREF(rows);
+        PyObject *array = new_ndarray(PyLong_FromLongLong(*matrix->shape), matrix->type);
         if (!array || PyList_SetItem(made, (Py_ssize_t)i, array) ||
             !add_host_array(results, array, matrix->type, true))
             Py_CLEAR(made);

@@ -4,7 +4,7 @@
 static PyObject *ndarray, *empty, *dtype_name, *shape_name;
 static PyObject *dtypes[SKERRY_FLOAT64 + 1]; // NULL for those that NumPy lacks
 
-static bool import_numpy(void) {
+bool import_numpy(void) {
     if (ndarray) return true;
     PyObject *numpy = PyImport_ImportModule("numpy");
     bool found = numpy && (dtype_name = PyUnicode_InternFromString("dtype")) &&
@@ -19,10 +19,9 @@ static bool import_numpy(void) {
     return ndarray;
 }
 
-static bool is_ndarray(PyObject *object) { return (PyObject *)Py_TYPE(object) == ndarray; }
+bool is_ndarray(PyObject *object) { return (PyObject *)Py_TYPE(object) == ndarray; }
 
-// 0 if it is none of ours.
-static skerry_type type_of(PyObject *array) {
+skerry_type element_type_of(PyObject *array) {
     PyObject *dtype = PyObject_GetAttr(array, dtype_name);
     if (!dtype) return 0;
     skerry_type type = SKERRY_BOOL;
@@ -43,7 +42,7 @@ static bool read_all(array_list *list, PyObject *given, bool writable) {
         return false;
     for (Py_ssize_t i = 0; i < count; i++) {
         PyObject *array = many ? PyList_GetItem(given, i) : given;
-        const skerry_type type = array && is_ndarray(array) ? type_of(array) : 0;
+        const skerry_type type = array && is_ndarray(array) ? element_type_of(array) : 0;
         if (!type || !view_buffer(list, i, array, type, writable ? PyBUF_WRITABLE : 0))
             return false;
     }
@@ -56,10 +55,14 @@ bool read_ndarrays(array_list *list, PyObject *given, bool writable) {
     return false;
 }
 
-// Takes the reference to `shape`, which may be NULL after a failure.
-static PyObject *make(array_list *list, size_t index, PyObject *shape, skerry_type type) {
+PyObject *new_ndarray(PyObject *shape, skerry_type type) {
     PyObject *array = shape ? PyObject_CallFunctionObjArgs(empty, shape, dtypes[type], NULL) : NULL;
     Py_XDECREF(shape);
+    return array;
+}
+
+static PyObject *make(array_list *list, size_t index, PyObject *shape, skerry_type type) {
+    PyObject *array = new_ndarray(shape, type);
     if (array && !view_buffer(list, index, array, type, 0)) Py_CLEAR(array);
     return array;
 }

@@ -4,6 +4,17 @@
 
 #include "arrays.h"
 
+// The next three need this first. It raises and returns false on failure.
+bool import_numpy(void);
+
+bool is_ndarray(PyObject *object);
+
+// Of any array whose `dtype` is NumPy's. 0 if it is none of the library's.
+skerry_type element_type_of(PyObject *array);
+
+// Takes the reference to `shape`, which may be NULL after a failure.
+PyObject *new_ndarray(PyObject *shape, skerry_type type);
+
 // Reads an array, or a list of them. Returns false, with no exception, unless each is exactly an
 // ndarray, of one of NumPy's built-in types, and writable if need be. Call release_arrays either
 // way, on a list that started zeroed.

@@ -10,7 +10,7 @@ static void reserve_columns(skerry_table *table) {
     const PyGILState_STATE state = PyGILState_Ensure();
     PyObject *addresses = PyObject_CallFunction(table->user, "L", (long long)table->rows);
     for (size_t i = 0; !PyErr_Occurred() && i < sizeof columns / sizeof *columns; i++) {
-        PyObject *address = PyList_GetItem(addresses, (Py_ssize_t)i);
+        PyObject *address = PyTuple_GetItem(addresses, (Py_ssize_t)i);
         if (address) columns[i] = PyLong_AsVoidPtr(address);
     }
     if (!PyErr_Occurred()) table->capacity = table->rows;

@@ -1,8 +1,10 @@
 """The columns of a table: allocated once the library knows the number of rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from numbers import Real
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from ._batch import Batch
 from ._frameworks import Array
@@ -15,6 +17,34 @@ def _read_spacing(spacing: float | Sequence[float] | None, axes: int) -> list[fl
     if len(sizes) != axes or not all(size > 0 for size in sizes):
         raise ValueError(f"spacing must be one positive number, or {axes}, not {spacing!r}")
     return [*map(float, sizes), 1, 1][:3]
+
+
+class _Layout(NamedTuple):
+    """Columns are allocated as whole numbers, then reals, then `value` and `touches_border`."""
+
+    wholes: int
+    reals: int
+    as_fields: Callable[[Sequence[int]], Sequence[int]]  # of skerry_table; the last for "none"
+    names: list[str]
+    as_named: Callable[[Sequence[Array]], Sequence[Array]]
+
+
+@cache
+def _lay_out(is_batch: bool, axes: int, has_intensity: bool, moments: bool) -> _Layout:
+    box, centroid = [f"bbox-{i}" for i in range(6)], [f"centroid-{i}" for i in range(3)]
+    shades = ["intensity_mean", "intensity_min", "intensity_max"]
+    shapes = ["axis_major_length", "axis_minor_length", "orientation", "eccentricity"]
+    fields = ["image", "label", "value", "num_pixels", "area", *box, *centroid, "touches_border"]
+    fields += shades + shapes
+
+    numbers, box = ["image"] * is_batch + ["label"], box[: 2 * axes]
+    reals = centroid[:axes] + shades * has_intensity + shapes[: 4 if axes == 2 else 2] * moments
+    names = [*numbers, "area", *box, *reals, "value", "num_pixels", "touches_border"]
+    wholes = [*numbers, "num_pixels", *box]
+    allocated = [*wholes, "area", *reals, "value", "touches_border"]
+    as_fields = itemgetter(*(allocated.index(name) if name in names else -1 for name in fields))
+    as_named = itemgetter(*map(allocated.index, names))
+    return _Layout(len(wholes), 1 + len(reals), as_fields, names, as_named)
 
 
 class Table:
@@ -30,53 +60,27 @@ class Table:
         connected: bool,
     ) -> None:
         axes = batch.image_axes(ndim)
-        shapes = ["axis_major_length", "axis_minor_length", "orientation", "eccentricity"]
-        shades = ["intensity_mean", "intensity_min", "intensity_max"]
-        # The columns of skerry_table in its order, with None for those that are left out.
-        self.wholes = [
-            "image" if batch.is_list or axes < batch.first.ndim else None,
-            "label",
-            "num_pixels",
-            *(f"bbox-{i}" if i < 2 * axes else None for i in range(6)),
-        ]
-        self.reals = [
-            "area",
-            *(f"centroid-{i}" if i < axes else None for i in range(3)),
-            *(name if intensity is not None else None for name in shades),
-            *(name if moments and (i < 2 or axes == 2) else None for i, name in enumerate(shapes)),
-        ]
+        is_batch = batch.is_list or axes < batch.first.ndim
+        self.layout = _lay_out(is_batch, axes, intensity is not None, bool(moments))
         self.batch = batch
-        self.blocks: list[Array] = []
+        self.blocks: Sequence[Array] = ()
         self.intensities: list[Array] = []
         described = None
         if intensity is not None:
             self.intensities, described = batch.describe_input(intensity, "intensity")
         self.settings = described, _read_spacing(spacing, axes), moments, not connected
 
-    def _allocate(self, shape: tuple[int, ...], dtype: Any) -> int:
-        self.blocks.append(self.batch.framework.empty(shape, dtype, self.batch.first))
-        return self.batch.framework.address(self.blocks[-1])
-
-    def _allocate_columns(self, names: list[str | None], rows: int, dtype: str) -> list[int]:
-        count = len(names) - names.count(None)
-        block, starts = self.batch.framework.empty_rows(count, rows, dtype, self.batch.first)
-        self.blocks.append(block)
-        addresses = iter(starts)
-        return [next(addresses) if name else 0 for name in names]
-
-    def reserve(self, rows: int) -> list[int]:
-        image, label, pixels, *box = self._allocate_columns(self.wholes, rows, "int64")
-        area, z, y, x, *rest = self._allocate_columns(self.reals, rows, "float64")
-        value = self._allocate((rows,), self.batch.first.dtype)
-        border = self._allocate((rows,), "bool")
-        return [image, label, value, pixels, area, *box, z, y, x, border, *rest]
+    def reserve(self, rows: int) -> Sequence[int]:
+        framework, like, layout = self.batch.framework, self.batch.first, self.layout
+        wholes, whole_starts = framework.empty_rows(layout.wholes, rows, "int64", like)
+        reals, real_starts = framework.empty_rows(layout.reals, rows, "float64", like)
+        value = framework.empty((rows,), like.dtype, like)
+        border = framework.empty((rows,), "bool", like)
+        self.blocks = wholes, reals, value, border
+        address = framework.address
+        return layout.as_fields((*whole_starts, *real_starts, address(value), address(border), 0))
 
     def columns(self) -> dict[str, Array]:
         wholes, reals, value, border = self.blocks
-        found = dict(zip(filter(None, self.wholes), wholes, strict=True))
-        found.update(zip(filter(None, self.reals), reals, strict=True))
-        leading: dict[str, Array] = {
-            name: found.pop(name) for name in ("image", "label", "area") if name in found
-        }
-        pixels = found.pop("num_pixels")
-        return {**leading, **found, "value": value, "num_pixels": pixels, "touches_border": border}
+        columns = self.layout.as_named((*wholes, *reals, value, border))
+        return dict(zip(self.layout.names, columns, strict=True))

@@ -139,6 +139,9 @@ static skerry_status read_face(sk_survey *self, int face) {
 static skerry_status label_within_limit(sk_survey *self, int64_t *count) {
     const sk_block *block = self->block;
     const int64_t pixels = sk_box_pixels(&block->box);
+    const sk_settings *settings = &block->frame->settings;
+    if (settings->rule.infinity || !sk_is_contiguous(block->image)) // the back end may copy those
+        SK_TRY(charge(self, (double)sk_array_bytes(block->image)));
     SK_TRY(
         charge(self, (double)pixels * PIXEL_BYTES +
                          (double)sk_line_count(block->frame, &block->box) * 2 * sizeof(sk_line)));
