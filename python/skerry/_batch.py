@@ -1,13 +1,14 @@
 """The arrays of one call: one image or a list, and the outputs that go with them."""
 
 from contextlib import suppress
+from itertools import repeat
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from ._device_array import is_on_gpu
-from ._frameworks import NUMPY, Array, Description, framework_of
+from ._frameworks import NUMPY, Array, Description, Tensors, framework_of
 
 
 def is_list_of_arrays(image: Any) -> bool:
@@ -41,6 +42,14 @@ def _as_array(image: Any, argument: str) -> Array:
     return image if image.dtype.isnative else image.astype(image.dtype.newbyteorder("="))
 
 
+def _shared_framework(arrays: list[Any]) -> Tensors | None:
+    """For a list of one kind of tensor, which is then spared a look at each."""
+    if len(arrays) < 2 or len(set(map(type, arrays))) > 1:
+        return None
+    framework = framework_of(type(arrays[0]))
+    return framework if isinstance(framework, Tensors) else None
+
+
 class Batch:
     """What a caller passed as `image`."""
 
@@ -54,6 +63,8 @@ class Batch:
         self.gpu = framework.gpu(self.first)
 
     def describe(self, arrays: list[Array], argument: str) -> list[Description]:
+        if tensors := _shared_framework(arrays):
+            return list(map(tensors.describe, arrays, repeat(argument)))
         described = []
         for array in arrays:
             framework = framework_of(type(array))
@@ -66,7 +77,9 @@ class Batch:
 
     def describe_input(self, image: Any, argument: str) -> tuple[list[Array], list[Description]]:
         """Arrays that go with the images. The caller keeps them alive during the call."""
-        arrays = [_as_array(array, argument) for array in (image if self.is_list else [image])]
+        arrays = list(image) if self.is_list else [image]
+        if not _shared_framework(arrays):
+            arrays = [_as_array(array, argument) for array in arrays]
         return arrays, self.describe(arrays, argument)
 
     def outputs(self, out: Any, dtype: Any) -> list[Array]:

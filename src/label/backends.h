@@ -11,10 +11,10 @@ typedef struct {
     size_t count;
 } sk_regions;
 
-// `counts` is NULL or in host memory. `regions` is filled if the request has a table.
+// Also compresses. `counts` is NULL or in host memory. `regions` is filled if the request has a
+// table.
 skerry_status sk_label_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts,
                               sk_regions *regions);
-skerry_status sk_compress_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts);
 
 // Also compresses. `counts` is NULL or anywhere. The table is filled on the GPU if `regions` is
 // NULL. `workspace` may be NULL.

@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "core/context.h"
 #include "core/status.h"
+#include "device/pointers.h"
 #include "label/blocks/divide.h"
 #include "label/spread.h"
 #include "schedule/placement.h"
@@ -29,15 +30,13 @@ static skerry_status run_back_end(skerry_context *context, const sk_queue *queue
         return sk_label_on_gpu(
             queue, plan, SKERRY_CUDA(queue->gpu) == request->location ? execution->workspace : NULL,
             execution->workspace_size, counts, regions);
-    if (request->action == SK_WRITE_COMPRESSED) return sk_compress_on_cpu(context, plan, counts);
     return sk_label_on_cpu(context, plan, counts, regions);
 }
 
 // Whether the table passes through host memory, rather than being filled by a kernel.
 static bool table_needs_host(const venue *at) {
     const sk_request *request = at->request;
-    return request->table && (at->place == SKERRY_HOST || at->place != request->location ||
-                              request->measuring->unconnected);
+    return request->table && (at->place == SKERRY_HOST || at->place != request->location);
 }
 
 skerry_status sk_run_plan(skerry_context *context, const sk_queue *queue, sk_plan *plan,
@@ -99,11 +98,12 @@ static skerry_status run_staged(const venue *at, int64_t *counts) {
 // A wrong pointer would fault in a kernel, and take the process's whole CUDA context with it.
 static skerry_status check_reachable(const sk_queue *queue, const skerry_array *arrays,
                                      size_t count, const char *name) {
+    sk_allocation_cache cache = {0};
     for (size_t i = 0; arrays && i < count; i++) {
-        bool reachable = true;
-        if (sk_element_count(&arrays[i]))
-            SK_TRY(sk_queue_can_reach(queue, arrays[i].data, &reachable));
-        if (!reachable)
+        if (!sk_element_count(&arrays[i])) continue;
+        sk_allocation found;
+        SK_TRY(sk_find_allocation(count > 1 ? &cache : NULL, arrays[i].data, &found));
+        if (!sk_gpu_reaches(queue->gpu, &found))
             return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is not in the memory of cuda:%d", name,
                            queue->gpu);
     }

@@ -72,13 +72,6 @@ SK_INLINE int64_t sk_row_runs(int64_t width, bool by_value) {
     return by_value ? width : (width + 1) / 2;
 }
 
-// A row touches up to four earlier rows, which makes every pair of touching rows once:
-//
-//     plane z - 1:   y - 1  SK_BEHIND_UP       plane z:   y - 1  SK_UP
-//                    y      SK_BEHIND                     y      the row itself
-//                    y + 1  SK_BEHIND_DOWN
-enum { SK_UP, SK_BEHIND, SK_BEHIND_UP, SK_BEHIND_DOWN, SK_NEIGHBOURS };
-
 // Unsigned, so that one comparison finds a step off either end. Kernels with 32-bit run numbers
 // never see a larger z or y.
 #if defined(SK_KERNEL_CODE) && !defined(SK_WIDE_IDS)
@@ -87,13 +80,6 @@ typedef uint32_t sk_coordinate;
 typedef uint64_t sk_coordinate;
 #endif
 
-typedef struct {
-    sk_coordinate z, y;
-    bool exists;
-    bool wrapped;  // reached across a periodic border
-    bool diagonal; // whether x may differ too
-} sk_neighbour;
-
 // Moves a coordinate that is off by one into 0..length-1, if the axis is periodic.
 SK_INLINE bool sk_wrap_into(sk_coordinate *coordinate, int64_t length, bool periodic,
                             bool *wrapped) {
@@ -101,18 +87,4 @@ SK_INLINE bool sk_wrap_into(sk_coordinate *coordinate, int64_t length, bool peri
     if (outside) *coordinate = *coordinate == (sk_coordinate)length ? 0 : (sk_coordinate)length - 1;
     *wrapped |= outside;
     return !outside | periodic;
-}
-
-SK_INLINE sk_neighbour sk_find_neighbour(const sk_stack *stack, uint32_t reach, sk_coordinate z,
-                                         sk_coordinate y, int which) {
-    const uint32_t axes_moved = which >= SK_BEHIND_UP ? 2 : 1;
-    sk_neighbour other = {z - (which != SK_UP),
-                          y + (which == SK_BEHIND_DOWN) - (which == SK_UP || which == SK_BEHIND_UP),
-                          axes_moved <= reach, false, axes_moved < reach};
-    if (which != SK_BEHIND)
-        other.exists &=
-            sk_wrap_into(&other.y, stack->height, sk_wraps(stack, SK_Y), &other.wrapped);
-    if (which != SK_UP)
-        other.exists &= sk_wrap_into(&other.z, stack->depth, sk_wraps(stack, SK_Z), &other.wrapped);
-    return other;
 }

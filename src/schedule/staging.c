@@ -102,6 +102,10 @@ static skerry_status allocate(sk_staging *staging) {
         return reserve_on_host(staging, total, away->location - SKERRY_CUDA(0), &staging->memory);
     }
     SK_TRY(sk_queue_allocate(staging->queue, total, (void **)&staging->memory));
+    // The write zone is fetched in one copy, with the gaps between its arrays.
+    const size_t written = staging->zones[WRITE_ZONE];
+    if (bounced > written)
+        SK_TRY(sk_queue_fill(staging->queue, staging->memory + written, 0, bounced - written));
     return bounced ? reserve_on_host(staging, bounced, staging->queue->gpu, &staging->bounce)
                    : SKERRY_OK;
 }

@@ -197,7 +197,7 @@ static void labelling_never_waits(void **state) {
         const size_t waits = SIM(skerry_sim_waits)(), launches = SIM(skerry_sim_launches)();
         SIM(skerry_sim_set_capturing)(capturing);
         assert_ok(skerry_label(context, rows, outputs, ROWS, counts->view.data, NULL));
-        if (!capturing) assert_in_range(SIM(skerry_sim_launches)() - launches, 1, 4);
+        if (!capturing) assert_in_range(SIM(skerry_sim_launches)() - launches, 1, 5);
         assert_ok(skerry_clean(context, rows, outputs, ROWS,
                                &(skerry_clean_options){.label.largest = 1, .fill_holes = 9}));
         assert_int_equal(SIM(skerry_sim_waits)(), waits);

@@ -4,7 +4,7 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "label/backends.h"
-#include "label/ranking.h"
+#include "label/cpu/largest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,26 +46,26 @@ static void merge_into_roots(sk_roster *roster) {
             fragments[fragments[roster->runs[face][i].fragment].root].fate = SK_OPEN;
 }
 
-static int compare_contenders(const void *a, const void *b) {
-    return sk_comes_first(b, a) - sk_comes_first(a, b);
-}
-
 // A whole component that is not among the largest here cannot be so in the whole image.
 static skerry_status drop_outranked(sk_roster *roster, size_t count) {
-    const uint64_t largest = roster->frame->settings.largest;
-    sk_contender *contenders = sk_allocate(count, sizeof *contenders), *next = contenders;
-    if (!contenders) return SKERRY_ERROR_MEMORY;
-    for (size_t i = 0; i < roster->count; i++) {
-        const sk_fragment *fragment = &roster->fragments[i];
-        if (fragment->fate == SK_CONTENDING)
-            *next++ = (sk_contender){0, fragment->key, fragment->area, i};
+    const sk_settings *settings = &roster->frame->settings;
+    uint64_t *areas = sk_allocate(2 * count, sizeof *areas);
+    if (!areas) return SKERRY_ERROR_MEMORY;
+    uint64_t *keys = areas + count;
+    sk_fragment *const end = roster->fragments + roster->count;
+    size_t next = 0;
+    for (const sk_fragment *fragment = roster->fragments; fragment < end; fragment++) {
+        if (fragment->fate != SK_CONTENDING) continue;
+        areas[next] = fragment->area;
+        keys[next++] = fragment->key;
     }
-    qsort(contenders, count, sizeof *contenders, compare_contenders);
-    for (size_t i = largest; i < count; i++)
-        if (sk_compete(&contenders[i], &contenders[i - largest]))
-            roster->fragments[contenders[i].id].fate = SK_DROPPED;
-    free(contenders);
-    return SKERRY_OK;
+    const skerry_status status =
+        sk_keep_largest(areas, settings->by_value ? keys : NULL, count, settings->largest);
+    next = 0;
+    for (sk_fragment *fragment = roster->fragments; fragment < end; fragment++)
+        if (fragment->fate == SK_CONTENDING && !areas[next++]) fragment->fate = SK_DROPPED;
+    free(areas);
+    return status;
 }
 
 static skerry_status decide_fates(sk_roster *roster) {

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 
 // Upper bounds on host memory, through all steps. A pixel has its own label and the back end's
-// scratch. A fragment is in the roster, the summary, and a sort or a row of the table.
-enum { PIXEL_BYTES = 4 + 7, FRAGMENT_BYTES = 3 * sizeof(sk_fragment) + 32, REGION_COPIES = 3 };
+// scratch. A fragment is in the roster, the summary, and a dictionary or a row of the table.
+enum { PIXEL_BYTES = 4 + 7, FRAGMENT_BYTES = 3 * sizeof(sk_fragment) + 48, REGION_COPIES = 3 };
 
 static skerry_status charge(sk_survey *self, double bytes) {
     const size_t limit = self->block->memory_limit;

@@ -130,7 +130,3 @@ skerry_status sk_label_on_cpu(skerry_context *context, const sk_plan *plan, int6
     if (context->scratch.size > MOST_KEPT_BYTES) sk_scratch_release(&context->scratch);
     return status;
 }
-
-skerry_status sk_compress_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts) {
-    return sk_label_on_cpu(context, plan, counts, NULL);
-}

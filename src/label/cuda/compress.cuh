@@ -8,6 +8,7 @@
 #include "label/cuda/groups.cuh"
 #include "label/cuda/pack.cuh"
 #include "label/cuda/rank.cuh"
+#include "label/cuda/trace.cuh"
 #include "label/hash.h"
 
 typedef struct {

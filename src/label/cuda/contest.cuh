@@ -6,6 +6,7 @@
 #pragma once
 
 #include "label/cuda/rank.cuh"
+#include "label/cuda/trace.cuh"
 #include "label/hash.h"
 
 // What a sort has made of `count` contenders after some passes.

@@ -1,7 +1,7 @@
 // Reads the elements of a segment, of any type and stride, in groups of four.
 #pragma once
 
-#include "label/cuda/tile.cuh"
+#include "label/cuda/words.cuh"
 
 enum { GROUP = 4, WORD_GROUPS = 32 / GROUP };
 

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "label/columns.h"
-#include "label/ranking.h"
+#include "label/cuda/ranking.h"
 #include "label/stack.h"
 
 enum {

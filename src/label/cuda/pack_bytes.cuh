@@ -1,7 +1,7 @@
 // Turns contiguous bytes into masks, four at a time. A flag is the top bit of a byte.
 #pragma once
 
-#include "label/cuda/tile.cuh"
+#include "label/cuda/words.cuh"
 
 #define FLAGS 0x80808080u
 #define EACH_BYTE 0x01010101u

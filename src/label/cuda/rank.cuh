@@ -1,7 +1,7 @@
 // The third step: counts the roots in order. A root's label is the number of roots up to it.
 #pragma once
 
-#include "label/cuda/tile.cuh"
+#include "label/cuda/words.cuh"
 
 enum { CHUNK_IDS = THREADS * SK_RANK_GROUP };
 

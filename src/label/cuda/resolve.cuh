@@ -3,6 +3,7 @@
 
 #include "label/cuda/label_tile.cuh"
 #include "label/cuda/rank.cuh"
+#include "label/cuda/trace.cuh"
 
 // What a run is resolved to. A dropped component always gives 0.
 typedef enum {
