@@ -95,6 +95,7 @@ def test_inputs_outlive_the_work_and_no_more(cupy, torch, wrap):
     source, image = cupy.asarray(IMAGE), cupy.zeros(IMAGE.shape, np.uint8)
     warm = cupy.from_dlpack(skerry.label(wrap(image)).labels).copy()
     cupy.cuda.Device().synchronize()
+    gc.collect()  # so that the quick collection below reaches all that is new
     with producer, torch.cuda.stream(torch.cuda.ExternalStream(producer.ptr)):
         torch.cuda._sleep(400_000_000)
         image[:] = source
@@ -102,7 +103,7 @@ def test_inputs_outlive_the_work_and_no_more(cupy, torch, wrap):
         labels = skerry.label(given, stream=ours).labels
     alive = weakref.ref(given)
     del given
-    gc.collect()
+    gc.collect(1)
     assert alive() and not ours.done
     with consumer:
         warm[:] = cupy.from_dlpack(labels)

@@ -12,6 +12,7 @@
 #include "label/spread.h"
 #include "worker.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,7 +62,7 @@ static void run_seeds(seeds range) {
 
 // In megabytes. The GPU's figure includes other processes.
 typedef struct {
-    double host, device;
+    double host, heap, device; // `heap` is what has been allocated and not freed
 } memory_use;
 
 static memory_use read_memory(size_t free_at_first) {
@@ -70,7 +71,9 @@ static memory_use read_memory(size_t free_at_first) {
     assert_true(file && fscanf(file, "%*u %zu", &pages) == 1);
     fclose(file);
     assert_ok(sk_free_memory(0, &free_bytes));
+    const struct mallinfo2 heap = mallinfo2();
     return (memory_use){(double)pages * (double)sysconf(_SC_PAGESIZE) / 1e6,
+                        (double)(heap.uordblks + heap.hblkhd) / 1e6,
                         ((double)free_at_first - (double)free_bytes) / 1e6};
 }
 
@@ -89,21 +92,21 @@ static void gpu_equals_cpu_in_flat_memory(void **state) {
         workers[i] = create_worker(simulated ? 1 << 12 : 1 << 17);
 
     memory_use uses[REPORTS];
-    printf("%d threads\n%8s %8s %8s %10s %10s\n", worker_count, "cases", "wrong", "seconds",
-           "host MB", "device MB");
+    printf("%d threads\n%8s %8s %8s %10s %10s %10s\n", worker_count, "cases", "wrong", "seconds",
+           "host MB", "heap MB", "device MB");
     for (uint64_t i = 0; i < REPORTS; i++) {
         const uint64_t done = total * (i + 1) / REPORTS;
         run_seeds((seeds){first + total * i / REPORTS, first + done});
         uses[i] = read_memory(free_at_first);
-        printf("%8zu %8d %8.1f %10.1f %10.1f\n", (size_t)done, wrong, sk_seconds() - began,
-               uses[i].host, uses[i].device);
+        printf("%8zu %8d %8.1f %10.1f %10.1f %10.1f\n", (size_t)done, wrong, sk_seconds() - began,
+               uses[i].host, uses[i].heap, uses[i].device);
         fflush(stdout);
         assert_true(wrong < MOST_WRONG);
     }
     for (int i = 0; i < worker_count; i++) destroy_worker(workers[i]);
     sk_pool_destroy(pool);
     const memory_use left = read_memory(free_at_first);
-    printf("%26s %10.1f %10.1f\n", "with no contexts", left.host, left.device);
+    printf("%26s %10.1f %10.1f %10.1f\n", "with no contexts", left.host, left.heap, left.device);
 
     assert_int_equal(wrong, 0);
     assert_int_equal(live_heap_blocks(), blocks);

@@ -42,6 +42,8 @@ worker *create_worker(int64_t most_pixels) {
         assert_ok(sk_buffer_allocate(&t->pinned, SK_BUFFER_PINNED, 0, bytes, NULL));
         assert_ok(sk_buffer_allocate(&t->device, SK_BUFFER_DEVICE, 0, bytes, NULL));
         assert_ok(sk_buffer_allocate(&t->workspace, SK_BUFFER_DEVICE, 0, bytes / 2, NULL));
+        memset(t->expected.data, 1, bytes); // so that their pages do not count as growth
+        memset(t->pageable.data, 1, bytes);
     }
     assert_ok(sk_queue_close(&queue, SKERRY_OK));
     return self;
