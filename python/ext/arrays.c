@@ -1,6 +1,8 @@
 // Turns descriptions of arrays into the library's views.
 #include "arrays.h"
 
+#include "cupy.h"
+
 bool reserve_arrays(array_list *list, size_t count) {
     list->arrays = PyMem_Calloc(count, sizeof *list->arrays + sizeof *list->storage);
     if (!list->arrays) return PyErr_NoMemory();
@@ -34,49 +36,59 @@ static bool read_buffer(array_list *list, size_t index, PyObject *description, b
     return true;
 }
 
-// By hand, because PyArg_ParseTuple would take longer than all the rest.
-static bool read_raw(skerry_array *array, struct array_storage *storage, PyObject *description) {
-    enum { ADDRESS, TYPE, SHAPE, STRIDES, UNIT, LOCATION };
-    const skerry_location location = (skerry_location)integer_at(description, LOCATION);
-    if (PyErr_Occurred()) return false;
-    PyObject *shape = PyTuple_GetItem(description, SHAPE),
-             *strides = PyTuple_GetItem(description, STRIDES);
+bool read_axes(array_list *list, size_t index, PyObject *shape, PyObject *strides, int64_t unit) {
+    struct array_storage *storage = &list->storage[index];
     const Py_ssize_t ndim = PyTuple_Size(shape);
     if (ndim < 0) return false;
-    int64_t *numbers = storage->numbers = PyMem_Malloc(2 * ndim * sizeof *numbers);
+    const size_t bytes = 2 * ndim * sizeof(int64_t);
+    int64_t *numbers =
+        bytes <= sizeof storage->few ? storage->few : (storage->many = PyMem_Malloc(bytes));
     if (!numbers) return PyErr_NoMemory();
     for (Py_ssize_t axis = 0; axis < ndim; axis++) {
         numbers[axis] = integer_at(shape, axis);
-        if (strides != Py_None)
-            numbers[ndim + axis] = integer_at(strides, axis) * integer_at(description, UNIT);
+        if (strides != Py_None) numbers[ndim + axis] = integer_at(strides, axis) * unit;
     }
-    *array = (skerry_array){PyLong_AsVoidPtr(PyTuple_GetItem(description, ADDRESS)),
-                            (skerry_type)integer_at(description, TYPE),
-                            (int32_t)ndim,
-                            numbers,
-                            strides == Py_None ? NULL : numbers + ndim,
-                            location};
+    skerry_array *array = &list->arrays[index];
+    array->ndim = (int32_t)ndim;
+    array->shape = numbers;
+    array->strides = strides == Py_None ? NULL : numbers + ndim;
     return !PyErr_Occurred();
+}
+
+// By hand, because PyArg_ParseTuple would take longer than all the rest.
+static bool read_raw(array_list *list, size_t index, PyObject *description) {
+    enum { ADDRESS, TYPE, SHAPE, STRIDES, UNIT, LOCATION };
+    const skerry_location location = (skerry_location)integer_at(description, LOCATION);
+    if (PyErr_Occurred()) return false;
+    list->arrays[index] =
+        (skerry_array){PyLong_AsVoidPtr(PyTuple_GetItem(description, ADDRESS)),
+                       (skerry_type)integer_at(description, TYPE), .location = location};
+    return read_axes(list, index, PyTuple_GetItem(description, SHAPE),
+                     PyTuple_GetItem(description, STRIDES), integer_at(description, UNIT));
+}
+
+static bool read_array(array_list *list, size_t index, PyObject *description, bool writable,
+                       const char *name) {
+    if (!PyTuple_Check(description))
+        return notice_cupy() && view_cupy_array(list, index, description);
+    return PyTuple_Size(description) == 2 ? read_buffer(list, index, description, writable, name)
+                                          : read_raw(list, index, description);
 }
 
 bool read_arrays(array_list *list, PyObject *descriptions, bool writable, const char *name) {
     if (descriptions == Py_None) return true;
     const Py_ssize_t count = PyList_Size(descriptions);
     if (count < 0 || !reserve_arrays(list, count)) return false;
-    for (Py_ssize_t i = 0; i < count; i++) {
-        PyObject *description = PyList_GetItem(descriptions, i);
-        if (PyTuple_Size(description) == 2
-                ? !read_buffer(list, i, description, writable, name)
-                : !read_raw(&list->arrays[i], &list->storage[i], description))
-            return false;
-    }
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!read_array(list, i, PyList_GetItem(descriptions, i), writable, name)) return false;
     return true;
 }
 
 void release_arrays(array_list *list) {
     for (size_t i = 0; i < list->count; i++) {
         PyBuffer_Release(&list->storage[i].buffer);
-        PyMem_Free(list->storage[i].numbers);
+        Py_XDECREF(list->storage[i].held);
+        PyMem_Free(list->storage[i].many);
     }
     PyMem_Free(list->arrays);
 }

@@ -1,6 +1,6 @@
 // Arrays as the package describes them: (buffer object, type) for host memory, or else
 // (address, type, shape, strides, bytes in a unit of stride, location). Strides of None mean C
-// order.
+// order. What view_cupy_array takes needs no description.
 #pragma once
 
 #include "module.h"
@@ -10,7 +10,8 @@ typedef struct {
     size_t count;
     struct array_storage {
         Py_buffer buffer;
-        int64_t *numbers; // a raw array's shape and strides
+        PyObject *held;
+        int64_t few[2 * 3], *many; // the shape and strides of an array that has no buffer
     } * storage;
 } array_list;
 
@@ -22,3 +23,6 @@ void release_arrays(array_list *list);
 // The steps of read_arrays, for other sources of arrays. `flags` are added to PyBUF_STRIDES.
 bool reserve_arrays(array_list *list, size_t count);
 bool view_buffer(array_list *list, size_t index, PyObject *object, skerry_type type, int flags);
+
+// Takes tuples. `unit` is the bytes in a unit of stride.
+bool read_axes(array_list *list, size_t index, PyObject *shape, PyObject *strides, int64_t unit);

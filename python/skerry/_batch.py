@@ -1,7 +1,6 @@
 """The arrays of one call: one image or a list, and the outputs that go with them."""
 
 from contextlib import suppress
-from itertools import repeat
 from math import prod
 from typing import Any
 
@@ -64,7 +63,7 @@ class Batch:
 
     def describe(self, arrays: list[Array], argument: str) -> list[Description]:
         if tensors := _shared_framework(arrays):
-            return list(map(tensors.describe, arrays, repeat(argument)))
+            return tensors.describe_all(arrays, argument)
         described = []
         for array in arrays:
             framework = framework_of(type(array))

@@ -8,6 +8,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -103,6 +104,10 @@ class Framework:
 class Tensors(Framework):
     """PyTorch's and CuPy's, whose small calls are spared any lookups."""
 
+    def describe_all(self, arrays: list[Array], argument: str) -> list[Description]:
+        """The arrays are all of one class."""
+        return [self.describe(array, argument) for array in arrays]
+
     @abstractmethod
     def new_labels(self, image: Array, described: Description) -> tuple[Array, Description]:
         """An int32 array like the image."""
@@ -179,6 +184,13 @@ class _CuPy(Tensors):
         # An empty array has no memory, and so may name no device.
         device = data.device_id if data.device_id >= 0 else self.current_device()
         return data.ptr, code, array.shape, array.strides, 1, device + 1
+
+    def describe_all(self, arrays: list[Array], argument: str) -> list[Description]:
+        types = set(map(attrgetter("dtype"), arrays))
+        is_plain = all(dtype.char in "?bBhHiIlLqQefd" and dtype.isnative for dtype in types)
+        if is_plain and all(map(attrgetter("size"), arrays)):
+            return arrays  # the extension reads them itself
+        return super().describe_all(arrays, argument)
 
     def _beside(self, like: Array, make: Any, *arguments: object) -> Any:
         if like.data.device_id in (self.current_device(), -1):

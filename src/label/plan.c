@@ -11,7 +11,7 @@
 
 struct sk_label_tuning sk_label_tuning = {
     .narrow_ids = UINT32_MAX - 0x20000,
-    .strip_pixels = 1 << 17,
+    .strip_pixels = 1 << 18,
     .stream_bytes = 24 << 20,
     .single_launch = true,
 };

@@ -237,6 +237,7 @@ class ndarray:
         memory = (ctypes.c_char * 999).from_address(address.value)
         host = self.host = numpy.ndarray(shape, dtype, memory, order=order)
         self.shape, self.strides, self.dtype, self.ndim = shape, host.strides, host.dtype, host.ndim
+        self.size = host.size
         self.data = Fields(ptr=address.value, device_id=1)
 cupy = sys.modules["cupy"] = types.ModuleType("cupy")
 cupy.ndarray = ndarray
@@ -251,6 +252,9 @@ except skerry.DeviceError as error:
 assert skerry.gemv(matrix, vector, out=out) is out and out.host.tolist() == [321, 654]
 assert skerry.gemv([matrix], [vector])[0].host.tolist() == [321, 654]
 assert skerry.gemv(matrix, vector, stream=None).host.tolist() == [321, 654]
+cupy.cuda.alloc = lambda size: Fields(ptr=0)  # so that scratch comes from the library
+labels, counts = skerry.label([matrix, matrix], threshold=4)
+assert labels[1].host.tolist() == [[0, 0, 0], [0, 1, 1]] and counts.host.tolist() == [1, 1]
 """
 
 

@@ -67,6 +67,7 @@ typedef struct {
 
 static memory_use read_memory(size_t free_at_first) {
     size_t free_bytes = 0, pages = 0;
+    malloc_trim(0); // what the allocator only keeps for later is not in use
     FILE *file = fopen("/proc/self/statm", "r");
     assert_true(file && fscanf(file, "%*u %zu", &pages) == 1);
     fclose(file);
