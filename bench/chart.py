@@ -6,8 +6,8 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 # A title, the first cell of its row, the columns to draw, and the unit.
 PANELS = [
-    ("An 8192x8192 mask on an H100", "blobs-8k", ["Skerry", "CuPy", "NPP"], "µs"),
-    ("A 512^3 volume on an H100", "blobs-512^3", ["Skerry", "CuPy"], "µs"),
+    ("An 8192x8192 mask on an H100", "blobs-8k", ["Skerry", "CV-CUDA", "CuPy", "NPP"], "µs"),
+    ("A 512^3 volume on an H100", "blobs-512^3", ["Skerry", "CV-CUDA", "CuPy"], "µs"),
     ("A scanned page on one CPU core", "doc_feyn", ["Skerry", "OpenCV"], "Mpixel/s"),
 ]
 WIDTH, LEFT, LONGEST_BAR, ROW = 640, 80, 440, 22
