@@ -51,6 +51,7 @@ bench: everything
 	$(PYTHON) bench/odd_files.py
 	$(WITH_PACKAGE) $(PYTHON) bench/large.py
 	@if $(PYTHON) -c 'import cupy' 2>/dev/null; then $(WITH_PACKAGE) $(PYTHON) bench/gpu.py; \
+	    $(WITH_PACKAGE) $(PYTHON) bench/gpu_unusual.py; \
 	else echo "The GPU benchmark needs a GPU and CuPy: $(PYTHON) -m pip install cupy-cuda13x"; fi
 
 # Files that are compiled again for wide indices are linted once.

@@ -179,6 +179,17 @@ static bool all_are_flat(const skerry_array *matrices, size_t count, int threads
     return bands < BANDS_A_THREAD * threads;
 }
 
+// Where a matrix runs by columns, strips of them are contiguous, and bands are not. Each strip
+// needs enough columns to outweigh its partial result.
+static bool all_suit_strips(const skerry_array *matrices, size_t count, int threads) {
+    enum { LEAST_COLUMNS = 32 };
+    for (size_t i = 0; i < count; i++)
+        if (!runs_by_column(&matrices[i]) || matrices[i].shape[1] / LEAST_COLUMNS < threads ||
+            sk_array_bytes(&matrices[i]) / SK_LEAST_STRIP_BYTES / threads < count)
+            return false;
+    return true;
+}
+
 skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
                           const skerry_array *vectors, const skerry_array *results, size_t count,
                           const skerry_schedule_options *options) {
@@ -193,7 +204,8 @@ skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
     int threads = 1;
     if (!on_host || !sk_needs_no_schedule(context, options, bytes, count)) {
         threads = sk_thread_count(context, &options->execution);
-        if (!on_host || !sk_host_may_do_all(options) || !all_are_flat(matrices, count, threads))
+        if (!on_host || !sk_host_may_do_all(options) ||
+            !(all_are_flat(matrices, count, threads) || all_suit_strips(matrices, count, threads)))
             return schedule(context, matrices, vectors, results, count, bytes, options);
     }
     for (size_t i = 0; i < count; i++) {

@@ -8,7 +8,9 @@ import pytest
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/migration.md", "docs/python.md", "docs/large-data.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/migration.md", "docs/python.md", "docs/large-data.md"]
+)
 def test_examples(page):
     pytest.importorskip("cc3d")
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)

@@ -93,6 +93,13 @@ def test_gemv(device):
     assert_products(matrices, vectors, results)
 
 
+@pytest.mark.parametrize("threads", [2, 7])
+def test_threads_share_the_columns_of_a_fortran_matrix(threads):
+    rng = np.random.default_rng(0)
+    matrix, vector = rng.random((333, 1001)).T, rng.random(333)
+    assert_products([matrix], [vector], [skerry.gemv(matrix, vector, threads=threads)])
+
+
 def test_gemv_of_gpu_arrays(put):
     matrices, vectors = some_products()
     on_gpu = [put(a) for a in matrices]
