@@ -1,5 +1,6 @@
 """skerry.dask gives what skerry gives on the whole array, lazily and with little traffic."""
 
+import doctest
 import os
 import runpy
 import signal
@@ -89,6 +90,11 @@ def test_empty_arrays(shape):
     labels, count, table = dask.compute(*result, result.table)
     assert (labels.shape, labels.dtype, count) == (shape, np.int32, 0)
     assert_same_table(table, skerry.measure(np.zeros(shape, "uint8")))
+
+
+def test_the_docstrings():
+    results = doctest.testmod(skerry.dask)
+    assert results.attempted and not results.failed
 
 
 def test_label_types_never_wrap():
