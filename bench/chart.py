@@ -8,7 +8,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 PANELS = [
     ("An 8192x8192 mask on an H100", "blobs-8k", ["Skerry", "CV-CUDA", "CuPy", "NPP"], "µs"),
     ("A 512^3 volume on an H100", "blobs-512^3", ["Skerry", "CV-CUDA", "CuPy"], "µs"),
-    ("A scanned page on one CPU core", "doc_feyn", ["Skerry", "OpenCV"], "Mpixel/s"),
+    ("A tissue mask on one CPU core", "tissue_ihc", ["Skerry", "OpenCV"], "Mpixel/s"),
 ]
 WIDTH, LEFT, LONGEST_BAR, ROW = 640, 80, 440, 22
 
