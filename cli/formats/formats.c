@@ -1,6 +1,8 @@
 // The table of file formats, and the choice between them.
 #include "formats/formats.h"
 
+#include "formats/stored.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -49,10 +51,8 @@ const char *output_extension(file_format format) {
 static bool take_bytes(int file, size_t size, picture *result) {
     result->mapping_size = size;
     if (size < LEAST_MAPPED_BYTES) {
-        if (!(result->mapping = allocate(size, 1))) return false;
-        const ssize_t got = read(file, result->mapping, size);
-        return got == (ssize_t)size ||
-               FAIL("could not read it: %s", got < 0 ? strerror(errno) : "it has become shorter");
+        result->mapping = allocate(size, 1);
+        return result->mapping && read_at(file, 0, result->mapping, size);
     }
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
     if (bytes == MAP_FAILED) return FAIL("could not read it: %s", strerror(errno));

@@ -58,7 +58,7 @@ static bool transfer(const window *at, uint8_t *data, FILE *to) {
             rest /= at->box.shape[axis];
             stride *= whole->shape[axis];
         }
-        if (to ? !write_at(to, place * size, data + done * size, run * size)
+        if (to ? !write_at(fileno(to), place * size, data + done * size, run * size)
                : !read_elements(whole, place, run, data + done * size))
             return false;
     }

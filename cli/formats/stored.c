@@ -20,10 +20,9 @@ FILE *open_temporary(const char *folder) {
     return file;
 }
 
-bool read_at(FILE *file, int64_t offset, void *to, size_t size) {
+bool read_at(int file, int64_t offset, void *to, size_t size) {
     for (size_t done = 0; done < size;) {
-        const ssize_t got =
-            pread(fileno(file), (char *)to + done, size - done, offset + (off_t)done);
+        const ssize_t got = pread(file, (char *)to + done, size - done, offset + (off_t)done);
         if (got <= 0)
             return FAIL("could not read it: %s", got ? strerror(errno) : "it has become shorter");
         done += got;
@@ -31,10 +30,10 @@ bool read_at(FILE *file, int64_t offset, void *to, size_t size) {
     return true;
 }
 
-bool write_at(FILE *file, int64_t offset, const void *from, size_t size) {
+bool write_at(int file, int64_t offset, const void *from, size_t size) {
     for (size_t done = 0; done < size;) {
         const ssize_t put =
-            pwrite(fileno(file), (const char *)from + done, size - done, offset + (off_t)done);
+            pwrite(file, (const char *)from + done, size - done, offset + (off_t)done);
         if (put < 0) return FAIL("could not write a temporary file: %s", strerror(errno));
         done += put;
     }
@@ -45,7 +44,7 @@ bool read_elements(const raster *from, int64_t first, int64_t count, void *to) {
     const int64_t size = (int64_t)skerry_type_size(from->type);
     if (!from->stored.file)
         return memcpy(to, (const char *)from->data + first * size, count * size);
-    if (!read_at(from->stored.file, from->stored.offset + first * size, to, count * size))
+    if (!read_at(fileno(from->stored.file), from->stored.offset + first * size, to, count * size))
         return false;
     if (from->stored.swapped) swap_bytes(to, size, count);
     return true;

@@ -10,7 +10,7 @@
 static skerry_type output_type(const job *self, skerry_type input) {
     const settings *asked = self->asked;
     if (asked->cleaning) return is_by_value(asked) ? input : SKERRY_BOOL;
-    if (!asked->cleaning && !asked->output && !asked->preview) return 0;
+    if (!asked->output && !asked->preview) return 0;
     if (asked->label_type) return asked->label_type;
     return self->file->output_format == FORMAT_PNG ? SKERRY_UINT16 : SKERRY_INT32;
 }

@@ -77,8 +77,8 @@ static bool join_to_rest(stream *self, const skerry_packet *summary, int64_t end
     const seam_note note = {end, seam.size};
     const int64_t start = self->seam_bytes;
     self->seam_bytes += (int64_t)(seam.size + sizeof note);
-    const bool done = write_at(self->seams, start, seam.data, seam.size) &&
-                      write_at(self->seams, start + (int64_t)seam.size, &note, sizeof note);
+    const bool done = write_at(fileno(self->seams), start, seam.data, seam.size) &&
+                      write_at(fileno(self->seams), start + (int64_t)seam.size, &note, sizeof note);
     skerry_packet_free(&seam);
     return done;
 }
@@ -113,12 +113,13 @@ static bool first_pass(stream *self) {
 static bool split_from_rest(stream *self, int64_t *end, skerry_packet *numbering) {
     seam_note note;
     self->seam_bytes -= sizeof note;
-    if (!read_at(self->seams, self->seam_bytes, &note, sizeof note)) return false;
+    if (!read_at(fileno(self->seams), self->seam_bytes, &note, sizeof note)) return false;
     self->seam_bytes -= (int64_t)note.size;
     *end = note.end;
     const skerry_packet seam = {allocate(note.size, 1), note.size};
     skerry_packet both = self->rest;
-    const bool done = seam.data && read_at(self->seams, self->seam_bytes, seam.data, seam.size) &&
+    const bool done = seam.data &&
+                      read_at(fileno(self->seams), self->seam_bytes, seam.data, seam.size) &&
                       succeeded(self, skerry_block_split(&seam, &both, numbering, &self->rest));
     if (done) skerry_packet_free(&both);
     free(seam.data);

@@ -98,11 +98,9 @@ class Graph:
         index, origin = self._locate(box)
         chunks = self.source.chunks(index, again=True)
         self.numberings.append(numbering)
-        finished: Value = Task(None, partial(self.job.finish, origin), numbering, *chunks)
-        if self.job.label_type and self.job.measuring:
-            finished = self._add(
-                "finish", index, partial(self.job.finish, origin), numbering, *chunks
-            )
+        call = partial(self.job.finish, origin), numbering, *chunks
+        shared = self.job.label_type and self.job.measuring
+        finished = self._add("finish", index, *call) if shared else Task(None, *call)
         if self.job.label_type:
             self._add("label", index, getitem, finished, 0)
         if self.job.measuring:
