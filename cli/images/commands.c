@@ -8,7 +8,7 @@
     "  --binary              all values but the background count as one\n"                         \
     "  --by-value            equal values connect, also fractions (default for whole numbers)\n"   \
     "  --invert              swap foreground and background\n"                                     \
-    "  --background V|none   the background's value (default 0)\n"                                 \
+    "  --background V|none   the background's value (default 0), or a colour such as white\n"      \
     "  --connectivity N      4 or 8 in 2D; 6, 18 or 26 in 3D (default: all neighbours)\n"          \
     "  --wrap AXES           join opposite edges along these axes, such as 0,1\n"
 

@@ -106,10 +106,10 @@ static const char *apply_option(settings *asked, int option, const char *text) {
     read_options *reading = &asked->reading;
     switch (option) {
     case OPTION_BACKGROUND:
-        labelling->background = (skerry_scalar){0};
         labelling->no_background = !strcasecmp(text, "none");
-        return unless(labelling->no_background || parse_scalar(text, &labelling->background),
-                      "a number or none");
+        return unless(labelling->no_background || parse_colour(text, &asked->background_colour) ||
+                          parse_scalar(text, &labelling->background),
+                      "a number, none, or a colour such as white, #ff8000 or 255,128,0");
     case OPTION_THRESHOLD:
         labelling->threshold = (skerry_scalar){0};
         asked->otsu = !strcasecmp(text, "otsu");

@@ -5,6 +5,11 @@
 #include "formats/formats.h"
 
 typedef struct {
+    bool given;
+    uint8_t rgb[3];
+} colour_choice;
+
+typedef struct {
     const command *command;
     bool cleaning;
     char **arguments; // files and folders
@@ -18,6 +23,7 @@ typedef struct {
     int spacing_count;
     int64_t fill_holes;
     channel_choice intensity_channel;
+    colour_choice background_colour; // in place of `labelling.background`
     bool on_gpu;
     uint64_t memory;      // 0 unless --memory gives it
     double budget;        // bytes for images; set when the work starts

@@ -84,6 +84,26 @@ static int parse_list(const char *text, double numbers[3]) {
     return 0;
 }
 
+bool parse_colour(const char *text, colour_choice *colour) {
+    static const char *const names[][2] = {
+        {"black", "#000000"}, {"white", "#ffffff"},   {"red", "#ff0000"},  {"green", "#00ff00"},
+        {"blue", "#0000ff"},  {"magenta", "#ff00ff"}, {"cyan", "#00ffff"}, {"yellow", "#ffff00"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!strcasecmp(text, names[i][0])) text = names[i][1];
+    double levels[3];
+    if (*text == '#' && strlen(text) == 7 && strspn(text + 1, "0123456789abcdefABCDEF") == 6) {
+        const long packed = strtol(text + 1, NULL, 16);
+        for (int i = 0; i < 3; i++) levels[i] = (uint8_t)(packed >> (16 - 8 * i));
+    } else if (parse_list(text, levels) != 3) {
+        return false;
+    }
+    for (int i = 0; i < 3; i++) {
+        if (levels[i] < 0 || levels[i] > UINT8_MAX || levels[i] != floor(levels[i])) return false;
+        colour->rgb[i] = (uint8_t)levels[i];
+    }
+    return colour->given = true;
+}
+
 bool parse_spacing(const char *text, settings *asked) {
     asked->spacing_count = parse_list(text, asked->spacing);
     for (int i = 0; i < asked->spacing_count; i++)
