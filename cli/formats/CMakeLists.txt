@@ -7,10 +7,8 @@ find_package(ZLIB REQUIRED)
 find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 
-add_library(skerry_formats STATIC
-  elements.c failure.c formats.c fortran.c picture.c reading.c stored.c
-  jpeg.c nifti.c npy.c png_read.c png_write.c pnm.c raw.c
-  tiff_errors.c tiff_layout.c tiff_page.c tiff_read.c tiff_write.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(skerry_formats STATIC ${sources})
 target_include_directories(skerry_formats PUBLIC .. ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(skerry_formats SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(skerry_formats PRIVATE

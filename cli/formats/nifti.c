@@ -2,6 +2,7 @@
 // extension, print their errors and fill a truncated volume with zeros, so only its header
 // functions are used.
 #include "formats/formats.h"
+#include "formats/mark.h"
 
 #include <math.h>
 #include <nifti2_io.h>
@@ -232,6 +233,61 @@ bool read_nifti(file_reading *in) {
     return done;
 }
 
+// ---- The mark, which holds a checksum of the voxels ----
+
+// Fletcher's two sums, over words of 64 bits. A CRC would take as long as writing the file does.
+typedef struct {
+    uint64_t plain, weighted;
+} checksum;
+
+// All parts but the last must be whole words.
+static void add_to_checksum(checksum *sums, const uint8_t *bytes, size_t size) {
+    checksum next = *sums;
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        if (size - at >= sizeof word)
+            memcpy(&word, bytes + at, sizeof word);
+        else
+            memcpy(&word, bytes + at, size - at);
+        next.plain += word;
+        next.weighted += next.plain;
+    }
+    *sums = next;
+}
+
+static file_mark mark_of(checksum sums) {
+    return make_mark(sums.plain * 0x9e3779b97f4a7c15U + sums.weighted);
+}
+
+static bool has_right_mark(stream *from, picture *described) {
+    any_header header = {0};
+    bool swapped;
+    if (!read_header(from, &header, &described->geometry, &swapped)) return false;
+    const char *comment = GET(&header, descrip);
+    const raster *voxels = describe_voxels(described, &header);
+    if (!voxels || strncmp(comment, make_mark(0).text, strlen("Skerry ")) != 0) return false;
+    uint64_t left = skerry_type_size(voxels->type) * voxels->samples;
+    for (int axis = 0; axis < voxels->ndim; axis++) left *= voxels->shape[axis];
+    checksum sums = {0};
+    uint8_t part[1 << 16];
+    for (size_t size; (size = MIN(left, sizeof part)); left -= size) {
+        if (!take(from, part, size)) return false;
+        add_to_checksum(&sums, part, size);
+    }
+    return !strncmp(comment, mark_of(sums).text, sizeof(file_mark));
+}
+
+bool is_marked_nifti(const uint8_t *bytes, size_t size) {
+    stream from;
+    if (!(is_nifti(bytes, size) || is_nifti_gz(bytes, size)) || !open_stream(&from, bytes, size))
+        return false;
+    picture described = {0};
+    const bool marked = has_right_mark(&from, &described);
+    free_picture(&described);
+    if (from.compressed) inflateEnd(&from.zlib);
+    return marked;
+}
+
 // ---- Writing ----
 
 // A header for an array from another format. Its batch axes become the fourth.
@@ -286,6 +342,9 @@ static bool encode(gzFile file, const picture *content) {
     SET(&header, scl_slope, 1);
     SET(&header, scl_inter, 0);
     SET(&header, vox_offset, offset);
+    checksum sums = {0};
+    add_to_checksum(&sums, source->data, raster_bytes(source));
+    strncpy(GET(&header, descrip), mark_of(sums).text, sizeof header.one.descrip);
     static const uint8_t no_extensions[EXTENDER_SIZE];
     return put(file, &header, size) &&
            put(file, extended ? (uint8_t *)kept->nifti_header + size : no_extensions,

@@ -3,6 +3,7 @@
 // A row of a label image mostly repeats the one above, so its differences from that row are long
 // runs of zeros, and a search for other matches finds little. libpng can be set up that way too,
 // but it subtracts a byte at a time and cannot flush as below.
+#include "formats/mark.h"
 #include "formats/png_shared.h"
 
 #include <math.h>
@@ -114,6 +115,23 @@ static void put_differences(png_writer *writer, const uint8_t *row, const uint8_
     }
 }
 
+// The last chunk before IEND is a text whose mark holds the chunk's own place in the file.
+typedef struct {
+    char keyword[sizeof "Software"];
+    file_mark mark;
+} mark_chunk;
+
+enum { MARK_BYTES = sizeof(mark_chunk) - 1, CHUNK_HEAD = 8, CHUNK_TAIL = 4 };
+
+static mark_chunk mark_at(uint64_t offset) { return (mark_chunk){"Software", make_mark(offset)}; }
+
+bool is_marked_png(const uint8_t *bytes, size_t size) {
+    const size_t last_chunks = MARK_BYTES + 2 * (CHUNK_HEAD + CHUNK_TAIL);
+    if (size < last_chunks || !is_png(bytes, size)) return false;
+    const mark_chunk expected = mark_at(size - last_chunks);
+    return !memcmp(bytes + size - last_chunks + CHUNK_HEAD, &expected, MARK_BYTES);
+}
+
 static bool encode(png_writer *writer) {
     png_set_write_fn(writer->png, writer->file, store_bytes, NULL);
     write_header(writer);
@@ -128,6 +146,8 @@ static bool encode(png_writer *writer) {
         above = row;
     }
     compress_piece(writer, Z_FINISH);
+    const mark_chunk mark = mark_at(ftello(writer->file));
+    png_write_chunk(writer->png, (png_const_bytep) "tEXt", (png_const_bytep)&mark, MARK_BYTES);
     png_write_chunk(writer->png, (png_const_bytep) "IEND", NULL, 0);
     return true;
 }

@@ -49,6 +49,23 @@ static int share_mapping(thandle_t handle, void **base, toff_t *size) {
 
 static int close_nothing(thandle_t handle) { return (void)handle, 0; }
 
+static bool open_mapped(tiff_reader *reader) {
+    watch_tiff_errors("damaged or truncated TIFF");
+    reader->tiff = TIFFClientOpen("TIFF", "r", reader, read_mapped, read_mapped, seek_mapped,
+                                  close_nothing, mapped_size, share_mapping, NULL);
+    return reader->tiff || tiff_failure("it has no pages");
+}
+
+bool is_marked_tiff(const uint8_t *bytes, size_t size) {
+    tiff_reader reader = {&(file_reading){.bytes = bytes, .size = size}};
+    if (!is_tiff(bytes, size) || !open_mapped(&reader)) return false;
+    const char *software = "";
+    TIFFGetField(reader.tiff, TIFFTAG_SOFTWARE, &software);
+    const bool marked = !strcmp(software, tiff_mark(reader.tiff).text);
+    TIFFClose(reader.tiff);
+    return marked;
+}
+
 // ---- Pages ----
 
 // Polarity does not matter for 1-bit pages, because they are read as displayed.
@@ -200,10 +217,7 @@ static bool decode_series(const tiff_reader *reader, const tiff_series *series, 
 
 bool read_tiff(file_reading *in) {
     tiff_reader reader = {in};
-    watch_tiff_errors("damaged or truncated TIFF");
-    reader.tiff = TIFFClientOpen("TIFF", "r", &reader, read_mapped, read_mapped, seek_mapped,
-                                 close_nothing, mapped_size, share_mapping, NULL);
-    if (!reader.tiff) return tiff_failure("it has no pages");
+    if (!open_mapped(&reader)) return false;
     bool done = find_layout(&reader);
     for (size_t i = 0; done && i < reader.layout.count; i++)
         done = describe_series(&reader, &reader.layout.series[i]);

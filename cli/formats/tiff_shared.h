@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/formats.h"
+#include "formats/mark.h"
 
 #include <tiffio.h>
 
@@ -13,6 +14,9 @@ bool tiff_has_failed(void);
 
 // Is false. Records `cause` unless libtiff has given a better one.
 bool tiff_failure(const char *cause);
+
+// The mark for the current page's Software tag, which holds where the page's pixels end.
+file_mark tiff_mark(TIFF *tiff);
 
 // Fills in everything about the current page but its data. The palette is the caller's to free.
 bool describe_tiff_page(TIFF *tiff, raster *page);

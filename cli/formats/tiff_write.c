@@ -74,6 +74,11 @@ static bool libtiff_failed(void) {
     return errno ? write_failed() : tiff_failure("could not write");
 }
 
+file_mark tiff_mark(TIFF *tiff) {
+    const uint32_t last = TIFFNumberOfStrips(tiff) - 1;
+    return make_mark(TIFFGetStrileOffset(tiff, last) + TIFFGetStrileByteCount(tiff, last));
+}
+
 static bool write_pages(TIFF *tiff, const raster *source, const geometry *kept) {
     const int64_t height = raster_length(source, 1);
     const int64_t step = (int64_t)raster_bytes(source) / page_count(source) / height;
@@ -94,6 +99,7 @@ static bool write_pages(TIFF *tiff, const raster *source, const geometry *kept) 
                    libtiff_failed();
             from += bytes;
         }
+        if (done && !page) TIFFSetField(tiff, TIFFTAG_SOFTWARE, tiff_mark(tiff).text);
         done = done && (TIFFWriteDirectory(tiff) || libtiff_failed());
     }
     free(scaled);

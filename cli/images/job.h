@@ -11,6 +11,9 @@ typedef struct {
     int64_t count;
     measurements *measured;
     int64_t first_row;
+    double spacing[3]; // along the input's axes: from --spacing, or the file's calibration, or 1
+    const char *unit;  // of a calibrated file's spacing, until the pixels are freed; otherwise NULL
+    double voxel_mm3;  // of a NIfTI file
 } job_image;
 
 typedef struct {

@@ -96,6 +96,18 @@ static bool read_intensities(job *self, read_options options) {
     return same || FAIL("its intensity image %s has another shape", path);
 }
 
+static void calibrate(const job *self, job_image *image) {
+    const settings *asked = self->asked;
+    const double *mm = self->source.geometry.voxel_mm;
+    const int ndim = image->input.ndim;
+    image->voxel_mm3 = mm[0] * mm[1] * mm[2];
+    image->unit = !asked->spacing_count && self->source.geometry.nifti_header ? "mm" : NULL;
+    for (int axis = 0; axis < ndim; axis++)
+        image->spacing[axis] = image->unit            ? mm[3 - ndim + axis]
+                               : asked->spacing_count ? asked->spacing[axis % asked->spacing_count]
+                                                      : 1;
+}
+
 static bool add_images(job *self, size_t part) {
     const settings *asked = self->asked;
     const raster *input = &self->source.rasters[part];
@@ -111,6 +123,7 @@ static bool add_images(job *self, size_t part) {
         *image = (job_image){
             image_view(&self->source, part, input, i), image_view(&self->result, part, input, i),
             image_view(&self->intensities, part, input, i), asked->labelling.threshold};
+        calibrate(self, image);
         const int64_t pixels = raster_pixels(input) / count;
         if (asked->otsu && !otsu_threshold(input, i * pixels, (i + 1) * pixels, &image->threshold))
             return false;
