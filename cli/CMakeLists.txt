@@ -2,7 +2,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-add_executable(skerry_cli main.c command.c manual.c sizes.c)
+add_executable(skerry_cli main.c command.c manual.c options.c sizes.c)
 set_target_properties(skerry_cli PROPERTIES OUTPUT_NAME skerry)
 target_include_directories(skerry_cli PRIVATE .)
 target_link_libraries(skerry_cli PRIVATE skerry_formats skerry_objects PkgConfig::JANSSON)

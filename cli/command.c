@@ -1,14 +1,26 @@
-// Messages and option parsing that all commands share.
+// What all commands share: the walk through their options, and messages.
 #include "command.h"
 
 #include <ctype.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum { LONGEST_WORD = 40 };
+
+const command *running_command;
+
+const option_row *option_at(const command *self, int index) {
+    for (const option_group *group = self->groups; group->rows; group++)
+        for (const option_row *row = group->rows; row->name; row++)
+            if (!index--) return row;
+    return NULL;
+}
+
+bool has_optional_value(const option_row *row) {
+    return row->value && !strncmp(row->value, "[=", 2);
+}
 
 void print_on_one_line(FILE *stream, const char *text) {
     for (;; text++) {
@@ -36,13 +48,13 @@ void report(const char *format, ...) {
     va_end(arguments);
 }
 
-int usage_error(const command *self, const char *format, ...) {
+void usage_error(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     report_list(format, arguments);
     va_end(arguments);
-    fprintf(stderr, "Run 'skerry %s --help' for the options.\n", self->name);
-    return EXIT_USAGE;
+    fprintf(stderr, "Run 'skerry %s --help' for the options.\n", running_command->name);
+    exit(EXIT_USAGE);
 }
 
 // The fewest insertions, deletions, replacements and swaps of neighbours, ignoring case.
@@ -69,31 +81,4 @@ void offer_word(suggestion *search, const char *word) {
         distance <= (int)(length + 2) / 3 || !strncmp(search->typed, word, MIN(typed, length));
     if (near && (!search->best || distance < search->distance))
         *search = (suggestion){search->typed, word, distance};
-}
-
-static int refuse_option(const command *self, const char *word) {
-    suggestion search = {word + strspn(word, "-")};
-    for (const struct option *known = self->options; known && known->name; known++)
-        offer_word(&search, known->name);
-    offer_word(&search, "help");
-    if (!search.best) return usage_error(self, "unknown option %s", word);
-    if (!search.distance && word[1] == '-' && strchr(word, '='))
-        return usage_error(self, "--%s takes no value", search.best);
-    return usage_error(self, "unknown option %s; did you mean --%s?", word, search.best);
-}
-
-int next_option(const command *self, int argc, char **argv, const char *short_options) {
-    static const struct option none[] = {{0}};
-    char letters[64];
-    snprintf(letters, sizeof letters, ":%s", short_options);
-    const int before = optind;
-    const int option = getopt_long(argc, argv, letters, self->options ? self->options : none, NULL);
-    if (option != '?' && option != ':') return option;
-    // getopt passes over operands, and stays on a word like -json until its last letter.
-    const char *last = argv[optind - 1];
-    const char *word = optind > before && last[0] == '-' && last[1] ? last : argv[optind];
-    if (option == ':') exit(usage_error(self, "%s needs a value", word));
-    if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0) exit(refuse_option(self, word));
-    fputs(self->help, stdout);
-    exit(EXIT_SUCCESS);
 }

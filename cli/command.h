@@ -1,23 +1,53 @@
 // What a subcommand of the skerry program is.
 #pragma once
 
-#include <getopt.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 enum { EXIT_WORK_FAILED = 1, EXIT_USAGE = 2 };
 
 typedef struct {
-    const char *name;             // as typed after "skerry"
-    const char *summary;          // one line, for the list of commands
-    const char *help;             // the text of --help: usage, options and examples
-    const struct option *options; // the long options, ending in a zeroed one; NULL if it has none
-    int (*run)(int argc, char **argv); // argv[0] is the command's name; returns the exit status
-    int answers_to_program_name;       // a link with the command's name runs it directly
+    // Gives false for text that is no such value. `text` is NULL if the option came without any.
+    bool (*parse)(const char *text, void *field);
+    const char *expected; // finishes "--name takes ..."
+    const char *words;    // for completion, with spaces between them
+} value_kind;
+
+// All that there is to say about an option: parsing, help, the man page and completion read it.
+typedef struct {
+    const char *name;
+    const char *value; // its name in the help; NULL for a flag, and like "[=MAX]" if optional
+    const char *help;
+    size_t field;           // the offset in the command's settings
+    const value_kind *kind; // NULL for a flag that sets a bool
+    const char *needs;      // the names of options, of which one must be given too
+    const char *excludes;   // and of those that must not be
+    char letter;
+} option_row;
+
+typedef struct {
+    const char *title;      // NULL to go on under the one before
+    const option_row *rows; // ending in a zeroed one
+} option_group;
+
+typedef struct {
+    const char *name;           // as typed after "skerry"
+    const char *summary;        // one line, for the list of commands
+    const char *usage;          // what follows the name
+    const char *description;    // a paragraph
+    const option_group *groups; // ending in a zeroed one
+    const char *examples;       // indented lines
+    // argv[0] is the command's name. Returns the exit status.
+    int (*run)(int argc, char **argv);
+    bool takes_files;
+    bool answers_to_program_name; // a link with the command's name runs it directly
 } command;
 
-// Each list ends with NULL.
-extern const command *const image_commands[];
-extern const command *const device_commands[];
+extern const command *running_command;
+
+// The command's option at that place in its help, or NULL after the last.
+const option_row *option_at(const command *self, int index);
+bool has_optional_value(const option_row *row);
 
 // Spells control characters, which a file's name may hold, as \n or \xNN.
 void print_on_one_line(FILE *stream, const char *text);
@@ -25,12 +55,8 @@ void print_on_one_line(FILE *stream, const char *text);
 // Prints "skerry: " and the message as one line on standard error.
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// Reports wrong usage of `self`, points to its help, and returns EXIT_USAGE.
-int usage_error(const command *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-// getopt_long over the command's options. It answers --help and -h itself, and exits with
-// EXIT_USAGE on an unknown option or a missing value. Returns -1 at the end.
-int next_option(const command *self, int argc, char **argv, const char *short_options);
+// Reports wrong usage of the running command, points to its help, and exits with EXIT_USAGE.
+_Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Finds the word that the user most likely meant. Start with {typed}, and offer each known word.
 typedef struct {

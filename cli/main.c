@@ -7,14 +7,14 @@
 
 static const command *find_command(const char *name) {
     const command *entry;
-    for (int i = 0; (entry = command_at(i)); i++)
+    for (int i = 0; (entry = commands[i]); i++)
         if (!strcmp(entry->name, name)) break;
     return entry;
 }
 
 static int refuse_command(const char *name) {
     suggestion search = {name};
-    for (int i = 0; command_at(i); i++) offer_word(&search, command_at(i)->name);
+    for (int i = 0; commands[i]; i++) offer_word(&search, commands[i]->name);
     if (search.best)
         report("unknown command '%s'; did you mean '%s'?", name, search.best);
     else
@@ -22,28 +22,29 @@ static int refuse_command(const char *name) {
     return EXIT_USAGE;
 }
 
-static int print_help(const char *topic) {
+static int answer_help(const char *topic) {
     const command *named = topic ? find_command(topic) : NULL;
     if (topic && !named) return refuse_command(topic);
     if (named)
-        fputs(named->help, stdout);
+        print_help(named);
     else
         print_overview(stdout);
     return EXIT_SUCCESS;
 }
 
 static int dispatch(int argc, char **argv) {
-    const command *linked = find_command(basename(argv[0]));
-    if (linked && linked->answers_to_program_name) return linked->run(argc, argv);
+    running_command = find_command(basename(argv[0]));
+    if (running_command && running_command->answers_to_program_name)
+        return running_command->run(argc, argv);
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
     const char *word = argv[1];
-    const command *named = find_command(word);
-    if (named) return named->run(argc - 1, argv + 1);
+    running_command = find_command(word);
+    if (running_command) return running_command->run(argc - 1, argv + 1);
     if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"))
-        return print_help(argv[2]);
+        return answer_help(argv[2]);
     if (!strcmp(word, "--version"))
         printf("skerry %s\n", skerry_version());
     else if (!strcmp(word, "--man-page"))

@@ -1,4 +1,3 @@
 # The commands that report on devices and schedule work.
-target_sources(skerry_cli PRIVATE
-  bandwidth.c bandwidth_test.c chart.c check.c commands.c device_query.c devices.c output.c plot.c
-  sample.c sum.c tasks.c scheduling.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(skerry_cli PRIVATE ${sources})

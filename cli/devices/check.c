@@ -1,5 +1,4 @@
 // skerry check: a verdict on each GPU.
-#include "commands.h"
 #include "output.h"
 
 #include <stdio.h>
@@ -29,41 +28,41 @@ static void print_checks(const skerry_report *checked) {
            checked->row_count - warnings - failures, warnings, failures);
 }
 
-static int run(int argc, char **argv) {
-    skerry_check_options options = {.progress = show_progress, .progress_data = "Checking"};
-    bool json = false;
-    for (int option; (option = next_option(&check_command, argc, argv, "")) != -1;) {
-        if (option == 'd') options.device = optarg;
-        json |= option == 'j';
-    }
-    if (optind < argc) return usage_error(&check_command, "unexpected argument '%s'", argv[optind]);
+typedef struct {
+    skerry_check_options options;
+    bool json;
+} request;
 
+static int run(int argc, char **argv) {
+    request asked = {{.progress = show_progress, .progress_data = "Checking"}};
+    parse_options(argc, argv, &asked);
     skerry_context *context;
     skerry_report *checked = NULL;
     skerry_status status = skerry_context_create(&context);
-    if (!status) status = skerry_check(context, &options, &checked);
+    if (!status) status = skerry_check(context, &asked.options, &checked);
     skerry_context_destroy(context);
-    if (status) return refuse(&check_command, status);
-    if (!json) print_checks(checked);
-    const bool passed = (!json || print_json(checked, "checks", true)) && !checked->failed;
+    if (status) return refuse(status);
+    if (!asked.json) print_checks(checked);
+    const bool passed = (!asked.json || print_json(checked, "checks", true)) && !checked->failed;
     skerry_report_destroy(checked);
     return passed ? EXIT_SUCCESS : EXIT_WORK_FAILED;
 }
 
+static const option_row options[] = {
+    {"device", "LIST", "GPUs such as cuda:1 or cuda:0,cuda:2 (default: all)",
+     offsetof(request, options.device), &device_value},
+    {"json", NULL, "print {\"checks\": [...], \"problems\": [...], \"ok\": ...}",
+     offsetof(request, json)},
+    {0}};
+
 const command check_command = {
-    "check", "Test each GPU, and say what is wrong and how to fix it",
-    "Usage: skerry check [--device LIST] [--json]\n"
-    "\n"
-    "Gives each GPU a pass, warn or fail for its driver, a kernel with a known answer, a memory\n"
-    "pattern, the speed of its link and memory, ECC and throttling. It changes no setting.\n"
-    "The exit status is 1 if any check fails or there is no GPU.\n"
-    "\n"
-    "  --device LIST   GPUs such as cuda:1 or cuda:0,cuda:2 (default: all)\n"
-    "  --json          print {\"checks\": [...], \"problems\": [...], \"ok\": ...}\n"
-    "\n"
-    "Examples:\n"
+    "check",
+    "Test each GPU, and say what is wrong and how to fix it",
+    "[--device LIST] [--json]",
+    "Gives each GPU a pass, warn or fail for its driver, a kernel with a known answer, a memory "
+    "pattern, the speed of its link and memory, ECC and throttling. It changes no setting. The "
+    "exit status is 1 if any check fails or there is no GPU.",
+    (const option_group[]){{"Options", options}, {0}},
     "  skerry check && ./train.sh\n"
     "  skerry check --device cuda:1 --json\n",
-    (const struct option[]){
-        {"device", required_argument, NULL, 'd'}, {"json", no_argument, NULL, 'j'}, {0}},
     run};

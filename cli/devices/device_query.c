@@ -1,5 +1,4 @@
 // skerry deviceQuery: the device list in the words of NVIDIA's sample, which scripts parse.
-#include "commands.h"
 #include "sample.h"
 
 #include <stdio.h>
@@ -138,12 +137,7 @@ static int print_gpus(const skerry_record *gpus, size_t count) {
 }
 
 static int run(int argc, char **argv) {
-    for (int i = 1; i < argc; i++) {
-        if (match_sample_flag(argv[i], "help") || match_sample_flag(argv[i], "h"))
-            return fputs(device_query_command.help, stdout) < 0;
-        if (!match_sample_flag(argv[i], "noprompt"))
-            return refuse_like_sample("deviceQuery takes no flags, and was given '%s'", argv[i]);
-    }
+    parse_sample_flags(argc, argv, NULL);
     printf("%s Starting...\n\n", argv[0]);
     puts(" CUDA Device Query (Runtime API) version (CUDART static linking)\n");
     skerry_report *found;
@@ -157,13 +151,10 @@ static int run(int argc, char **argv) {
 const command device_query_command = {
     "deviceQuery",
     "List the GPUs in the format of NVIDIA's deviceQuery",
-    "Usage: skerry deviceQuery\n"
-    "\n"
-    "Prints what NVIDIA's deviceQuery sample prints, for scripts that parse it. A link to skerry\n"
-    "that is named deviceQuery does the same. The runtime version repeats the driver's.\n"
-    "\n"
-    "Examples:\n"
+    "[--noprompt]",
+    "Prints what NVIDIA's deviceQuery sample prints, for scripts that parse it. A link to skerry "
+    "that is named deviceQuery does the same. The runtime version repeats the driver's.",
+    (const option_group[]){{0}},
     "  skerry deviceQuery | grep Capability\n",
-    NULL,
     run,
-    true};
+    .answers_to_program_name = true};

@@ -1,5 +1,4 @@
 // skerry devices: the host and every GPU.
-#include "commands.h"
 #include "output.h"
 
 #include <stdio.h>
@@ -102,32 +101,34 @@ static void print_devices(const skerry_report *found, bool all) {
     print_problems(found);
 }
 
+typedef struct {
+    bool all, json;
+} request;
+
 static int run(int argc, char **argv) {
-    bool all = false, json = false;
-    for (int option; (option = next_option(&devices_command, argc, argv, "")) != -1;)
-        *(option == 'a' ? &all : &json) = true;
-    if (optind < argc)
-        return usage_error(&devices_command, "unexpected argument '%s'", argv[optind]);
+    request asked = {0};
+    parse_options(argc, argv, &asked);
     skerry_report *found;
     const skerry_status status = skerry_devices(&found);
-    if (status) return refuse(&devices_command, status);
-    if (!json) print_devices(found, all);
-    const bool printed = !json || print_json(found, "devices", false);
+    if (status) return refuse(status);
+    if (!asked.json) print_devices(found, asked.all);
+    const bool printed = !asked.json || print_json(found, "devices", false);
     skerry_report_destroy(found);
     return printed ? EXIT_SUCCESS : EXIT_WORK_FAILED;
 }
 
+static const option_row options[] = {
+    {"all", NULL, "every property, not the summary", offsetof(request, all)},
+    {"json", NULL, "every property, as {\"devices\": [...], \"problems\": [...]}",
+     offsetof(request, json)},
+    {0}};
+
 const command devices_command = {
-    "devices", "List the host and every GPU",
-    "Usage: skerry devices [--all | --json]\n"
-    "\n"
-    "Lists the host and every GPU. With no usable GPU, it says why and how to fix it.\n"
-    "\n"
-    "  --all    every property, not the summary\n"
-    "  --json   every property, as {\"devices\": [...], \"problems\": [...]}\n"
-    "\n"
-    "Examples:\n"
+    "devices",
+    "List the host and every GPU",
+    "[--all | --json]",
+    "Lists the host and every GPU. With no usable GPU, it says why and how to fix it.",
+    (const option_group[]){{"Options", options}, {0}},
     "  skerry devices\n"
     "  skerry devices --json > machine.json\n",
-    (const struct option[]){{"all", no_argument, NULL, 'a'}, {"json", no_argument, NULL, 'j'}, {0}},
     run};

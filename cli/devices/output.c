@@ -100,8 +100,8 @@ void print_problems(const skerry_report *findings) {
 }
 
 // The library reports faults in the report, so all that it refuses is a flag, a size or a device.
-int refuse(const command *self, skerry_status status) {
-    if (status != SKERRY_ERROR_DEVICE) return usage_error(self, "%s", skerry_error_message());
+int refuse(skerry_status status) {
+    if (status != SKERRY_ERROR_DEVICE) usage_error("%s", skerry_error_message());
     report("%s", skerry_error_message());
     return EXIT_WORK_FAILED;
 }

@@ -1,7 +1,7 @@
 // Printing reports: what the device commands share.
 #pragma once
 
-#include "command.h"
+#include "options.h"
 #include "sizes.h"
 #include "skerry.h"
 
@@ -27,7 +27,7 @@ void print_csv(const skerry_report *findings);
 void print_problems(const skerry_report *findings);
 
 // Ends a command whose library call failed, and returns the exit status.
-int refuse(const command *self, skerry_status status);
+int refuse(skerry_status status);
 
 // A skerry_progress that keeps one line up to date, if standard error is a terminal.
 bool show_progress(void *verb, size_t done, size_t total);

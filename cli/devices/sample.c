@@ -1,8 +1,10 @@
 // Flags and failures in the manner of NVIDIA's samples.
 #include "sample.h"
 
+#include "manual.h"
+
 #include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -28,8 +30,33 @@ int refuse_like_sample(const char *format, ...) {
     return EXIT_WORK_FAILED;
 }
 
-const char *match_sample_flag(const char *word, const char *name) {
+// If `word` is the flag `name`, this gives what follows: nothing, or an equals sign and a value.
+static const char *match_flag(const char *word, const char *name) {
     word += strspn(word, "-");
     const size_t length = strcspn(word, "=");
     return length == strlen(name) && !strncasecmp(word, name, length) ? word + length : NULL;
+}
+
+void parse_sample_flags(int argc, char **argv, void *settings) {
+    for (int i = 1; i < argc; i++) {
+        const char *word = argv[i], *rest = NULL;
+        if (match_flag(word, "noprompt")) continue; // there is no prompt to leave out
+        if (match_flag(word, "help") || match_flag(word, "h")) {
+            print_help(running_command);
+            exit(EXIT_SUCCESS);
+        }
+        if (!option_at(running_command, 0))
+            exit(refuse_like_sample("%s takes no flags, and was given '%s'", running_command->name,
+                                    word));
+        const option_row *row;
+        for (int k = 0; (row = option_at(running_command, k)); k++)
+            if ((rest = match_flag(word, row->name))) break;
+        if (!rest || (!row->value && *rest))
+            exit(refuse_like_sample("unknown flag '%s'; --help lists the flags", word));
+        const char *text = !row->value ? "" : *rest ? rest + 1 : argv[++i];
+        if (!text) exit(refuse_like_sample("%s needs a value", word));
+        if (!store_option(row, text, settings))
+            exit(refuse_like_sample("--%s takes %s, not '%s'", row->name, row->kind->expected,
+                                    text));
+    }
 }

@@ -9,6 +9,6 @@ int fail_like_sample(const skerry_report *findings);
 // Likewise for a refusal of our own.
 int refuse_like_sample(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// The samples take a flag with two dashes, one or none, and in any case. If `word` is the flag
-// `name`, this returns what follows the name: nothing, or an equals sign and a value.
-const char *match_sample_flag(const char *word, const char *name);
+// Like parse_options, but the samples take a flag with two dashes, one or none, and in any case.
+// Wrong usage exits as the samples do.
+void parse_sample_flags(int argc, char **argv, void *settings);

@@ -16,17 +16,20 @@ bool parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *numb
            *number <= most;
 }
 
-void take_schedule_option(const command *self, int option, schedule_settings *settings) {
-    if (option == 'd') settings->options.execution.device = optarg;
-    if (option == 'T') settings->trace = optarg;
-    if (option == 's' && !parse_whole(optarg, 0, UINT64_MAX, &settings->seed, NULL))
-        exit(usage_error(self, "--seed takes a whole number, not '%s'", optarg));
-    if (option != 't') return;
-    uint64_t threads;
-    if (!parse_whole(optarg, 1, INT32_MAX, &threads, NULL))
-        exit(usage_error(self, "--threads takes a positive whole number, not '%s'", optarg));
-    settings->options.execution.threads = (int32_t)threads;
+static bool parse_seed(const char *text, void *field) {
+    return parse_whole(text, 0, UINT64_MAX, field, NULL);
 }
+
+const value_kind seed_value = {parse_seed, "a whole number"};
+
+const option_row schedule_options[] = {
+    {"device", "LIST", "auto, cpu, cuda, cuda:1, or a list such as cpu,cuda (default: auto)",
+     offsetof(schedule_settings, options.execution.device), &device_value},
+    {"threads", "N", "CPU threads (default: all that this process may use)",
+     offsetof(schedule_settings, options.execution.threads), &thread_value},
+    {"trace", "FILE", "write where and when the work ran, as a Chrome trace",
+     offsetof(schedule_settings, trace), &path_value},
+    {0}};
 
 // Multiplying by odd constants and folding the top down spreads every bit over the word.
 uint64_t random_bits(uint64_t seed, uint64_t index) {
@@ -63,10 +66,10 @@ skerry_status write_trace(const schedule_settings *settings, const skerry_timeli
     return settings->trace ? skerry_timeline_write(timeline, settings->trace) : SKERRY_OK;
 }
 
-int conclude(const command *self, skerry_status status) {
+int conclude(skerry_status status) {
     if (!status) return EXIT_SUCCESS;
     fflush(stdout);
-    if (status == SKERRY_ERROR_ARGUMENT) return usage_error(self, "%s", skerry_error_message());
+    if (status == SKERRY_ERROR_ARGUMENT) usage_error("%s", skerry_error_message());
     report("%s", skerry_error_message());
     return EXIT_WORK_FAILED;
 }

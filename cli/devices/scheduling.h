@@ -3,18 +3,6 @@
 
 #include "output.h"
 
-#define SCHEDULE_OPTIONS                                                                           \
-    {"device", required_argument, NULL, 'd'}, {"threads", required_argument, NULL, 't'},           \
-        {"trace", required_argument, NULL, 'T'}, {                                                 \
-        "seed", required_argument, NULL, 's'                                                       \
-    }
-
-#define SCHEDULE_HELP                                                                              \
-    "  --seed S        chooses the random numbers (default: 1)\n"                                  \
-    "  --device LIST   auto, cpu, cuda, cuda:1, or a list such as cpu,cuda (default: auto)\n"      \
-    "  --threads N     CPU threads (default: all that this process may use)\n"                     \
-    "  --trace FILE    write where and when the work ran, as a Chrome trace\n"
-
 typedef struct {
     skerry_schedule_options options;
     const char *trace;
@@ -25,8 +13,9 @@ typedef struct {
 bool parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number,
                  const char **end);
 
-// Takes one of SCHEDULE_OPTIONS, and ignores others. It exits on a wrong value.
-void take_schedule_option(const command *self, int option, schedule_settings *settings);
+// For a command whose settings start with its schedule_settings.
+extern const option_row schedule_options[];
+extern const value_kind seed_value;
 
 // Element `index` of the sequence that `seed` names: any 64 bits.
 uint64_t random_bits(uint64_t seed, uint64_t index);
@@ -38,4 +27,4 @@ void print_shares(const skerry_timeline *timeline);
 skerry_status write_trace(const schedule_settings *settings, const skerry_timeline *timeline);
 
 // Reports the library's failure, if any, and returns the exit status.
-int conclude(const command *self, skerry_status status);
+int conclude(skerry_status status);

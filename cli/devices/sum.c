@@ -1,5 +1,4 @@
 // skerry sum: the exact sum of a file's floats, or of random ones.
-#include "commands.h"
 #include "formats/formats.h"
 #include "scheduling.h"
 
@@ -19,7 +18,7 @@ static int sum_array(const skerry_array *array, schedule_settings *settings) {
         print_shares(timeline);
         status = write_trace(settings, timeline);
     }
-    const int exit_status = conclude(&sum_command, status);
+    const int exit_status = conclude(status);
     skerry_timeline_destroy(timeline);
     skerry_context_destroy(context);
     return exit_status;
@@ -29,7 +28,7 @@ static int sum_random(int64_t count, schedule_settings *settings) {
     void *memory;
     const skerry_status status =
         skerry_memory_allocate(SKERRY_HOST, count * sizeof(float), &memory);
-    if (status) return conclude(&sum_command, status);
+    if (status) return conclude(status);
     float *values = memory;
     for (int64_t i = 0; i < count; i++)
         values[i] = (float)(int32_t)(random_bits(settings->seed, i) >> 40) * 0x1p-24f;
@@ -53,7 +52,7 @@ static bool is_same_file(const char *first, const char *second) {
 
 static int sum_file(const char *path, schedule_settings *settings) {
     if (settings->trace && is_same_file(path, settings->trace))
-        return usage_error(&sum_command, "--trace would overwrite the input");
+        usage_error("--trace would overwrite the input");
     const read_options options = {INT64_MAX, .image_axes = 1, .any_order = true,
                                   .claim = allow_any_size};
     const file_format format = format_of_file(path, &options.raw);
@@ -74,32 +73,38 @@ static int sum_file(const char *path, schedule_settings *settings) {
     return exit_status;
 }
 
+typedef struct {
+    schedule_settings schedule;
+    int64_t random; // negative without the option
+} request;
+
 static int run(int argc, char **argv) {
-    schedule_settings settings = {.seed = 1};
-    const char *random = NULL;
-    for (int option; (option = next_option(&sum_command, argc, argv, "")) != -1;) {
-        if (option == 'r') random = optarg;
-        take_schedule_option(&sum_command, option, &settings);
-    }
-    if (argc - optind != !random)
-        return usage_error(&sum_command, "give one NPY file, or --random N");
-    if (!random) return sum_file(argv[optind], &settings);
-    uint64_t count;
-    if (!parse_whole(random, 0, (uint64_t)1 << 48, &count, NULL))
-        return usage_error(&sum_command, "--random takes a number of elements, not '%s'", random);
-    return sum_random((int64_t)count, &settings);
+    request asked = {{.seed = 1}, -1};
+    const int first = parse_options(argc, argv, &asked);
+    if (argc - first != (asked.random < 0)) usage_error("give one NPY file, or --random N");
+    return asked.random < 0 ? sum_file(argv[first], &asked.schedule)
+                            : sum_random(asked.random, &asked.schedule);
 }
 
+static bool parse_elements(const char *text, void *field) {
+    return parse_count(text, 0, (int64_t)1 << 48, field);
+}
+
+static const option_row options[] = {{"random", "N", "sum N random float32 numbers from 0 to 1",
+                                      offsetof(request, random),
+                                      &(const value_kind){parse_elements, "a number of elements"}},
+                                     {"seed", "S", "chooses those numbers (default: 1)",
+                                      offsetof(request, schedule.seed), &seed_value},
+                                     {0}};
+
 const command sum_command = {
-    "sum", "Add up floats exactly, on the CPU and any GPUs",
-    "Usage: skerry sum FILE.npy | --random N [options]\n"
-    "\n"
-    "Prints the exact sum of float32 or float64 data, rounded once to 17 significant digits. It "
-    "is\n"
-    "the same on any device. Each device's share of the data and its rate follow.\n"
-    "\n"
-    "  --random N      sum N random float32 numbers from 0 to 1\n" SCHEDULE_HELP "\n"
-    "Examples:\n"
+    "sum",
+    "Add up floats exactly, on the CPU and any GPUs",
+    "FILE.npy | --random N [OPTIONS]",
+    "Prints the exact sum of float32 or float64 data, rounded once to 17 significant digits. It is "
+    "the same on any device. Each device's share of the data and its rate follow.",
+    (const option_group[]){{"Options", options}, {NULL, schedule_options}, {0}},
     "  skerry sum weights.npy\n"
     "  skerry sum --random 33554432 --device cpu,cuda\n",
-    (const struct option[]){{"random", required_argument, NULL, 'r'}, SCHEDULE_OPTIONS, {0}}, run};
+    run,
+    .takes_files = true};

@@ -1,5 +1,4 @@
 // skerry tasks: random matrix-vector products, where each ran, and a check of every result.
-#include "commands.h"
 #include "scheduling.h"
 
 #include <float.h>
@@ -142,7 +141,7 @@ static int multiply(skerry_context *context, products *all, const schedule_setti
                TIMED_RUNS);
     }
     for (int i = 0; i < TIMED_RUNS; i++) skerry_timeline_destroy(runs[i]);
-    return status ? conclude(&tasks_command, status) : right ? EXIT_SUCCESS : EXIT_WORK_FAILED;
+    return status ? conclude(status) : right ? EXIT_SUCCESS : EXIT_WORK_FAILED;
 }
 
 // The first GPU that the device list names, or else the first that there is.
@@ -161,45 +160,38 @@ static int run_products(products *all, const char *sizes, const schedule_setting
         all->shapes[i][0] = LEAST_ORDER + (int64_t)(random_bits(settings->seed, i) %
                                                     (MOST_ORDER - LEAST_ORDER + 1));
     if (sizes && !read_sizes(all, sizes))
-        return usage_error(&tasks_command, "--sizes takes orders such as 569,904, not '%s'", sizes);
+        usage_error("--sizes takes orders such as 569,904, not '%s'", sizes);
     skerry_context *context;
     const skerry_status status = skerry_context_create(&context);
-    const int exit_status =
-        status ? conclude(&tasks_command, status) : multiply(context, all, settings);
+    const int exit_status = status ? conclude(status) : multiply(context, all, settings);
     skerry_context_destroy(context);
     if (all->resident && all->block != all->host) skerry_memory_free(all->resident, all->block);
     skerry_memory_free(SKERRY_HOST, all->host);
     return exit_status;
 }
 
-static int run(int argc, char **argv) {
-    const command *self = &tasks_command;
-    schedule_settings settings = {.seed = 1};
-    const char *sizes = NULL, *resident = "host";
-    uint64_t count = 0, listed = 1;
-    for (int option; (option = next_option(self, argc, argv, "")) != -1;) {
-        if (option == 'c' && !parse_whole(optarg, 1, MOST_TASKS, &count, NULL))
-            return usage_error(self, "--count takes 1 to %d, not '%s'", MOST_TASKS, optarg);
-        if (option == 'z') sizes = optarg;
-        if (option == 'r') resident = optarg;
-        take_schedule_option(self, option, &settings);
-    }
-    if (optind < argc) return usage_error(self, "unexpected argument '%s'", argv[optind]);
-    const bool on_gpu = !strcmp(resident, "device");
-    if (!on_gpu && strcmp(resident, "host") != 0)
-        return usage_error(self, "--resident takes host or device, not '%s'", resident);
-    for (const char *letter = sizes; letter && *letter; letter++) listed += *letter == ',';
-    if (sizes && count && count != listed)
-        return usage_error(self, "--count is %" PRIu64 ", but --sizes lists %" PRIu64, count,
-                           listed);
+typedef struct {
+    schedule_settings schedule;
+    const char *sizes;
+    int64_t count;
+    bool on_gpu;
+} request;
 
-    products all = {sizes ? listed : count ? count : 40};
-    all.resident = on_gpu ? first_gpu(settings.options.execution.device) : SKERRY_HOST;
+static int run(int argc, char **argv) {
+    request asked = {{.seed = 1}};
+    parse_options(argc, argv, &asked);
+    int64_t listed = 1;
+    for (const char *letter = asked.sizes; letter && *letter; letter++) listed += *letter == ',';
+    if (asked.sizes && asked.count && asked.count != listed)
+        usage_error("--count is %" PRId64 ", but --sizes lists %" PRId64, asked.count, listed);
+
+    products all = {asked.sizes ? listed : asked.count ? asked.count : 40};
+    all.resident = asked.on_gpu ? first_gpu(asked.schedule.options.execution.device) : SKERRY_HOST;
     all.shapes = calloc(all.count, sizeof *all.shapes);
     all.matrices = calloc(3 * all.count, sizeof *all.matrices);
     int exit_status = EXIT_WORK_FAILED;
     if (all.shapes && all.matrices)
-        exit_status = run_products(&all, sizes, &settings);
+        exit_status = run_products(&all, asked.sizes, &asked.schedule);
     else
         report("out of memory");
     free(all.shapes);
@@ -207,23 +199,34 @@ static int run(int argc, char **argv) {
     return exit_status;
 }
 
+static bool parse_task_count(const char *text, void *field) {
+    return parse_count(text, 1, MOST_TASKS, field);
+}
+
+static bool parse_residence(const char *text, void *on_gpu) {
+    *(bool *)on_gpu = !strcmp(text, "device");
+    return *(bool *)on_gpu || !strcmp(text, "host");
+}
+
+static const option_row options[] = {
+    {"count", "N", "products, of random order from 64 to 999 (default: 40)",
+     offsetof(request, count), &(const value_kind){parse_task_count, "1 to 1000000"}},
+    {"sizes", "LIST", "the orders, such as 569,904,97", offsetof(request, sizes),
+     &(const value_kind){parse_text, "a list of orders"}},
+    {"resident", "AT", "host or device: where the data lies (default: host)",
+     offsetof(request, on_gpu),
+     &(const value_kind){parse_residence, "host or device", "host device"}},
+    {"seed", "S", "chooses the random numbers (default: 1)", offsetof(request, schedule.seed),
+     &seed_value},
+    {0}};
+
 const command tasks_command = {
-    "tasks", "Schedule random matrix-vector products, and show where each ran",
-    "Usage: skerry tasks [--count N | --sizes LIST] [--resident host|device] [options]\n"
-    "\n"
-    "Multiplies random square float64 matrices by vectors, wherever that finishes first. It "
-    "prints\n"
-    "each placement, checks every result against a plain loop, and prints the time.\n"
-    "\n"
-    "  --count N       products, of random order from 64 to 999 (default: 40)\n"
-    "  --sizes LIST    the orders, such as 569,904,97\n"
-    "  --resident AT   host or device: where the data lies (default: host)\n" SCHEDULE_HELP "\n"
-    "Examples:\n"
+    "tasks",
+    "Schedule random matrix-vector products, and show where each ran",
+    "[--count N | --sizes LIST] [--resident host|device] [OPTIONS]",
+    "Multiplies random square float64 matrices by vectors, wherever that finishes first. It prints "
+    "each placement, checks every result against a plain loop, and prints the time.",
+    (const option_group[]){{"Options", options}, {NULL, schedule_options}, {0}},
     "  skerry tasks\n"
     "  skerry tasks --resident device --trace tasks.json\n",
-    (const struct option[]){{"count", required_argument, NULL, 'c'},
-                            {"sizes", required_argument, NULL, 'z'},
-                            {"resident", required_argument, NULL, 'r'},
-                            SCHEDULE_OPTIONS,
-                            {0}},
     run};

@@ -122,3 +122,5 @@ bool write_failed(void) { return FAIL("%s", strerror(errno)); }
 bool write_bytes(FILE *file, const void *data, size_t size) {
     return fwrite(data, 1, size, file) == size || write_failed();
 }
+
+bool flush_file(FILE *file) { return (!fflush(file) && !ferror(file)) || write_failed(); }

@@ -75,5 +75,8 @@ bool write_raw(FILE *file, const picture *content);
 // fwrite that records the cause of a failure.
 bool write_bytes(FILE *file, const void *data, size_t size);
 
+// Gives false if this or any earlier write failed.
+bool flush_file(FILE *file);
+
 // Records errno as the cause of a failed write, and is false.
 bool write_failed(void);

@@ -87,25 +87,22 @@ static int compare_uses(const void *left, const void *right) {
     return order ? order : a->order < b->order ? -1 : 1;
 }
 
-static int refuse_clashes(const settings *asked, use_list *list) {
-    if (!list->count) return EXIT_SUCCESS;
+static void refuse_clashes(use_list *list) {
+    if (!list->count) return;
     qsort(list->uses, list->count, sizeof *list->uses, compare_uses);
     for (const file_use *later = list->uses + 1; later < list->uses + list->count; later++) {
         const file_use *earlier = later - 1;
         if (!later->made_from || compare_files(earlier, later)) continue;
         if (!earlier->made_from)
-            return usage_error(asked->command, "writing %s would overwrite the input %s",
-                               later->path, earlier->path);
+            usage_error("writing %s would overwrite the input %s", later->path, earlier->path);
         if (earlier->made_from == later->made_from)
-            return usage_error(asked->command, "both outputs of %s would be written to %s",
-                               later->made_from, later->path);
-        return usage_error(asked->command, "%s and %s would both be written to %s",
-                           earlier->made_from, later->made_from, later->path);
+            usage_error("both outputs of %s would be written to %s", later->made_from, later->path);
+        usage_error("%s and %s would both be written to %s", earlier->made_from, later->made_from,
+                    later->path);
     }
-    return EXIT_SUCCESS;
 }
 
-int check_outputs(const settings *asked, const input_list *inputs) {
+void check_outputs(const settings *asked, const input_list *inputs) {
     use_list list = {0};
     const input_file *end = inputs->files + inputs->count;
     add_use(&list, asked->file_list, NULL);
@@ -118,10 +115,9 @@ int check_outputs(const settings *asked, const input_list *inputs) {
         add_use(&list, file->output, file->path);
         add_use(&list, file->preview, file->path);
     }
-    const int status = refuse_clashes(asked, &list);
+    refuse_clashes(&list);
     for (size_t i = 0; i < list.count; i++) free(list.uses[i].resolved);
     free(list.uses);
     free(list.folder);
     free(list.resolved_folder);
-    return status;
 }

@@ -159,8 +159,7 @@ int try_settings(skerry_context *context, const settings *asked) {
     options.wrap = 0;
     const skerry_status status =
         skerry_label(context, &image.input, &image.output, 1, NULL, &options);
-    if (status == SKERRY_ERROR_ARGUMENT)
-        return usage_error(asked->command, "%s", skerry_error_message());
+    if (status == SKERRY_ERROR_ARGUMENT) usage_error("%s", skerry_error_message());
     if (status) report("%s", skerry_error_message());
     return status ? EXIT_WORK_FAILED : EXIT_SUCCESS;
 }

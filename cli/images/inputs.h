@@ -21,16 +21,15 @@ typedef struct {
 input_list list_inputs(const settings *asked);
 void free_inputs(input_list *inputs);
 
-// Gives each input the --intensity file, or the file of its name in that folder. Returns an exit
-// status.
-int pair_intensities(const settings *asked, input_list *inputs);
+// Gives each input the --intensity file, or the file of its name in that folder.
+bool pair_intensities(const settings *asked, input_list *inputs);
 
 // Names each file's outputs and creates their folders. It refuses outputs that would replace an
-// input or each other. Returns an exit status.
-int plan_outputs(const settings *asked, input_list *inputs);
+// input or each other.
+bool plan_outputs(const settings *asked, input_list *inputs);
 
 // The part of that which refuses clashes.
-int check_outputs(const settings *asked, const input_list *inputs);
+void check_outputs(const settings *asked, const input_list *inputs);
 
 // Where temporary files go: TMPDIR, or else beside the outputs, because /tmp may be held in memory.
 char *choose_temporary_folder(const settings *asked, const input_list *inputs);

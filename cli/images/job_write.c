@@ -10,7 +10,7 @@
 static bool save(const char *path, file_format format, const picture *content) {
     staged_file file;
     const bool written = stage_file(&file, path) && write_picture(file.stream, format, content);
-    return finish_file(&file, written) || FAIL("could not write %s: %s", path, failure_cause());
+    return finish_file(&file, written) || could_not_write(path);
 }
 
 // A cleaned image has the input's values, and in an image file they get their colours back.

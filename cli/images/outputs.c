@@ -33,24 +33,21 @@ static char *name_in_folder(const char *folder, const char *input, file_format f
 }
 
 // Gives each input a path under `path`, or the one input `path` itself.
-static int name_outputs(const settings *asked, input_list *inputs, bool previews) {
+static void name_outputs(const settings *asked, input_list *inputs, bool previews) {
     const char *path = previews ? asked->preview : asked->output;
     const char *option = previews ? "--preview" : "-o";
     const file_format wanted = previews ? FORMAT_PNG : asked->format;
-    if (!path) return EXIT_SUCCESS;
+    if (!path) return;
     const bool folder = names_folder(inputs, path);
     const file_format named = format_of_name(path, NULL);
     if (folder && named && !is_folder(path))
-        return usage_error(asked->command, "with several inputs, %s names a folder, not %s", option,
-                           path);
+        usage_error("with several inputs, %s names a folder, not %s", option, path);
     if (!folder && named && wanted && named != wanted)
-        return usage_error(asked->command, "%s %s must end in %s", option, path,
-                           output_extension(wanted));
+        usage_error("%s %s must end in %s", option, path, output_extension(wanted));
     if (!folder && !wanted && !output_extension(named))
-        return usage_error(asked->command,
-                           "-o %s must end in .npy, .png, .tif, .nii, .nii.gz or .raw, or in / for "
-                           "a folder",
-                           path);
+        usage_error("-o %s must end in .npy, .png, .tif, .nii, .nii.gz or .raw, or in / for "
+                    "a folder",
+                    path);
     for (input_file *file = inputs->files; file < inputs->files + inputs->count; file++) {
         const file_format format = wanted   ? wanted
                                    : folder ? default_format(asked, file->path)
@@ -59,7 +56,6 @@ static int name_outputs(const settings *asked, input_list *inputs, bool previews
             folder ? name_in_folder(path, file->path, format) : format_path("%s", path);
         if (!previews) file->output_format = format;
     }
-    return EXIT_SUCCESS;
 }
 
 static bool create_folders_above(const char *path) {
@@ -75,20 +71,16 @@ static bool create_folders_above(const char *path) {
     return done;
 }
 
-int plan_outputs(const settings *asked, input_list *inputs) {
-    if (!asked->output && !asked->preview && !asked->stats) return EXIT_SUCCESS;
+bool plan_outputs(const settings *asked, input_list *inputs) {
+    if (!asked->output && !asked->preview && !asked->stats) return true;
     // With the table's name left out, `--stats *.png` would take the first image for it.
     if (asked->stats && format_of_name(asked->stats, NULL))
-        return usage_error(asked->command, "--stats writes CSV, and %s is named like an image",
-                           asked->stats);
-    int status = name_outputs(asked, inputs, false);
-    if (!status) status = name_outputs(asked, inputs, true);
-    if (!status) status = check_outputs(asked, inputs);
-    if (status) return status;
-    const bool created = create_folders_above(inputs->files->output) &&
-                         create_folders_above(inputs->files->preview) &&
-                         create_folders_above(asked->stats);
-    return created ? EXIT_SUCCESS : EXIT_WORK_FAILED;
+        usage_error("--stats writes CSV, and %s is named like an image", asked->stats);
+    name_outputs(asked, inputs, false);
+    name_outputs(asked, inputs, true);
+    check_outputs(asked, inputs);
+    return create_folders_above(inputs->files->output) &&
+           create_folders_above(inputs->files->preview) && create_folders_above(asked->stats);
 }
 
 char *choose_temporary_folder(const settings *asked, const input_list *inputs) {

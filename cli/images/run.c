@@ -23,7 +23,11 @@ static void receive(void *receiver, job *finished) {
     show_job(&run->screen, finished);
 }
 
-static int process(skerry_context *context, const settings *asked, const input_list *inputs) {
+static int process(skerry_context *context, settings *asked, const input_list *inputs) {
+    char *folder = choose_temporary_folder(asked, inputs);
+    asked->reading.temporary_folder = folder;
+    asked->budget = find_budget(asked->memory);
+    asked->reading.buffer_bytes = asked->budget / 2;
     run_state run = {0};
     bool table_is_sound = !asked->stats || open_table_file(&run.table, asked), ran = false;
     if (table_is_sound) {
@@ -33,13 +37,13 @@ static int process(skerry_context *context, const settings *asked, const input_l
         if (!ran) report("%s", failure_cause());
     }
     if (asked->stats) table_is_sound &= close_table_file(&run.table);
-    if (!table_is_sound) report("could not write %s: %s", asked->stats, failure_cause());
+    if (!table_is_sound && !could_not_write(asked->stats)) report("%s", failure_cause());
+    free(folder);
     return ran && table_is_sound && !run.screen.failed && !inputs->incomplete ? EXIT_SUCCESS
                                                                               : EXIT_WORK_FAILED;
 }
 
-int run_image_command(const command *self, int argc, char **argv) {
-    settings asked = parse_settings(self, argc, argv);
+int run_image_command(settings asked) {
     if (asked.output || asked.preview || asked.stats) guard_staged_files();
     skerry_context *context;
     if (skerry_context_create(&context)) {
@@ -49,13 +53,9 @@ int run_image_command(const command *self, int argc, char **argv) {
     int status = try_settings(context, &asked);
     if (!status) {
         input_list inputs = list_inputs(&asked);
-        status = inputs.count ? pair_intensities(&asked, &inputs) : EXIT_WORK_FAILED;
-        if (!status) status = plan_outputs(&asked, &inputs);
-        char *folder = status ? NULL : choose_temporary_folder(&asked, &inputs);
-        asked.reading.temporary_folder = folder;
-        asked.reading.buffer_bytes = (asked.budget = find_budget(asked.memory)) / 2;
-        if (!status) status = process(context, &asked, &inputs);
-        free(folder);
+        const bool planned =
+            inputs.count && pair_intensities(&asked, &inputs) && plan_outputs(&asked, &inputs);
+        status = planned ? process(context, &asked, &inputs) : EXIT_WORK_FAILED;
         free_inputs(&inputs);
     }
     skerry_context_destroy(context);

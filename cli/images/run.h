@@ -1,7 +1,7 @@
 // A whole run of an image command.
 #pragma once
 
-#include "command.h"
+#include "images/settings.h"
 
 // Returns the exit status.
-int run_image_command(const command *self, int argc, char **argv);
+int run_image_command(settings asked);

@@ -10,7 +10,6 @@ typedef struct {
 } colour_choice;
 
 typedef struct {
-    const command *command;
     bool cleaning;
     char **arguments; // files and folders
     int argument_count;
@@ -19,6 +18,7 @@ typedef struct {
     file_format format;     // FORMAT_UNKNOWN unless --format names one
     skerry_type label_type; // 0 unless --label-type names one
     bool json, quiet, otsu, moments;
+    bool binary, by_value, slices; // as typed; `labelling` and `reading` hold their effect
     double spacing[3];
     int spacing_count;
     int64_t fill_holes;
@@ -31,10 +31,18 @@ typedef struct {
     skerry_label_options labelling;
 } settings;
 
-extern const struct option label_options[], clean_options[];
+// The `field` of an option's row.
+#define SETTING(member) offsetof(settings, member)
+enum { ALL_SETTINGS = 0 };
+
+extern const option_row output_options[], filter_options[], foreground_options[], reading_options[],
+    running_options[];
+
+#define KINDS_OF_INPUT                                                                             \
+    "An input is a folder, or a PNG, TIFF, JPEG, PNM, NIfTI, NPY or headerless file."
 
 // Exits on wrong usage.
-settings parse_settings(const command *self, int argc, char **argv);
+settings parse_settings(int argc, char **argv);
 
 bool table_is_on_standard_output(const settings *asked);
 bool has_threshold(const settings *asked);

@@ -2,14 +2,9 @@
 #include "images/slab.h"
 
 #include "formats/stored.h"
+#include "images/staging.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-
-static bool could_not_write(const char *path) {
-    return FAIL("could not write %s: %s", path, strerror(errno));
-}
 
 typedef struct {
     int64_t shape[3], origin[3], pixels;
@@ -78,8 +73,7 @@ static bool write_rows(stream *self, skerry_packet *rows, const skerry_measure_o
                                        work->columns, measured, 0, measured->table.rows},
                          work->spilled_rows);
     release_measurements(measured);
-    return done && ((!fflush(work->spilled_rows) && !ferror(work->spilled_rows)) ||
-                    could_not_write(work->asked->stats));
+    return done && (flush_file(work->spilled_rows) || could_not_write(work->asked->stats));
 }
 
 bool finish_slab(stream *self, slab part, const skerry_packet *numbering) {

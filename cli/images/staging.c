@@ -92,3 +92,7 @@ bool finish_file(staged_file *file, bool complete) {
     *file = (staged_file){0};
     return complete;
 }
+
+bool could_not_write(const char *path) {
+    return FAIL("could not write %s: %s", path, failure_cause());
+}

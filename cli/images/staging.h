@@ -19,3 +19,6 @@ bool stage_file(staged_file *file, const char *path);
 // Puts the file in its place if it is `complete`, and otherwise removes it. Returns whether it is
 // in place.
 bool finish_file(staged_file *file, bool complete);
+
+// Adds the path to the recorded cause of a failure, and is false.
+bool could_not_write(const char *path);

@@ -178,8 +178,7 @@ bool label_in_slabs(job *self, int threads) {
     stream all = {self, .threads = threads, .bar = start_progress(!self->asked->quiet, true),
                   .image = self->images};
     staged_file output = {0};
-    bool done = (!path || open_labels(&all, &output) ||
-                 FAIL("could not write %s: %s", path, failure_cause())) &&
+    bool done = (!path || open_labels(&all, &output) || could_not_write(path)) &&
                 (all.seams = open_temporary(folder)) &&
                 (!self->asked->stats || (self->spilled_rows = open_temporary(folder))) &&
                 succeeded(&all, skerry_context_create(&all.context));
@@ -188,6 +187,5 @@ bool label_in_slabs(job *self, int threads) {
     erase_progress(&all.bar);
     skerry_context_destroy(all.context);
     if (all.seams) fclose(all.seams);
-    return finish_file(&output, done) ||
-           (done && FAIL("could not write %s: %s", path, failure_cause()));
+    return finish_file(&output, done) || (done && could_not_write(path));
 }

@@ -53,7 +53,7 @@ static bool copy_with_all_columns(const table_file *self, FILE *to) {
     for (const table_stretch *stretch = self->stretches; stretch < end; stretch++)
         for (int64_t row = 0; row < stretch->rows; row++)
             widen_row(self->stream, stretch->columns, all, to);
-    return (!fflush(to) && !ferror(to) && !ferror(self->stream)) || write_failed();
+    return flush_file(to) && (!ferror(self->stream) || write_failed());
 }
 
 static bool deliver_copy(const table_file *self) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool parse_scalar(const char *text, skerry_scalar *scalar) {
+static bool parse_scalar(const char *text, skerry_scalar *scalar) {
     char *end;
     const int base = strncasecmp(text, "0x", 2) ? 10 : 16;
     errno = 0;
@@ -19,24 +19,28 @@ bool parse_scalar(const char *text, skerry_scalar *scalar) {
     return end > text && !*end && !isspace((unsigned char)*text) && !isnan(scalar_value(*scalar));
 }
 
-bool parse_count(const char *text, int64_t least, int64_t most, int64_t *count) {
-    skerry_scalar scalar;
-    if (!parse_scalar(text, &scalar)) return false;
-    const double value = scalar_value(scalar);
-    if (value < (double)least || value > (double)most || value > 0x1p62 || value != floor(value))
-        return false;
-    *count = (int64_t)value;
-    return true;
+static bool parse_threshold(const char *text, void *field) {
+    settings *asked = field;
+    asked->otsu = !strcasecmp(text, "otsu");
+    return asked->otsu || parse_scalar(text, &asked->labelling.threshold);
 }
 
-bool parse_small_count(const char *text, int least, int most, int32_t *count) {
-    int64_t wide;
-    if (!parse_count(text, least, most, &wide)) return false;
-    *count = (int32_t)wide;
-    return true;
+static bool parse_pixels(const char *text, void *field) {
+    return parse_count(text, 0, INT64_MAX, field);
 }
 
-bool parse_channel(const char *text, channel_choice *choice) {
+static bool parse_axes(const char *text, void *field) {
+    return parse_small_count(text, 1, 3, field);
+}
+
+static bool parse_shape(const char *text, void *field) { return parse_raw_shape(text, field); }
+
+static bool parse_any_type(const char *text, void *field) {
+    return (*(skerry_type *)field = parse_type(text)) != 0;
+}
+
+static bool parse_channel(const char *text, void *field) {
+    channel_choice *choice = field;
     static const struct {
         const char *name;
         channel_choice choice;
@@ -53,7 +57,8 @@ bool parse_channel(const char *text, channel_choice *choice) {
     return parse_small_count(text, 0, INT32_MAX, &choice->number);
 }
 
-bool parse_format(const char *text, file_format *format) {
+static bool parse_format(const char *text, void *field) {
+    file_format *format = field;
     char extension[16];
     size_t stem;
     snprintf(extension, sizeof extension, ".%s", text + (*text == '.'));
@@ -61,12 +66,14 @@ bool parse_format(const char *text, file_format *format) {
     return !stem && output_extension(*format);
 }
 
-bool parse_connectivity(const char *text, int32_t *connectivity) {
+static bool parse_connectivity(const char *text, void *field) {
+    int32_t *connectivity = field;
     const uint32_t valid = 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6 | 1 << 8 | 1 << 18 | 1 << 26;
     return parse_small_count(text, 1, 26, connectivity) && valid >> *connectivity & 1;
 }
 
-bool parse_label_type(const char *text, skerry_type *type) {
+static bool parse_label_type(const char *text, void *field) {
+    skerry_type *type = field;
     *type = parse_type(text);
     return *type == SKERRY_UINT16 || *type == SKERRY_INT32 || *type == SKERRY_UINT32 ||
            *type == SKERRY_INT64;
@@ -84,7 +91,7 @@ static int parse_list(const char *text, double numbers[3]) {
     return 0;
 }
 
-bool parse_colour(const char *text, colour_choice *colour) {
+static bool parse_colour(const char *text, colour_choice *colour) {
     static const char *const names[][2] = {
         {"black", "#000000"}, {"white", "#ffffff"},   {"red", "#ff0000"},  {"green", "#00ff00"},
         {"blue", "#0000ff"},  {"magenta", "#ff00ff"}, {"cyan", "#00ffff"}, {"yellow", "#ffff00"}};
@@ -104,14 +111,16 @@ bool parse_colour(const char *text, colour_choice *colour) {
     return colour->given = true;
 }
 
-bool parse_spacing(const char *text, settings *asked) {
+static bool parse_spacing(const char *text, void *field) {
+    settings *asked = field;
     asked->spacing_count = parse_list(text, asked->spacing);
     for (int i = 0; i < asked->spacing_count; i++)
         if (!isfinite(asked->spacing[i]) || asked->spacing[i] <= 0) return false;
     return asked->spacing_count > 0;
 }
 
-bool parse_wrap(const char *text, uint32_t *wrap) {
+static bool parse_wrap(const char *text, void *field) {
+    uint32_t *wrap = field;
     double axes[3];
     const int count = parse_list(text, axes);
     for (int i = 0; i < count; i++) {
@@ -120,3 +129,33 @@ bool parse_wrap(const char *text, uint32_t *wrap) {
     }
     return count > 0;
 }
+
+static bool parse_background(const char *text, void *field) {
+    settings *asked = field;
+    asked->labelling.no_background = !strcasecmp(text, "none");
+    return asked->labelling.no_background || parse_colour(text, &asked->background_colour) ||
+           parse_scalar(text, &asked->labelling.background);
+}
+
+const value_kind threshold_value = {parse_threshold, "a number or otsu", "otsu"};
+const value_kind background_value = {
+    parse_background, "a number, none, or a colour such as white, #ff8000 or 255,128,0",
+    "none white black"};
+const value_kind spacing_value = {parse_spacing,
+                                  "one positive number, or one for each axis, as in 2,0.5,0.5"};
+const value_kind pixels_value = {parse_pixels, "a number of pixels"};
+const value_kind connectivity_value = {parse_connectivity,
+                                       "4 or 8 in 2D, 6, 18 or 26 in 3D, or 1, 2 or 3"};
+const value_kind axes_value = {parse_axes, "1, 2 or 3"};
+const value_kind wrap_value = {parse_wrap, "axes from 0 to 2, as in 0,1"};
+const value_kind channel_value = {parse_channel,
+                                  "a number from 0, or red, green, blue, alpha or index",
+                                  "red green blue alpha index"};
+const value_kind format_value = {parse_format, "npy, png, tif, nii, nii.gz or raw",
+                                 "npy png tif nii nii.gz raw"};
+const value_kind shape_value = {parse_shape, "HxW or DxHxW"};
+const value_kind type_value = {
+    parse_any_type, "a type such as uint8, int16 or float32",
+    "bool uint8 int8 uint16 int16 uint32 int32 uint64 int64 float16 bfloat16 float32 float64"};
+const value_kind label_type_value = {parse_label_type, "uint16, int32, uint32 or int64",
+                                     "uint16 int32 uint32 int64"};

@@ -1,15 +1,13 @@
-// Reading the values of options. Each of these gives false for text that is not what it reads.
+// The kinds of values that the image commands' options take, with the types of their fields.
 #pragma once
 
 #include "images/settings.h"
+#include "options.h"
 
-bool parse_scalar(const char *text, skerry_scalar *scalar);
-bool parse_count(const char *text, int64_t least, int64_t most, int64_t *count); // Takes 1e9 too.
-bool parse_small_count(const char *text, int least, int most, int32_t *count);
-bool parse_channel(const char *text, channel_choice *choice);
-bool parse_colour(const char *text, colour_choice *colour); // A name, #rrggbb or r,g,b.
-bool parse_format(const char *text, file_format *format);
-bool parse_connectivity(const char *text, int32_t *connectivity);
-bool parse_label_type(const char *text, skerry_type *type);
-bool parse_spacing(const char *text, settings *asked);
-bool parse_wrap(const char *text, uint32_t *wrap);
+extern const value_kind threshold_value, background_value, spacing_value; // all of the settings
+extern const value_kind pixels_value;                                     // int64_t
+extern const value_kind connectivity_value, axes_value, wrap_value;       // 32 bits
+extern const value_kind channel_value;                                    // channel_choice
+extern const value_kind format_value;                                     // file_format
+extern const value_kind shape_value;                                      // raw_layout
+extern const value_kind type_value, label_type_value;                     // skerry_type

@@ -1,0 +1,63 @@
+// skerry label: counts, numbers and measures the components of images.
+#include "images/run.h"
+#include "images/values.h"
+
+static const option_row result_options[] = {
+    {"label-type", "TYPE", "uint16, int32, uint32 or int64 (default int32; uint16 in PNG)",
+     SETTING(label_type), &label_type_value},
+    {"preview", "PATH", "draw the components in colour: a PNG file, or a folder", SETTING(preview),
+     &path_value},
+    {"json", NULL, "print one JSON object for each image", SETTING(json)},
+    {0}};
+
+static const option_row measuring_options[] = {
+    {"stats", "FILE.csv", "write one table of all components; - is standard output", SETTING(stats),
+     &path_value},
+    {"intensity", "PATH",
+     "add the mean, minimum and maximum of another image: a file, a folder of files named like the "
+     "inputs, or self",
+     SETTING(intensity), &path_value, .needs = "stats"},
+    {"intensity-channel", "C", "the channel of that image", SETTING(intensity_channel),
+     &channel_value, .needs = "intensity"},
+    {"moments", NULL, "add axis lengths and, in 2D, orientation and eccentricity", SETTING(moments),
+     .needs = "stats"},
+    {"spacing", "[Z,]Y,X", "the size of a pixel; one number serves all axes", ALL_SETTINGS,
+     &spacing_value, .needs = "stats"},
+    {0}};
+
+static const option_row memory_options[] = {
+    {"memory", "SIZE",
+     "stay within this much, such as 2GiB: NPY and headerless files of any size then go in slabs, "
+     "to .npy or .raw",
+     SETTING(memory), &size_value},
+    {0}};
+
+static int run(int argc, char **argv) {
+    const settings asked = parse_settings(argc, argv);
+    if (asked.json && table_is_on_standard_output(&asked))
+        usage_error("--json and --stats cannot both go to standard output");
+    return run_image_command(asked);
+}
+
+const command label_command = {
+    "label",
+    "Find, count and measure the connected components of images",
+    "INPUT... [OPTIONS]",
+    "Numbers the connected components of each image or volume, and prints how many there "
+    "are. " KINDS_OF_INPUT,
+    (const option_group[]){{"Results", output_options},
+                           {NULL, result_options},
+                           {NULL, filter_options},
+                           {"Measuring", measuring_options},
+                           {"What connects", foreground_options},
+                           {"Reading", reading_options},
+                           {"Running", running_options},
+                           {NULL, memory_options},
+                           {0}},
+    "  skerry label mask.png -o labels.tif --preview colours.png\n"
+    "  skerry label cells/ --threshold otsu --min-size 20 --intensity self --stats cells.csv\n"
+    "  skerry label stack.npy --memory 2GiB -o labels.npy --stats stack.csv\n"
+    "  skerry label scan.tif --invert --connectivity 4\n"
+    "  skerry label pcb_1280x720_8u.raw --background none --device cuda --json\n",
+    run,
+    .takes_files = true};
