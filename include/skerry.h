@@ -20,14 +20,15 @@ extern "C" {
 
 typedef enum {
     SKERRY_OK = 0,
-    SKERRY_ERROR_ARGUMENT,  /* a null pointer, an impossible shape, options that conflict */
-    SKERRY_ERROR_TYPE,      /* an element type that the call does not take */
-    SKERRY_ERROR_MEMORY,    /* too little host or device memory */
-    SKERRY_ERROR_OVERFLOW,  /* more components than the label type can number */
-    SKERRY_ERROR_NO_DEVICE, /* the GPU, its driver or kernels for it are missing */
-    SKERRY_ERROR_DEVICE,    /* the driver reported a fault */
-    SKERRY_ERROR_TASK,      /* a function of the caller's own task failed */
-    SKERRY_ERROR_FILE       /* a trace could not be written */
+    SKERRY_ERROR_ARGUMENT,   /* a null pointer, an impossible shape, options that conflict */
+    SKERRY_ERROR_TYPE,       /* an element type that the call does not take */
+    SKERRY_ERROR_MEMORY,     /* too little host or device memory */
+    SKERRY_ERROR_OVERFLOW,   /* more components than the label type can number */
+    SKERRY_ERROR_NO_DEVICE,  /* the GPU, its driver or kernels for it are missing */
+    SKERRY_ERROR_DEVICE,     /* the driver reported a fault */
+    SKERRY_ERROR_TASK,       /* a function of the caller's own task failed */
+    SKERRY_ERROR_FILE,       /* a trace could not be written */
+    SKERRY_ERROR_INTERRUPTED /* the execution's `interrupted` function ended the call */
 } skerry_status;
 
 /* The cause of this thread's latest failure. It stays valid until the thread's next call. */
@@ -38,7 +39,7 @@ SKERRY_API const char *skerry_version(void);
 
 /* ---- Contexts ---- */
 
-/* Owns worker threads and reusable scratch memory. Use a context from one thread at a time;
+/* Owns worker threads and a little scratch memory. Use a context from one thread at a time;
  * separate contexts run at once. Creating one starts neither threads nor CUDA, and a context stays
  * usable after a failed call and, on the CPU, in a forked child. */
 typedef struct skerry_context skerry_context;
@@ -52,6 +53,14 @@ SKERRY_API const char *skerry_context_isa(const skerry_context *context);
 
 /* The cores that this process may use, cgroup quota included: what 0 threads means. */
 SKERRY_API int skerry_default_threads(void);
+
+/* The bytes of host memory that this process may use: the least of what is installed, of the limits
+ * of its cgroups at every level, and of its resource limits. */
+SKERRY_API size_t skerry_memory_limit(void);
+
+/* Gives back the scratch memory that calls have kept for later ones, on the host and on GPUs. Other
+ * threads may be in calls meanwhile. */
+SKERRY_API skerry_status skerry_release_memory(void);
 
 /* ---- Arrays ---- */
 
@@ -143,7 +152,11 @@ typedef struct {
      * in stream order. */
     void *workspace;
     size_t workspace_size;
-    uint64_t reserved[4]; /* must be zero */
+    /* Optional. A long call asks this about 30 times a second, on the calling thread. If it is
+     * true, the call fails with SKERRY_ERROR_INTERRUPTED, and its outputs are undefined. */
+    bool (*interrupted)(void *data);
+    void *interrupt_data;
+    uint64_t reserved[2]; /* must be zero */
 } skerry_execution;
 
 /* ---- Labelling ---- */
@@ -160,6 +173,9 @@ typedef enum {
                                       needs `no_background` */
 } skerry_numbering;
 
+/* The bit of `wrap` for axis n of an image. As in Python, -1 is the last axis of each. */
+#define SKERRY_AXIS(n) (1u << (n) % 32u)
+
 typedef struct {
     skerry_execution execution;
     /* How many trailing axes make one image: 1, 2 or 3. Earlier axes index a batch of independent
@@ -173,7 +189,7 @@ typedef struct {
     skerry_scalar background; /* unset means 0 */
     bool no_background;       /* label every element, apart from NaN */
     bool invert;              /* swap foreground and background; implies binary */
-    uint32_t wrap;            /* bit n makes axis n of each image periodic */
+    uint32_t wrap;            /* the SKERRY_AXIS of each periodic axis */
     int64_t min_size;         /* drop components of fewer pixels, then renumber */
     int64_t largest;          /* keep this many of each value, the earlier on a tie; 0 keeps all */
     uint64_t reserved[16];    /* must be zero */
@@ -228,7 +244,9 @@ typedef struct {
     const skerry_array *intensities; /* NULL, or an array like each image, all of one type */
     double spacing[3];               /* pixel size along each axis of an image; 0 means 1 */
     bool moments;
-    bool unconnected;     /* one row for each value, in rising order, as for an instance mask */
+    /* One row for each value, in rising order, as for an instance mask. An integer value is its own
+     * label, in the bits of a uint64 if it is one. `min_size` then applies to whole rows. */
+    bool unconnected;
     uint64_t reserved[8]; /* must be zero */
 } skerry_measure_options;
 
@@ -301,7 +319,8 @@ SKERRY_API skerry_status skerry_block_finish(skerry_context *context, const sker
                                              const skerry_measure_options *options);
 
 /* Fills a table in host memory from the rows of some or all blocks, in the order of labels. Of the
- * options it reads `spacing` and `unconnected`, which needs all blocks. */
+ * options it reads `spacing` and `unconnected`, which needs all blocks. With `min_size`, that must
+ * be as it was in the other steps. */
 SKERRY_API skerry_status skerry_block_table(const skerry_packet *rows, size_t count,
                                             skerry_table *table,
                                             const skerry_measure_options *options);

@@ -36,7 +36,7 @@ static bool read_pass(pass *p, PyObject *arguments) {
                           borrow_packet, &p->numbering) ||
         !read_arrays(&p->images, images, false, "image") ||
         !read_arrays(&p->labels, labels, true, "out") ||
-        !read_options(&p->options.label, options, p->images.arrays->ndim, "label"))
+        !read_options(&p->options.label, options, "label"))
         return false;
     p->options.label.execution.stream = (void *)stream;
     p->measured = measuring != Py_None;
@@ -114,6 +114,7 @@ static PyObject *block_table(PyObject *module, PyObject *arguments) {
     for (Py_ssize_t i = 0; valid && i < count; i++)
         valid = borrow_packet(PyTuple_GetItem(all_rows, i), &rows[i]);
     skerry_status status = SKERRY_OK;
+    watch_for_signals(&options.label.execution);
     if (valid) WITHOUT_GIL(status, skerry_block_table(rows, count, &table, &options));
     if (status && !PyErr_Occurred()) raise_status(status);
     release_arrays(&intensities);

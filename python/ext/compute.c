@@ -27,6 +27,7 @@ static bool begin(call *c, PyObject *settings) {
         (trace != Py_None && !PyArg_Parse(trace, "y", &c->trace)))
         return false;
     execution->stream = (void *)stream;
+    watch_for_signals(execution);
     if (c->spans != Py_None || c->trace) c->options.timeline = &c->timeline;
     return (c->context = take_context());
 }

@@ -10,25 +10,47 @@
 #include "options.h"
 #include "table.h"
 
+#include <string.h>
+
 typedef struct {
     array_list images, outputs, counts, intensities;
     skerry_label_options options;
     PyObject *allocate, *like, *extra, *workspace;
     skerry_context *context;
     int64_t only_count, *count_data;
+    bool lacks_room;
 } call;
+
+static size_t count_elements(const skerry_array *array, int axes) {
+    size_t count = 1;
+    for (int axis = 0; axis < axes; axis++) count *= array->shape[axis];
+    return count;
+}
+
+// NULL unless there is room for one count for each image.
+static int64_t *find_room_for_counts(call *c) {
+    size_t images = 0;
+    for (const skerry_array *array = c->images.arrays; array < c->images.arrays + c->images.count;
+         array++)
+        images += count_elements(array, c->options.ndim ? array->ndim - c->options.ndim : 0);
+    const skerry_array *counts = c->counts.arrays;
+    if (!c->counts.count) return images == 1 ? &c->only_count : NULL;
+    return counts->type == SKERRY_INT64 && count_elements(counts, counts->ndim) == images
+               ? counts->data
+               : NULL;
+}
 
 static bool begin(call *c, PyObject *const *arguments, Py_ssize_t count, const char *function) {
     if (count != 6) return PyErr_Format(PyExc_TypeError, "%s takes 6 arguments", function);
     if (!read_arrays(&c->images, arguments[0], false, "image") ||
         !read_arrays(&c->outputs, arguments[1], true, "out") ||
         !read_arrays(&c->counts, arguments[2], true, "counts") ||
-        !read_options(&c->options, arguments[3], c->images.count ? c->images.arrays->ndim : 3,
-                      function))
+        !read_options(&c->options, arguments[3], function))
         return false;
     if (c->outputs.arrays && c->outputs.count != c->images.count)
         return PyErr_Format(PyExc_ValueError, "out must have one array for each image");
-    c->count_data = c->counts.count ? c->counts.arrays->data : &c->only_count;
+    c->count_data = find_room_for_counts(c);
+    c->lacks_room = !c->count_data && c->outputs.arrays && strcmp(function, "clean") != 0;
     c->extra = arguments[5];
     if (arguments[4] != Py_None) {
         c->options.execution.stream = PyLong_AsVoidPtr(PyTuple_GetItem(arguments[4], 0));
@@ -57,6 +79,8 @@ static bool provide_workspace(call *c, skerry_execution *execution, skerry_statu
 // An exception that is already set wins over the status.
 static PyObject *finish(call *c, skerry_status status) {
     if (status && !PyErr_Occurred()) raise_status(status);
+    if (c->lacks_room && !PyErr_Occurred())
+        PyErr_SetString(PyExc_ValueError, "ndim changed during the call");
     if (c->context) return_context(c->context);
     Py_XDECREF(c->workspace);
     release_arrays(&c->images);
@@ -82,7 +106,7 @@ static bool read_ndarray_call(call *c, PyObject *images, PyObject *out, PyObject
     if (out != Py_None && (Py_TYPE(out) != Py_TYPE(images) || PyList_CheckExact(out) ||
                            !read_ndarrays(&c->outputs, out, true)))
         return false;
-    return read_options(&c->options, options, c->images.arrays->ndim, "label") && !c->options.ndim;
+    return read_options(&c->options, options, "label") && !c->options.ndim;
 }
 
 // The quick way for NumPy's own arrays, one image each. It takes (images, out, options), and gives

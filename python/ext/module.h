@@ -6,8 +6,12 @@
 
 #include "skerry.h"
 
-// Raises the exception that fits a failed status, with the library's message. Returns NULL.
+// Raises the exception that fits a failed status, with the library's message, unless one is set
+// already. Returns NULL.
 PyObject *raise_status(skerry_status status);
+
+// Lets a long call run Python's signal handlers, and end if one raises, as that for Ctrl-C does.
+void watch_for_signals(skerry_execution *execution);
 
 // Lends a context to one call, which may then release the GIL. Call both with the GIL held.
 // take_context raises and returns NULL on failure.

@@ -52,8 +52,8 @@ static bool read_scalar(PyObject *value, const char *name, skerry_scalar *scalar
     return !PyErr_Occurred() || wrong_type(name, "a number", value);
 }
 
-// Axes may count from the end, so they are resolved once the number of axes is known.
-static bool read_wrap(PyObject *value, int32_t axes, uint32_t *wrap) {
+// The library refuses an axis that an image lacks. Those past any image's all become one such.
+static bool read_wrap(PyObject *value, uint32_t *wrap) {
     PyObject *sequence = PySequence_Check(value) ? PySequence_Tuple(value) : PyTuple_Pack(1, value);
     if (!sequence) return false;
     bool valid = true;
@@ -61,8 +61,8 @@ static bool read_wrap(PyObject *value, int32_t axes, uint32_t *wrap) {
         PyObject *item = PyTuple_GetItem(sequence, i);
         int64_t axis = 0;
         valid = PyBool_Check(item) ? wrong_type("wrap", "a tuple of axes", value)
-                                   : read_integer(item, "an axis of wrap", -axes, 31, &axis);
-        if (valid) *wrap |= 1u << (axis < 0 ? axis + axes : axis);
+                                   : read_integer(item, "an axis of wrap", -3, 3, &axis);
+        if (valid) *wrap |= SKERRY_AXIS((int32_t)axis);
     }
     Py_DECREF(sequence);
     return valid;
@@ -90,7 +90,7 @@ static bool read_option(skerry_label_options *options, const char *name, PyObjec
                              : read_scalar(value, name, &options->background));
     OPTION("invert", read_flag(value, &options->invert));
     OPTION("ndim", read_small(value, name, &options->ndim));
-    OPTION("wrap", true);
+    OPTION("wrap", read_wrap(value, &options->wrap));
     OPTION("min_size", read_integer(value, name, 0, INT64_MAX, &options->min_size));
     OPTION("largest", read_integer(value, name, 1, INT64_MAX, &options->largest));
     OPTION("device", read_device(value, &options->execution.device));
@@ -99,16 +99,12 @@ static bool read_option(skerry_label_options *options, const char *name, PyObjec
     return false;
 }
 
-bool read_options(skerry_label_options *options, PyObject *keywords, int32_t array_axes,
-                  const char *function) {
-    PyObject *key, *value, *wrap = Py_None;
+bool read_options(skerry_label_options *options, PyObject *keywords, const char *function) {
+    PyObject *key, *value;
+    watch_for_signals(&options->execution);
     for (Py_ssize_t position = 0; PyDict_Next(keywords, &position, &key, &value);) {
         const char *name = PyUnicode_AsUTF8AndSize(key, NULL);
         if (!name || !read_option(options, name, value, function)) return false;
-        if (!strcmp(name, "wrap")) wrap = value;
     }
-    // A threshold makes a mask whatever `binary` says, so binary=False is no conflict.
-    if (options->threshold.kind || options->invert) options->mode = SKERRY_MODE_BINARY;
-    return wrap == Py_None ||
-           read_wrap(wrap, options->ndim ? options->ndim : array_axes, &options->wrap);
+    return true;
 }

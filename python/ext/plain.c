@@ -50,6 +50,7 @@ static skerry_location gpu_of(const array_list *list) {
 
 static bool read_options(PyObject *given, skerry_execution *execution) {
     PyObject *name, *value;
+    watch_for_signals(execution);
     for (Py_ssize_t position = 0; PyDict_Next(given, &position, &name, &value);) {
         const bool is_threads = !PyUnicode_CompareWithASCIIString(name, "threads");
         if (is_threads && value == Py_None) continue;

@@ -7,7 +7,7 @@ from ._compute import gemv, sum
 from ._device_array import DeviceArray
 from ._devices import Report, bandwidth, check, devices
 from ._label import Labelled, Options, clean, compress, label, measure
-from ._native import DeviceError
+from ._native import DeviceError, release_memory
 from ._native import version as __version__
 from ._schedule import ScheduleOptions, Span
 from ._tasks import Task, run_tasks
@@ -30,6 +30,7 @@ __all__ = [
     "gemv",
     "label",
     "measure",
+    "release_memory",
     "run_tasks",
     "sum",
 ]

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from math import prod
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -90,11 +91,10 @@ class Batch:
 
     def image_axes(self, ndim: Any) -> int:
         """A wrong `ndim` is left for the library to refuse."""
-        return int(
-            ndim
-            if isinstance(ndim, int | np.integer) and 0 < ndim <= self.first.ndim
-            else self.first.ndim
-        )
+        with suppress(TypeError):
+            if 0 < index(ndim) <= self.first.ndim:
+                return index(ndim)
+        return int(self.first.ndim)
 
     def counts(self, ndim: Any) -> Array | None:
         """Room for the counts, or None for one image on the host, whose count is an int."""

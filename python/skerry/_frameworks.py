@@ -122,8 +122,16 @@ class _Torch(Tensors):
         self.torch: Any = sys.modules["torch"]
         self.scalars: dict[int, Array] = {}  # copying a model is the quickest way to make one
         self.types = {name: getattr(self.torch, name, None) for name in _TYPE_NAMES}
+        self.is_tracing = self.torch._C._is_tracing
+        self.count_modes = self.torch._C._len_torch_dispatch_stack
+
+    def proxy_mode(self) -> object:
+        """That of make_fx, which like torch.jit.trace would keep only the outputs' allocation."""
+        return self.torch._C._get_dispatch_mode(self.torch._C._TorchDispatchModeKey.PROXY)
 
     def describe(self, array: Array, argument: str) -> Description:
+        if self.is_tracing() or (self.count_modes() and self.proxy_mode()):
+            raise RuntimeError("a PyTorch trace cannot record Skerry's work: call it outside")
         location = array.get_device() + 1
         usable = array.is_cuda if location else array.is_cpu
         if not usable or array.layout is not self.torch.strided or array.is_neg():

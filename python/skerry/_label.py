@@ -168,6 +168,11 @@ def measure(
             "connected": connected,
         }
         columns: dict[str, Array] = adapt(measure, image, stream, **tabling, **options)
+        if not connected and (columns["label"].dtype, columns["value"].dtype) == (
+            "int32",
+            "uint32",
+        ):
+            columns["label"] = columns["label"].view("uint32")  # JAX has narrowed it
         return columns
     batch = Batch(image)
     table = Table(batch, options.get("ndim"), intensity, spacing, moments, connected)

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ._batch import Batch
-from ._frameworks import Array
+from ._frameworks import Array, type_name
 
 
 def _read_spacing(spacing: float | Sequence[float] | None, axes: int) -> list[float]:
@@ -63,6 +63,7 @@ class Table:
         is_batch = batch.is_list or axes < batch.first.ndim
         self.layout = _lay_out(is_batch, axes, intensity is not None, bool(moments))
         self.batch = batch
+        self.has_wide_labels = not connected and type_name(batch.first.dtype) == "uint64"
         self.blocks: Sequence[Array] = ()
         self.intensities: list[Array] = []
         described = None
@@ -78,9 +79,13 @@ class Table:
         border = framework.empty((rows,), "bool", like)
         self.blocks = wholes, reals, value, border
         address = framework.address
+        if self.has_wide_labels:
+            self.labels = framework.empty((rows,), "uint64", like)
+            whole_starts["image" in layout.names] = address(self.labels)
         return layout.as_fields((*whole_starts, *real_starts, address(value), address(border), 0))
 
     def columns(self) -> dict[str, Array]:
         wholes, reals, value, border = self.blocks
         columns = self.layout.as_named((*wholes, *reals, value, border))
-        return dict(zip(self.layout.names, columns, strict=True))
+        table = dict(zip(self.layout.names, columns, strict=True))
+        return table | {"label": self.labels} if self.has_wide_labels else table

@@ -2,9 +2,13 @@
 #include "core/context.h"
 
 #include "core/basics.h"
+#include "core/scratch.h"
 #include "core/status.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+
+static atomic_size_t contexts; // the last one takes the kept scratch with it
 
 skerry_status skerry_context_create(skerry_context **context) {
     if (!context) return sk_fail(SKERRY_ERROR_ARGUMENT, "context is a null pointer");
@@ -14,6 +18,7 @@ skerry_status skerry_context_create(skerry_context **context) {
     *context = sk_allocate(1, sizeof **context);
     if (!*context) return SKERRY_ERROR_MEMORY;
     (*context)->isa = isa;
+    contexts++;
     return SKERRY_OK;
 }
 
@@ -24,6 +29,7 @@ void skerry_context_destroy(skerry_context *context) {
     sk_pool_destroy(context->pool);
     sk_scratch_release(&context->scratch);
     free(context);
+    if (!--contexts) sk_release_kept_scratch();
 }
 
 const char *skerry_context_isa(const skerry_context *context) {

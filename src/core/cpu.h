@@ -1,4 +1,4 @@
-// What the processor can do, and how much of it this process may use.
+// What the processor can do.
 #pragma once
 
 #include "skerry.h"

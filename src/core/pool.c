@@ -3,12 +3,14 @@
 
 #include "core/basics.h"
 #include "core/cpu.h"
+#include "core/interrupt.h"
 #include "core/memory.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 // Waking a sleeping thread takes tens of microseconds, and one call makes several runs in quick
@@ -27,6 +29,7 @@ struct sk_pool {
     sk_task *task;
     void *argument;
     size_t count;
+    sk_watch *watch;
     atomic_size_t next;
     atomic_int seats; // how many more workers may join
     atomic_int busy;  // how many have joined and not finished
@@ -53,6 +56,7 @@ static void *work(void *argument) {
         pool->busy++;
         pthread_mutex_unlock(&pool->lock);
 
+        sk_adopt_watch(pool->watch);
         drain(pool, worker);
 
         pthread_mutex_lock(&pool->lock);
@@ -74,15 +78,30 @@ static sk_pool *create(void) {
     return pool;
 }
 
-// Workers block all signals, so that the program's handlers run on its own threads.
+// Workers block signals, so that the program's handlers run on its own threads. Faults are the
+// exception: one that is blocked would kill the process without its handler.
 static void start_workers(sk_pool *pool, int wanted) {
     sigset_t all, previous;
+    static const int faults[] = {SIGBUS, SIGSEGV, SIGFPE, SIGILL};
     sigfillset(&all);
+    for (size_t i = 0; i < SK_COUNT_OF(faults); i++) sigdelset(&all, faults[i]);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     while (pool->started < wanted &&
            !pthread_create(&pool->threads[pool->started], NULL, work, pool))
         pool->started++;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+// Only the calling thread can ask whether the workers should stop, so it wakes now and then.
+static void wait_for_workers(sk_pool *pool) {
+    struct timespec soon;
+    timespec_get(&soon, TIME_UTC);
+    const long nanoseconds = soon.tv_nsec + (long)(sk_interrupt_seconds * 1e9);
+    soon = (struct timespec){soon.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    pthread_cond_timedwait(&pool->work_done, &pool->lock, &soon);
+    pthread_mutex_unlock(&pool->lock);
+    (void)sk_check_interrupt();
+    pthread_mutex_lock(&pool->lock);
 }
 
 static void run_together(sk_pool *pool, int workers, size_t count, sk_task *task, void *argument) {
@@ -91,6 +110,7 @@ static void run_together(sk_pool *pool, int workers, size_t count, sk_task *task
     pool->task = task;
     pool->argument = argument;
     pool->count = count;
+    pool->watch = sk_current_watch();
     pool->next = 0;
     pool->seats = workers;
     pthread_mutex_unlock(&pool->lock);
@@ -101,7 +121,7 @@ static void run_together(sk_pool *pool, int workers, size_t count, sk_task *task
     poll_until(&pool->busy, false);
     pthread_mutex_lock(&pool->lock);
     pool->seats = 0;
-    while (pool->busy) pthread_cond_wait(&pool->work_done, &pool->lock);
+    while (pool->busy) wait_for_workers(pool);
     pthread_mutex_unlock(&pool->lock);
 }
 

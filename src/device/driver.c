@@ -2,14 +2,12 @@
 #include "device/driver.h"
 
 #include "core/basics.h"
+#include "core/cpu.h"
 #include "core/status.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 
 struct sk_driver sk_driver;
 
@@ -81,23 +79,38 @@ skerry_status sk_driver_start(void) {
 
 const sk_problem *sk_driver_problem(void) { return &start_problem; }
 
-static int is_driver(struct dl_phdr_info *object, size_t size, void *unused) {
-    (void)size;
-    (void)unused;
-    return strstr(object->dlpi_name, "libcuda.so") != NULL;
+// A child that is forked while a thread is inside the dynamic loader inherits its locks, or its
+// work half done. So a fork waits until no thread is looking for the driver.
+static pthread_mutex_t looking = PTHREAD_MUTEX_INITIALIZER;
+static void begin_looking(void) { pthread_mutex_lock(&looking); }
+static void end_looking(void) { pthread_mutex_unlock(&looking); }
+static void guard_forks(void) { pthread_atfork(begin_looking, end_looking, end_looking); }
+
+typedef CUresult device_counter(int *);
+
+// NULL until the library is loaded. Looking for it searches the disk, so that is not done more
+// often than anyone could load and start it. dl_iterate_phdr is quicker, but hangs in a child whose
+// parent had any thread inside it.
+static device_counter *find_loaded_driver(void) {
+    static const double PAUSE_SECONDS = 0.02;
+    static device_counter *_Atomic found;
+    static _Atomic double next_look;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (found || sk_seconds() < next_look) return found;
+    next_look = sk_seconds() + PAUSE_SECONDS;
+    pthread_once(&once, guard_forks);
+    begin_looking();
+    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (library) found = (device_counter *)dlsym(library, "cuDeviceGetCount");
+    end_looking();
+    return found;
 }
 
 // Frameworks load the library when they are imported, long before they initialise it.
 static bool started_by_others(void) {
-    if (!dl_iterate_phdr(is_driver, NULL)) return false; // dlopen would search the disk
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-    if (!library) return false;
-    CUresult (*count_devices)(int *);
-    *(void **)&count_devices = dlsym(library, "cuDeviceGetCount");
+    device_counter *count_devices = find_loaded_driver();
     int count = 0;
-    const bool started = count_devices && count_devices(&count) == SK_CUDA_SUCCESS;
-    dlclose(library);
-    return started;
+    return count_devices && count_devices(&count) == SK_CUDA_SUCCESS;
 }
 
 uint64_t sk_gpus_in_use(void) {

@@ -1,2 +1,2 @@
 # GPU memory and fences for bindings.
-target_sources(skerry_objects PRIVATE interop/interop.c)
+target_sources(skerry_objects PRIVATE interop/interop.c interop/release.c)

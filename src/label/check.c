@@ -1,6 +1,7 @@
 // Checks a call's arguments, and works out its settings.
 #include "core/array.h"
 #include "core/memory.h"
+#include "core/overlap.h"
 #include "core/status.h"
 #include "label/backends.h"
 #include "label/foreground.h"
@@ -22,7 +23,8 @@ static skerry_status check_options(const sk_request *request) {
     if (options->largest < 0) REFUSE("largest cannot be negative");
     if (request->fill_holes < 0) REFUSE("fill_holes cannot be negative");
     if (options->mode == SKERRY_MODE_BY_VALUE && (options->threshold.kind || options->invert))
-        REFUSE("threshold and invert imply binary, so they conflict with labelling by value");
+        REFUSE("threshold and invert imply binary, so they conflict with labelling by value "
+               "(binary=False)");
     if (options->numbering == SKERRY_NUMBER_FIRST_PIXEL &&
         (!options->no_background || request->action != SK_WRITE_LABELS || request->table ||
          options->min_size || options->largest))
@@ -31,13 +33,14 @@ static skerry_status check_options(const sk_request *request) {
     return SKERRY_OK;
 }
 
-// How many axes a neighbour may differ along.
+// How many axes a neighbour may differ along. One number serves a whole list: only connectivity 2
+// means two things, and a reach past an image's axes changes nothing.
 static skerry_status find_reach(int connectivity, int axes, uint32_t *reach) {
     static const int neighbours[4][4] = {{0}, {0, 2}, {0, 4, 8}, {0, 6, 18, 26}};
     static const char *const choices[] = {"", "1", "4 or 8 (or 1, 2)", "6, 18 or 26 (or 1, 2, 3)"};
     for (int moved = 1; moved <= axes; moved++) {
         if (connectivity != moved && connectivity != neighbours[axes][moved]) continue;
-        *reach = moved;
+        *reach = SK_MAX(*reach, (uint32_t)moved);
         return SKERRY_OK;
     }
     if (!connectivity) return SKERRY_OK;
@@ -60,7 +63,8 @@ static skerry_status check_image(sk_request *request, const skerry_array *image,
     if (axes > image->ndim) REFUSE("ndim is %d, but %s has only %d", axes, name, image->ndim);
     if (request->table && image != first && axes != request->ndim)
         REFUSE("the images of one table must have the same number of axes");
-    if (options->wrap >> axes) REFUSE("wrap names an axis that an image of %d axes lacks", axes);
+    if (sk_periodic_axes(options, axes) >> axes)
+        REFUSE("wrap names an axis that an image of %d axes lacks", axes);
     SK_TRY(find_reach(options->connectivity, axes, &request->settings.reach));
     if (image->indirect && (image->indirect > SKERRY_DESCRIBED_ALIKE || image->ndim != 3 ||
                             axes != 2 || image->strides || image->location == SKERRY_HOST))
@@ -142,17 +146,18 @@ static skerry_status check_overlap(const sk_request *request) {
     }
     qsort(extents, count, sizeof *extents, compare_extents);
     uintptr_t ends[2] = {0, 0}; // of what is read, and of what is written
-    bool overlap = false, repeated = false;
+    bool overlap = false, interleaved = false, shared = false;
     for (size_t i = 0; i < count; i++) {
         const extent *next = &extents[i];
         overlap |= next->span.begin < ends[!next->written];
-        // Outputs may interleave, as views of one buffer do, but not start at the same byte.
-        repeated |=
-            i && next->written && next[-1].written && next->span.begin == next[-1].span.begin;
+        interleaved |= next->written && next->span.begin < ends[true];
         ends[next->written] = SK_MAX(ends[next->written], next->span.end);
     }
     if (extents != few) free(extents);
-    if (repeated) REFUSE("out names the same memory for two images");
+    if (interleaved) SK_TRY(sk_may_share_elements(request->outputs, request->count, &shared));
+    if (shared)
+        REFUSE("out names the same memory for two images, or parts of one buffer that interleave "
+               "irregularly");
     if (overlap) REFUSE("out overlaps the memory of an input");
     return SKERRY_OK;
 }
@@ -185,6 +190,10 @@ static skerry_status check_measuring(sk_request *request) {
     if (measuring->unconnected && request->outputs)
         REFUSE("an unconnected table has no labels to go with it");
     request->settings.moments = measuring->moments;
+    if (measuring->unconnected) {
+        request->settings.least_row = request->settings.min_size;
+        request->settings.min_size = 0;
+    }
     if (request->intensities && request->count) {
         request->settings.intensity_type = sk_nonzero_rule(request->intensities->type);
         request->settings.intensity_size = skerry_type_size(request->intensities->type);
@@ -216,7 +225,7 @@ static skerry_status choose_mode(sk_request *request) {
     if (options->no_background || (!has_background && !binary))
         REFUSE("clean needs a background that %s can hold, to put in place of what it drops",
                skerry_type_name(type));
-    if (binary) settings->action = SK_WRITE_MASK;
+    if (binary || (type == SKERRY_BOOL && !settings->background)) settings->action = SK_WRITE_MASK;
     const skerry_type wanted = binary ? SKERRY_BOOL : type;
     if (request->outputs && request->outputs->type != wanted)
         return sk_fail(SKERRY_ERROR_TYPE, "out must be %s for this cleaning",
@@ -234,7 +243,7 @@ skerry_status sk_check_request(sk_request *request) {
     if (options->numbering == SKERRY_NUMBER_FIRST_PIXEL) request->action = SK_WRITE_FIRST_PIXELS;
     sk_settings *settings = &request->settings;
     *settings = (sk_settings){.action = request->action,
-                              .reach = 3,
+                              .reach = options->connectivity ? 1 : 3,
                               .largest = options->largest,
                               .min_size = options->min_size > 1 ? options->min_size : 0};
     request->label_limit = UINT64_MAX;

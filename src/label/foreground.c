@@ -18,7 +18,7 @@ typedef struct {
 } position;
 
 sk_rule sk_nonzero_rule(skerry_type type) {
-    sk_rule rule = {0};
+    sk_rule rule = {.is_bool = type == SKERRY_BOOL};
     if (sk_type_is_signed(type)) rule.sign = (uint64_t)1 << (8 * skerry_type_size(type) - 1);
     if (type == SKERRY_FLOAT16) rule.infinity = 0x7c00;
     if (type == SKERRY_BFLOAT16) rule.infinity = 0x7f80;

@@ -63,7 +63,7 @@ static void describe_image(sk_stack *stack, const operands *group, const sk_requ
     int64_t *lengths[] = {[SK_Z] = &stack->depth, &stack->height, &stack->width};
     const int64_t *shape = group->input->shape + group->leading;
     const int axes = group->input->ndim - group->leading;
-    const uint32_t wrap = request->options->wrap;
+    const uint32_t wrap = sk_periodic_axes(request->options, axes);
     stack->depth = stack->height = stack->width = 1;
 
     int next = SK_X, thin = 0, thin_with_border = 0;

@@ -64,6 +64,12 @@ static inline int64_t sk_image_pixels(const sk_stack *stack) {
     return stack->depth * stack->height * stack->width;
 }
 
+// Bit n is set if axis n of an image is periodic. Bits past its axes name those that it lacks.
+static inline uint32_t sk_periodic_axes(const skerry_label_options *options, int axes) {
+    const uint32_t from_the_end = ~(UINT32_MAX >> axes);
+    return (options->wrap & ~from_the_end) | options->wrap >> (32 - axes);
+}
+
 // How many trailing axes of `array` make one image.
 static inline int sk_image_axes(const skerry_array *array, const skerry_label_options *options) {
     return options->ndim ? options->ndim : array->ndim;

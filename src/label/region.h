@@ -137,7 +137,8 @@ SK_INLINE sk_shades sk_read_shades(const char *pixel, int64_t stride, uint64_t c
     sk_u128 total = 0;
     uint64_t least = sk_all_bits(size);
     for (uint64_t i = 0; i < count; i++) {
-        const uint64_t bits = sk_load_bits(pixel + (int64_t)i * stride, size),
+        const uint64_t stored = sk_load_bits(pixel + (int64_t)i * stride, size),
+                       bits = size == 1 ? sk_canonical(type, stored) : stored,
                        order = sk_order(type, bits, size);
         if (type->infinity)
             shades.real_total += sk_to_double(type, bits, size);

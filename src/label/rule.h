@@ -12,7 +12,13 @@ typedef struct {
     uint64_t infinity;  // the bits of +inf; 0 for integers
     bool inside;        // whether the foreground is inside the range, rather than outside
     bool takes_nan;     // whether NaN is foreground, which only the search for holes wants
+    bool is_bool;       // every byte but 0 is the same value
 } sk_rule;
+
+// Bools become 0 or 1.
+SK_INLINE uint64_t sk_canonical(const sk_rule *rule, uint64_t bits) {
+    return rule->is_bool ? bits != 0 : bits;
+}
 
 // An integer is its own key. A float's key rises with its value, and is the same for 0.0 and -0.0.
 // The arguments are unsigned integers of the element's width.

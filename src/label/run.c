@@ -3,6 +3,7 @@
 
 #include "core/array.h"
 #include "core/context.h"
+#include "core/interrupt.h"
 #include "core/status.h"
 #include "device/pointers.h"
 #include "label/blocks/divide.h"
@@ -36,7 +37,8 @@ static skerry_status run_back_end(skerry_context *context, const sk_queue *queue
 // Whether the table passes through host memory, rather than being filled by a kernel.
 static bool table_needs_host(const venue *at) {
     const sk_request *request = at->request;
-    return request->table && (at->place == SKERRY_HOST || at->place != request->location);
+    return request->table && (at->place == SKERRY_HOST || at->place != request->location ||
+                              (request->settings.least_row && !at->work));
 }
 
 skerry_status sk_run_plan(skerry_context *context, const sk_queue *queue, sk_plan *plan,
@@ -163,12 +165,14 @@ static skerry_status run_in_one_place(venue at, int64_t *counts) {
 
 skerry_status sk_run_placed(skerry_context *context, const sk_request *request,
                             sk_placed_work *work, void *state) {
-    return run_in_one_place((venue){context, request, .work = work, .state = state}, NULL);
+    sk_watch watch;
+    sk_watch_begin(&watch, &request->options->execution);
+    const venue at = {context, request, .work = work, .state = state};
+    return sk_watch_end(&watch, run_in_one_place(at, NULL));
 }
 
-skerry_status sk_run_request(skerry_context *context, sk_request *request, int64_t *counts) {
-    SK_TRY(sk_check_call(context, &request->options->execution));
-    SK_TRY(sk_check_request(request));
+static skerry_status run_checked(skerry_context *context, const sk_request *request,
+                                 int64_t *counts) {
     int lanes;
     SK_TRY(sk_count_block_lanes(request, &lanes));
     if (lanes > 1 && sk_is_worth_dividing(context, request, lanes))
@@ -178,6 +182,14 @@ skerry_status sk_run_request(skerry_context *context, sk_request *request, int64
                                      : run_in_one_place((venue){context, request}, counts);
     return status == SKERRY_ERROR_MEMORY && lanes ? sk_divide(context, request, lanes, counts)
                                                   : status;
+}
+
+skerry_status sk_run_request(skerry_context *context, sk_request *request, int64_t *counts) {
+    SK_TRY(sk_check_call(context, &request->options->execution));
+    SK_TRY(sk_check_request(request));
+    sk_watch watch;
+    sk_watch_begin(&watch, &request->options->execution);
+    return sk_watch_end(&watch, run_checked(context, request, counts));
 }
 
 skerry_status sk_request_workspace_size(sk_request *request, size_t *bytes) {

@@ -39,6 +39,7 @@ typedef struct {
     sk_rule rule, intensity_type;
     uint64_t background;        // its bits, for SK_WRITE_VALUES and SK_WRITE_HOLES
     uint64_t min_size, largest; // 0 keeps all
+    uint64_t least_row;         // the size limit of a table with a row for each value
     uint64_t max_hole;
     sk_action action;
     uint32_t input_size, output_size, intensity_size; // of an element; 0 if there is no such array

@@ -1,5 +1,7 @@
 // Fills a table from regions in host memory.
+#include "core/interrupt.h"
 #include "core/memory.h"
+#include "core/sort.h"
 #include "core/status.h"
 #include "label/backends.h"
 
@@ -37,55 +39,73 @@ void sk_merge_regions(sk_region *total, const sk_region *part, const sk_settings
     sk_add_shades(&extras->shades, &sk_extras_of(part)->shades);
 }
 
-// While regions are merged by value, `label` holds the value's order.
-static int compare_values(const void *left, const void *right) {
-    const sk_region *a = left, *b = right;
-    if (a->image != b->image) return a->image < b->image ? -1 : 1;
-    return (a->label > b->label) - (a->label < b->label);
+// Appends one region for each value among an image's, whose keys are sorted. Integer values are
+// their own labels.
+static skerry_status merge_image(const sk_settings *settings, void *regions, const sk_keyed *sorted,
+                                 size_t count, sk_regions *merged) {
+    const size_t earlier = merged->count;
+    for (size_t first = 0, next; first < count; first = next) {
+        sk_region *total = sk_region_at(merged->data, settings, merged->count);
+        memcpy(total, sk_region_at(regions, settings, sorted[first].index),
+               sk_region_size(settings));
+        SK_TRY(sk_check_interrupt_at(first));
+        for (next = first + 1; next < count && sorted[next].key == sorted[first].key; next++) {
+            SK_TRY(sk_check_interrupt_at(next));
+            sk_merge_regions(total, sk_region_at(regions, settings, sorted[next].index), settings);
+        }
+        if (total->pixels < settings->least_row) continue;
+        const bool is_own_label = settings->by_value && !settings->rule.infinity;
+        merged->count++;
+        total->label =
+            is_own_label ? sorted[first].key - settings->rule.sign : merged->count - earlier;
+    }
+    return SKERRY_OK;
 }
 
-// Leaves one region for each value of each image. Integer values are their own labels.
-static void merge_by_value(const sk_plan *plan, sk_regions *regions, int64_t *counts) {
+static skerry_status merge_images(const sk_plan *plan, const sk_regions *regions, sk_keyed *keys,
+                                  sk_regions *merged, int64_t *counts) {
     const sk_settings *settings = &plan->settings;
-    const sk_rule *type = &settings->rule;
-    for (size_t i = 0; i < regions->count; i++) {
-        sk_region *region = sk_region_at(regions->data, settings, i);
-        region->label =
-            settings->by_value ? sk_order(type, region->value, settings->input_size) : 0;
+    size_t next = 0;
+    for (int64_t image = 0; image < plan->request->image_count; image++) {
+        size_t count = 0;
+        for (; next < regions->count; next++) {
+            SK_TRY(sk_check_interrupt_at(next));
+            const sk_region *region = sk_region_at(regions->data, settings, next);
+            if ((int64_t)region->image != image) break;
+            const uint64_t order = sk_order(&settings->rule, region->value, settings->input_size);
+            keys[count++] = (sk_keyed){settings->by_value ? order : 0, next};
+        }
+        const size_t earlier = merged->count;
+        SK_TRY(sk_sort_by_key(keys, count));
+        SK_TRY(merge_image(settings, regions->data, keys, count, merged));
+        if (counts) counts[image] = (int64_t)(merged->count - earlier);
     }
-    // A mask's regions are in order already, and the first must stay first to give its value.
-    if (regions->count && settings->by_value)
-        qsort(regions->data, regions->count, sk_region_size(settings), compare_values);
-    size_t kept = 0;
-    for (size_t i = 0; i < regions->count; i++) {
-        const sk_region *region = sk_region_at(regions->data, settings, i);
-        sk_region *last = sk_region_at(regions->data, settings, kept ? kept - 1 : 0);
-        if (kept && !compare_values(last, region))
-            sk_merge_regions(last, region, settings);
-        else
-            memmove(sk_region_at(regions->data, settings, kept++), region,
-                    sk_region_size(settings));
-    }
-    regions->count = kept;
-
-    if (counts) memset(counts, 0, plan->request->image_count * sizeof *counts);
-    uint64_t image = UINT64_MAX, number = 0;
-    for (size_t i = 0; i < kept; i++) {
-        sk_region *region = sk_region_at(regions->data, settings, i);
-        number = region->image == image ? number + 1 : 1;
-        image = region->image;
-        region->label = settings->by_value && !type->infinity ? region->label - type->sign : number;
-        if (counts) counts[image]++;
-    }
+    return SKERRY_OK;
 }
 
-static void put_rows(const sk_plan *plan, const sk_regions *regions, const sk_columns *columns) {
+// Leaves one region for each value of each image, if that is large enough.
+static skerry_status merge_by_value(const sk_plan *plan, sk_regions *regions, int64_t *counts) {
+    sk_keyed *keys = sk_allocate(regions->count, sizeof *keys);
+    sk_regions merged = {sk_allocate(regions->count, sk_region_size(&plan->settings))};
+    const skerry_status status = keys && merged.data
+                                     ? merge_images(plan, regions, keys, &merged, counts)
+                                     : SKERRY_ERROR_MEMORY;
+    free(keys);
+    free(regions->data);
+    *regions = merged;
+    return status;
+}
+
+static skerry_status put_rows(const sk_plan *plan, const sk_regions *regions,
+                              const sk_columns *columns) {
     const sk_stack *stack = plan->stacks;
     for (size_t row = 0; row < regions->count; row++) {
+        SK_TRY(sk_check_interrupt_at(row));
         const sk_region *region = sk_region_at(regions->data, &plan->settings, row);
         while ((int64_t)region->image >= stack->first_image + stack->count) stack++;
         sk_put_row(columns, row, region, stack, &plan->settings);
     }
+    return SKERRY_OK;
 }
 
 // The columns are the table's pointers from `image` to `eccentricity`.
@@ -103,11 +123,10 @@ static skerry_status upload_rows(const sk_plan *plan, const sk_regions *regions,
     memcpy(targets, (char *)&columns->table + FIRST_COLUMN, sizeof targets);
     for (int i = 0; i < COLUMNS; i++) copies[i] = memory + i * rows;
     memcpy((char *)&columns->table + FIRST_COLUMN, copies, sizeof copies);
-    put_rows(plan, regions, columns);
+    skerry_status status = put_rows(plan, regions, columns);
 
     const int owner =
         plan->request->location - SKERRY_CUDA(0); // another GPU may have done the work
-    skerry_status status = SKERRY_OK;
     for (int i = 0; i < COLUMNS && !status; i++) {
         const size_t size = copies[i] == columns->table.value            ? plan->settings.input_size
                             : copies[i] == columns->table.touches_border ? sizeof(bool)
@@ -122,10 +141,9 @@ static skerry_status upload_rows(const sk_plan *plan, const sk_regions *regions,
 
 skerry_status sk_fill_table(const sk_plan *plan, sk_regions *regions, int64_t *counts,
                             const sk_queue *queue) {
-    if (plan->request->measuring->unconnected) merge_by_value(plan, regions, counts);
+    if (plan->request->measuring->unconnected) SK_TRY(merge_by_value(plan, regions, counts));
     sk_columns columns;
     SK_TRY(sk_reserve_table(plan->request, regions->count, &columns));
     if (plan->request->location != SKERRY_HOST) return upload_rows(plan, regions, &columns, queue);
-    put_rows(plan, regions, &columns);
-    return SKERRY_OK;
+    return put_rows(plan, regions, &columns);
 }

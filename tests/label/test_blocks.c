@@ -190,7 +190,8 @@ static void check_steps(trial *call) {
     int64_t count;
     assert_ok(skerry_block_number(&summary, &numbering, &count));
     skerry_packet_free(&summary);
-    assert_same("count", 0, count, call->counts[0], 0);
+    const bool filters_rows = cut.measured && cut.options.unconnected && call->options.min_size;
+    if (!filters_rows) assert_same("count", 0, count, call->counts[0], 0);
     finish(&cut, &whole, numbering);
 
     download(array->output);

@@ -126,7 +126,10 @@ static void assert_cleaned(const trial *call, trial_array *array, int64_t fill_h
             expected = call->palette[kinds[i] - 1].bits;
         else if (!kinds[i] && array->kinds[i])
             expected = background_bits(call);
-        assert_same("element", i, get_bits(array->output, i), expected, 0);
+        const uint64_t got = get_bits(array->output, i);
+        const bool keeps_bytes = call->type == SKERRY_BOOL && !call->binary;
+        assert_same("element", i, keeps_bytes ? !!got : got, keeps_bytes ? !!expected : expected,
+                    0);
     }
     assert_gaps_untouched(array->output);
     free(kinds);

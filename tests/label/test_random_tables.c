@@ -83,7 +83,8 @@ static void add_pixel(const measurement *m, sums *total, size_t index, int64_t e
         cells[CENTROID + axis] += position;
         total->squares[axis] += position * position;
     }
-    if (is_first) cells[VALUE] = get_bits(array->image, element);
+    const uint64_t bits = get_bits(array->image, element);
+    if (is_first) cells[VALUE] = m->call->type == SKERRY_BOOL ? bits != 0 : bits;
     if (is_on_border(&array->grid, element % array->grid.pixels)) cells[BORDER] = 1;
     if (!m->options.intensities) return;
     const long double value = intensity_at(m, index, element);

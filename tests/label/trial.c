@@ -32,7 +32,11 @@ int make_palette(skerry_type type, shade palette[MAX_SHADES]) {
     const uint64_t top = (uint64_t)1 << (8 * skerry_type_size(type) - 1);
     palette[0] = (shade){0, 0};
     palette[1] = (shade){1, 1};
-    if (type == SKERRY_BOOL) return 2;
+    if (type == SKERRY_BOOL) { // as Pillow and views of bytes have them
+        palette[2] = (shade){255, 1};
+        palette[3] = (shade){2, 1};
+        return 4;
+    }
     if (type >= SKERRY_FLOAT16) {
         const uint64_t *bits = floats[type - SKERRY_FLOAT16];
         palette[1] = (shade){bits[0], 1};
@@ -82,6 +86,7 @@ static void draw_mode(trial *call, purpose aim, int kinds[MAX_SHADES]) {
             options->threshold.kind ? value > pivot : options->no_background || value != pivot;
         kinds[i] = isnan(value) || chosen == options->invert ? 0
                    : call->binary || value == 0              ? 1
+                   : call->type == SKERRY_BOOL               ? 2
                                                              : 1 + i;
     }
 }

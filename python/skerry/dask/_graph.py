@@ -85,7 +85,8 @@ class Graph:
             return Task(None, getitem, joined, 0)
         index, origin = self._locate(box)
         chunks = self.source.chunks(index, again=False)
-        return self._add("summarise", index, partial(self.job.summarise, origin), *chunks)
+        summarise = partial(self.job.summarise, origin, self._chunk_shape(index))
+        return self._add("summarise", index, summarise, *chunks)
 
     def _down(self, box: Box, numbering: TaskRef) -> None:
         """Adds the tasks that finish the box's chunks."""
@@ -98,7 +99,7 @@ class Graph:
         index, origin = self._locate(box)
         chunks = self.source.chunks(index, again=True)
         self.numberings.append(numbering)
-        call = partial(self.job.finish, origin), numbering, *chunks
+        call = partial(self.job.finish, origin, self._chunk_shape(index)), numbering, *chunks
         shared = self.job.label_type and self.job.measuring
         finished = self._add("finish", index, *call) if shared else Task(None, *call)
         if self.job.label_type:

@@ -59,17 +59,27 @@ class Job:
         )
         return packet
 
+    def _check(self, shape: tuple[int, ...], chunks: Sequence[Array]) -> None:
+        """Dask takes the word of whoever made an array for the types and shapes of its chunks."""
+        for chunk, dtype in zip(chunks, self.types, strict=True):
+            if chunk.dtype.name != dtype.name:
+                raise TypeError(f"a chunk is {chunk.dtype}, in an array that declares {dtype}")
+            if chunk.shape != shape:
+                raise ValueError(f"a chunk has the shape {chunk.shape}, not its declared {shape}")
+
     def _images(self, chunks: Sequence[Array]) -> Iterator[tuple[tuple[int, ...], list[Array]]]:
         for index in np.ndindex(chunks[0].shape[: self.leading]):
             yield index, [chunk[index] for chunk in chunks]
 
-    def summarise(self, origin: Sequence[int], *chunks: Array) -> Packets:
+    def summarise(self, origin: Sequence[int], shape: tuple[int, ...], *chunks: Array) -> Packets:
+        self._check(shape, chunks)
         return [self._run(origin, arrays, None, None) for _, arrays in self._images(chunks)]
 
     def finish(
-        self, origin: Sequence[int], numberings: Packets, *chunks: Array
+        self, origin: Sequence[int], shape: tuple[int, ...], numberings: Packets, *chunks: Array
     ) -> tuple[Array, Rows]:
         """The chunk's labels, and its rows."""
+        self._check(shape, chunks)
         batch, labels, rows = Batch(chunks[0]), None, []
         if self.label_type:
             labels = batch.framework.empty(batch.first.shape, self.label_type, batch.first)

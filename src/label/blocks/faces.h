@@ -4,7 +4,9 @@
 #include "label/blocks/roster.h"
 
 static inline uint64_t sk_key_of(const sk_settings *settings, uint64_t bits) {
-    return settings->by_value ? sk_key(&settings->rule, bits, settings->input_size) : 0;
+    return settings->by_value
+               ? sk_key(&settings->rule, sk_canonical(&settings->rule, bits), settings->input_size)
+               : 0;
 }
 
 // One face of an array that has the box's shape.

@@ -8,7 +8,7 @@ sk_frame sk_make_frame(const sk_request *request, int ndim, const int64_t *shape
                       .settings = *settings,
                       .type = request->images->type,
                       .ndim = ndim,
-                      .wrap = request->options->wrap << (3 - ndim),
+                      .wrap = sk_periodic_axes(request->options, ndim) << (3 - ndim),
                       .measured = request->table};
     for (int axis = 0; axis < ndim; axis++) frame.shape[3 - ndim + axis] = shape[axis];
     const uint64_t choices[] = {frame.type,
@@ -19,6 +19,7 @@ sk_frame sk_make_frame(const sk_request *request, int ndim, const int64_t *shape
                                 settings->rule.span,
                                 settings->rule.inside,
                                 settings->min_size,
+                                settings->least_row,
                                 settings->largest,
                                 SK_MIN(settings->reach, (uint32_t)ndim),
                                 settings->by_value,

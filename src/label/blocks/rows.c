@@ -1,6 +1,7 @@
 // Moves regions between coordinate systems, and puts blocks' rows together.
 #include "label/blocks/rows.h"
 
+#include "core/interrupt.h"
 #include "core/memory.h"
 #include "core/status.h"
 
@@ -121,6 +122,9 @@ skerry_status skerry_block_table(const skerry_packet *rows, size_t count, skerry
     if (!options) options = &defaults;
     SK_TRY(sk_check_table(table, options));
     SK_TRY(open_rows(rows, count, &frame, &bytes));
+    if (options->unconnected ? frame->settings.min_size : frame->settings.least_row)
+        return sk_fail(SKERRY_ERROR_ARGUMENT,
+                       "with min_size, unconnected must be the same in every step");
 
     const skerry_array whole = {NULL, frame->type, frame->ndim, frame->shape + 3 - frame->ndim};
     const skerry_label_options labelling = {.wrap = frame->wrap >> (3 - frame->ndim)};
@@ -135,10 +139,12 @@ skerry_status skerry_block_table(const skerry_packet *rows, size_t count, skerry
     sk_plan plan;
     SK_TRY(sk_plan_create(&plan, &request, &whole, NULL, NULL));
     sk_regions regions = {sk_allocate(bytes, 1)};
+    sk_watch watch;
+    sk_watch_begin(&watch, &options->label.execution);
     skerry_status status =
         regions.data ? sk_gather_rows(rows, count, plan.stacks, 0, &regions) : SKERRY_ERROR_MEMORY;
     if (!status) status = sk_fill_table(&plan, &regions, NULL, NULL);
     free(regions.data);
     sk_plan_destroy(&plan);
-    return status;
+    return sk_watch_end(&watch, status);
 }

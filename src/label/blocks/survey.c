@@ -140,7 +140,8 @@ static skerry_status label_within_limit(sk_survey *self, int64_t *count) {
     const sk_block *block = self->block;
     const int64_t pixels = sk_box_pixels(&block->box);
     const sk_settings *settings = &block->frame->settings;
-    if (settings->rule.infinity || !sk_is_contiguous(block->image)) // the back end may copy those
+    if (settings->rule.infinity || (settings->rule.is_bool && settings->by_value) ||
+        !sk_is_contiguous(block->image)) // the back end may copy those
         SK_TRY(charge(self, (double)sk_array_bytes(block->image)));
     SK_TRY(
         charge(self, (double)pixels * PIXEL_BYTES +

@@ -1,5 +1,7 @@
 // The CPU back end's entry: threads across images, or within them.
 #include "core/array.h"
+#include "core/interrupt.h"
+#include "core/scratch.h"
 #include "core/status.h"
 #include "label/cpu/image.h"
 
@@ -49,6 +51,7 @@ static void run_small_images(void *argument, size_t index, int worker) {
     sk_scratch *scratch = worker ? &all->scratches[worker] : &all->common.context->scratch;
     int64_t image = (int64_t)index * all->images_a_task;
     const int64_t end = SK_MIN(image + all->images_a_task, plan->request->image_count);
+    if (index && sk_check_interrupt()) all->status = SKERRY_ERROR_INTERRUPTED;
     for (const sk_stack *stack = sk_stack_of(plan, image); image < end && !all->status; image++) {
         while (image >= stack->first_image + stack->count) stack++;
         if (sk_image_pixels(stack) > all->small_limit) continue;
@@ -75,12 +78,15 @@ static skerry_status run_batch(batch *all) {
         for (int64_t i = 0; sk_image_pixels(stack) > all->small_limit && i < stack->count; i++)
             SK_TRY(run_image(all, stack, stack->first_image + i, threads, &context->scratch));
 
-    all->images_a_task = SK_MAX(images / SK_MAX(grains, 1), 1);
+    all->images_a_task = SK_MIN(SK_MAX(images / SK_MAX(grains, 1), 1), 1 << 14);
     all->scratches = sk_allocate(threads, sizeof *all->scratches);
     if (!all->scratches) return SKERRY_ERROR_MEMORY;
     sk_pool_run(&context->pool, threads, SK_CEIL_DIV(images, all->images_a_task), run_small_images,
                 all);
-    for (int worker = 0; worker < threads; worker++) sk_scratch_release(&all->scratches[worker]);
+    for (int worker = 0; worker < threads; worker++) {
+        sk_scratch_return(&all->scratches[worker]);
+        sk_scratch_release(&all->scratches[worker]);
+    }
     free(all->scratches);
     return all->status ? sk_fail(all->status, "%s", all->message) : SKERRY_OK;
 }
@@ -92,6 +98,7 @@ static skerry_status concatenate(const sk_plan *plan, const sk_regions *parts, s
     whole->data = sk_allocate(count, size);
     if (!whole->data) return SKERRY_ERROR_MEMORY;
     for (int64_t i = 0; i < plan->request->image_count; i++) {
+        if (parts[i].count > 100) SK_TRY(sk_check_interrupt());
         if (parts[i].count)
             memcpy((char *)whole->data + whole->count * size, parts[i].data, parts[i].count * size);
         whole->count += parts[i].count;
@@ -125,8 +132,7 @@ static skerry_status run_plan(skerry_context *context, const sk_plan *plan, int6
 
 skerry_status sk_label_on_cpu(skerry_context *context, const sk_plan *plan, int64_t *counts,
                               sk_regions *regions) {
-    enum { MOST_KEPT_BYTES = 512 << 20 }; // one huge image must not pin its scratch for good
     const skerry_status status = run_plan(context, plan, counts, regions);
-    if (context->scratch.size > MOST_KEPT_BYTES) sk_scratch_release(&context->scratch);
+    sk_scratch_return(&context->scratch);
     return status;
 }

@@ -1,5 +1,5 @@
 // Lays out one image's scratch and strips, and hands the strips to threads.
-#include "core/status.h"
+#include "core/scratch.h"
 #include "label/cpu/steps.h"
 #include "label/cpu/views.h"
 
@@ -91,8 +91,12 @@ skerry_status SK_SIZED(sk_prepare_canvas)(sk_canvas *canvas, const sk_image_task
                           .streaming = task->streaming && pixels >= SK_CHUNK_PIXELS,
                           .masks.steps = {[SK_Z] = plane, stack->width, 1}};
     count_strips(canvas);
+    enum { MOST_PART_PIXELS = 1 << 24 }; // an interrupt may have to wait for a part
+    if (pixels > MOST_PART_PIXELS)
+        canvas->strip_parts *=
+            SK_CEIL_DIV(pixels / (canvas->strip_count * canvas->strip_parts), MOST_PART_PIXELS);
     const bool copies = SK_SIZED(sk_needs_copy)(stack, settings);
-    SK_TRY(sk_scratch_reserve(task->scratch, lay_out(canvas, 0, copies)));
+    SK_TRY(sk_scratch_borrow(task->scratch, lay_out(canvas, 0, copies)));
     lay_out(canvas, (uintptr_t)task->scratch->data, copies);
     canvas->elements = canvas->copy;
     if (!copies && sk_is_dense(stack, &stack->input, settings->input_size))
@@ -104,6 +108,12 @@ skerry_status SK_SIZED(sk_prepare_canvas)(sk_canvas *canvas, const sk_image_task
         canvas->parent[first_run - 1] = 0;
     }
     return SKERRY_OK;
+}
+
+// An image of one chunk and one part has had no check that could cut a step short.
+static skerry_status check_after_step(const sk_canvas *canvas) {
+    const bool is_whole = canvas->strip_count * canvas->strip_parts == 1;
+    return canvas->words > SK_CHUNK_WORDS || !is_whole ? sk_check_interrupt() : SKERRY_OK;
 }
 
 typedef struct {
@@ -118,9 +128,11 @@ static void run_strip(void *argument, size_t index, int worker) {
     job->step(job->canvas, &job->canvas->strips[index], job->argument);
 }
 
-void SK_SIZED(sk_for_each_strip)(const sk_canvas *canvas, sk_strip_step *step, void *argument) {
+skerry_status SK_SIZED(sk_for_each_strip)(const sk_canvas *canvas, sk_strip_step *step,
+                                          void *argument) {
     strip_job job = {canvas, step, argument};
     sk_pool_run(&canvas->context->pool, canvas->threads, canvas->strip_count, run_strip, &job);
+    return check_after_step(canvas);
 }
 
 typedef struct {
@@ -128,18 +140,24 @@ typedef struct {
     sk_part_step *step;
 } part_job;
 
+sk_range SK_SIZED(sk_part_of)(const sk_canvas *canvas, size_t index) {
+    const size_t parts = canvas->strip_parts;
+    if (parts == 1) return canvas->strips[index].words;
+    return share_of(canvas->strips[index / parts].words, index % parts, parts);
+}
+
 static void run_part(void *argument, size_t index, int worker) {
     (void)worker;
     const part_job *job = argument;
-    const size_t parts = job->canvas->strip_parts;
-    const sk_range words = share_of(job->canvas->strips[index / parts].words, index % parts, parts);
-    job->step(job->canvas, words);
+    if (!index || !sk_check_interrupt())
+        job->step(job->canvas, SK_SIZED(sk_part_of)(job->canvas, index));
 }
 
-void SK_SIZED(sk_for_each_part)(const sk_canvas *canvas, sk_part_step *step) {
+skerry_status SK_SIZED(sk_for_each_part)(const sk_canvas *canvas, sk_part_step *step) {
     part_job job = {canvas, step};
     sk_pool_run(&canvas->context->pool, canvas->threads, canvas->strip_count * canvas->strip_parts,
                 run_part, &job);
+    return check_after_step(canvas);
 }
 
 void SK_SIZED(sk_release_canvas)(sk_canvas *canvas) {

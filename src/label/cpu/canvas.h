@@ -2,8 +2,12 @@
 //
 // A mask has one bit for each pixel, in C order and with no gaps between rows. So a word can hold
 // many narrow rows, and each kind of neighbour lies at one fixed distance.
+//
+// Another thread may rewrite the input meanwhile. So no step trusts two reads of a pixel to agree:
+// only the foreground mask says which pixels are in runs.
 #pragma once
 
+#include "core/interrupt.h"
 #include "label/plan.h"
 #include "label/runs.h"
 
@@ -16,6 +20,9 @@ enum { SK_SPARE_RUNS = 96 };
 // Work is done in chunks, so that temporaries stay in the first cache. One mask can say which of a
 // chunk's words need attention.
 enum { SK_CHUNK_WORDS = SK_WORD_PIXELS, SK_CHUNK_PIXELS = SK_CHUNK_WORDS * SK_WORD_PIXELS };
+
+// Loops over runs check for an interrupt after so many.
+enum { SK_CHECKED_RUNS = 1 << 20 };
 
 enum { SK_NO_SAMPLE = -1, SK_SEVERAL_VALUES = -2 };
 
@@ -96,18 +103,19 @@ typedef struct {
 
 // The steps whose speed depends on the instruction set.
 typedef struct sk_word_kernels {
-    // Fills in all masks but `before`, unless the `sample` shows several values.
+    // Fills in all masks but `before`, unless the `sample` shows several values. The first pixel is
+    // marked as joined if it would continue any run that ends before it.
     void (*pack)(const sk_canvas *canvas, sk_range words);
-    // Fills in `before` for the strip's next words, and advances its `end_run`.
-    void (*count_runs)(const sk_canvas *canvas, sk_strip *strip, sk_range words);
+    // Fills in `before` for the strip's next chunk, and advances its `end_run`.
+    void (*count_runs)(const sk_canvas *canvas, sk_strip *strip, sk_range chunk);
     // Counts a strip's runs, and joins those that touch within it.
     void (*link_strip)(const sk_canvas *canvas, sk_strip *strip);
     // Joins a strip's runs to those of the strip before.
     void (*link_seam)(const sk_canvas *canvas, sk_strip *strip);
     void (*link_periodic_borders)(const sk_canvas *canvas);
-    // Replaces parents by labels from `run` on, with `*next` the next root's label. Stops at the
-    // strip's end, or at a run whose parent is in an earlier strip, and returns where.
-    sk_id (*number_runs)(sk_id *parent, const sk_strip *strip, sk_id run, sk_id *next);
+    // Replaces parents by labels from `run` on, with `*next` the next root's label. Stops at `end`,
+    // or at a run whose parent is before the strip's `first`, and returns where.
+    sk_id (*number_runs)(sk_id *parent, sk_id first, sk_id run, sk_id end, sk_id *next);
     // Sets the tallies of the components that reach a border to 1.
     void (*mark_border)(const sk_canvas *canvas, const sk_strip *strip, sk_id *marks);
     // Returns how many there are.
@@ -128,8 +136,15 @@ SK_INLINE sk_range sk_chunk_from(int64_t first, sk_range words) {
     return (sk_range){first, SK_MIN(first + SK_CHUNK_WORDS, words.end)};
 }
 
+// One chunk in many checks for an interrupt, which ends the loop.
+SK_INLINE bool sk_goes_on(sk_range chunk, sk_range words) {
+    enum { CHECKED_WORDS = 64 * SK_CHUNK_WORDS };
+    const bool checks = (uint64_t)chunk.first % CHECKED_WORDS >= CHECKED_WORDS - SK_CHUNK_WORDS;
+    return chunk.first < words.end && !(__builtin_expect(checks, false) && sk_check_interrupt());
+}
+
 #define SK_FOR_EACH_CHUNK(chunk, words)                                                            \
-    for (sk_range(chunk) = sk_chunk_from((words).first, words); (chunk).first < (words).end;       \
+    for (sk_range(chunk) = sk_chunk_from((words).first, words); sk_goes_on(chunk, words);          \
          (chunk) = sk_chunk_from((chunk).end, words))
 
 SK_INLINE int64_t sk_end_pixel(const sk_canvas *canvas, sk_range words) {

@@ -112,9 +112,9 @@ static void fill_strip(const sk_canvas *canvas, sk_strip *strip, void *argument)
 skerry_status SK_SIZED(sk_fill_holes)(const sk_canvas *canvas) {
     rim *rims = sk_allocate_table(sk_tally_count(canvas), sizeof *rims);
     if (!rims) return SKERRY_ERROR_MEMORY;
-    SK_SIZED(sk_for_each_strip)(canvas, find_rims, rims);
+    skerry_status status = SK_SIZED(sk_for_each_strip)(canvas, find_rims, rims);
     SK_FOR_EACH_FOREIGN(canvas, add_to_rim(&rims[whole], rims[part]))
-    SK_SIZED(sk_for_each_strip)(canvas, fill_strip, rims);
+    if (!status) status = SK_SIZED(sk_for_each_strip)(canvas, fill_strip, rims);
     free(rims);
-    return SKERRY_OK;
+    return status;
 }

@@ -32,8 +32,8 @@ static skerry_status translate(sk_strip *strip, const sk_dictionary *own, sk_dic
     uint64_t *values = sk_allocate_table(own->count, sizeof *values);
     skerry_status status = SKERRY_ERROR_MEMORY;
     if (strip->foreign && values) {
-        sk_list_values(own, values);
-        status = sk_look_up(whole, values, own->count);
+        status = sk_list_values(own, values);
+        if (!status) status = sk_look_up(whole, values, own->count);
         for (uint64_t i = 0; i < own->count; i++) strip->foreign[i] = (sk_id)values[i];
     }
     free(values);
@@ -43,8 +43,7 @@ static skerry_status translate(sk_strip *strip, const sk_dictionary *own, sk_dic
 skerry_status SK_SIZED(sk_number_values)(const sk_canvas *canvas, uint64_t *count) {
     sk_dictionary *dictionaries = sk_allocate(canvas->strip_count, sizeof *dictionaries);
     if (!dictionaries) return SKERRY_ERROR_MEMORY;
-    SK_SIZED(sk_for_each_strip)(canvas, number_strip, dictionaries);
-    skerry_status status = SKERRY_OK;
+    skerry_status status = SK_SIZED(sk_for_each_strip)(canvas, number_strip, dictionaries);
     for (size_t i = 0; i < canvas->strip_count; i++) {
         if (canvas->strips[i].out_of_memory)
             status = sk_fail(SKERRY_ERROR_MEMORY, "out of host memory while numbering values");

@@ -97,8 +97,7 @@ static void keep_equal(links *found, const scope *in) {
 // Pixels, `shift` further on, that equal the foreground pixel a step before them along an axis.
 SK_INLINE lanes joined_along(const sk_masks *masks, int axis, int64_t word, int64_t shift,
                              bool by_value) {
-    if (by_value) return lanes_at(masks->joined[axis], word, shift);
-    return lanes_at(masks->foreground, word, shift) &
+    return lanes_at(by_value ? masks->joined[axis] : masks->foreground, word, shift) &
            lanes_at(masks->foreground, word, shift - masks->steps[axis]);
 }
 

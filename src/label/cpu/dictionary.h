@@ -22,7 +22,7 @@ enum { SK_CACHED_SLOTS = 1 << 15 };
 skerry_status sk_grow_dictionary(sk_dictionary *dictionary);
 
 // Writes the dictionary's values in the order of their numbers.
-void sk_list_values(const sk_dictionary *dictionary, uint64_t *values);
+skerry_status sk_list_values(const sk_dictionary *dictionary, uint64_t *values);
 
 // Replaces values by their numbers, and adds those that are new.
 skerry_status sk_look_up(sk_dictionary *dictionary, uint64_t *values, size_t count);

@@ -19,21 +19,23 @@ static void sum_areas(const sk_canvas *canvas, sk_strip *strip, void *argument) 
     }
 }
 
-static void find_areas(const sk_canvas *canvas, tallies *sums) {
-    SK_SIZED(sk_for_each_strip)(canvas, sum_areas, sums);
+static skerry_status find_areas(const sk_canvas *canvas, tallies *sums) {
+    SK_TRY(SK_SIZED(sk_for_each_strip)(canvas, sum_areas, sums));
     SK_FOR_EACH_FOREIGN(canvas, sums->areas[whole] += sums->areas[part])
+    return SKERRY_OK;
 }
 
 static skerry_status choose(sk_canvas *canvas, tallies *sums, uint64_t *kept) {
     const sk_settings *settings = canvas->settings;
     const size_t components = canvas->components;
-    find_areas(canvas, sums);
+    SK_TRY(find_areas(canvas, sums));
     if (settings->largest && settings->largest < components)
         SK_TRY(sk_keep_largest(sums->areas + 1, sums->keys ? sums->keys + 1 : NULL, components,
                                settings->largest));
     const uint64_t least = SK_MAX(settings->min_size, 1);
     sk_id last = 0;
     for (size_t label = 1; label <= components; label++) {
+        SK_TRY(sk_check_interrupt_at(label));
         const bool stays = sums->areas[label] >= least;
         last += stays;
         canvas->relabel[label] = stays * last;
@@ -62,16 +64,17 @@ skerry_status SK_SIZED(sk_find_holes)(sk_canvas *canvas, uint64_t *holes) {
     const size_t count = sk_tally_count(canvas), components = canvas->components;
     sk_id *open = canvas->relabel = sk_allocate_table(count, sizeof *open);
     if (!open) return SKERRY_ERROR_MEMORY;
-    SK_SIZED(sk_for_each_strip)(canvas, mark_border, open);
+    SK_TRY(SK_SIZED(sk_for_each_strip)(canvas, mark_border, open));
     SK_FOR_EACH_FOREIGN(canvas, open[whole] |= open[part])
     const uint64_t most = canvas->settings->max_hole;
     if (most < (uint64_t)canvas->pixels) {
         tallies sums = {sk_allocate_table(count, sizeof *sums.areas)};
         if (!sums.areas) return SKERRY_ERROR_MEMORY;
-        find_areas(canvas, &sums);
-        for (size_t label = 1; label <= components; label++)
+        const skerry_status status = find_areas(canvas, &sums);
+        for (size_t label = 1; !status && label <= components; label++)
             open[label] |= sums.areas[label] > most;
         free(sums.areas);
+        SK_TRY(status);
     }
     size_t closed = 0;
     for (size_t label = 1; label <= components; label++) closed += !open[label];
@@ -93,6 +96,5 @@ static void note_first_pixels(const sk_canvas *canvas, sk_strip *strip, void *un
 skerry_status SK_SIZED(sk_find_first_pixels)(sk_canvas *canvas) {
     canvas->relabel = sk_allocate_table((size_t)canvas->components + 1, sizeof *canvas->relabel);
     if (!canvas->relabel) return SKERRY_ERROR_MEMORY;
-    SK_SIZED(sk_for_each_strip)(canvas, note_first_pixels, NULL);
-    return SKERRY_OK;
+    return SK_SIZED(sk_for_each_strip)(canvas, note_first_pixels, NULL);
 }

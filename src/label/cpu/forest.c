@@ -65,9 +65,14 @@ static sk_id add_foreign(const sk_canvas *canvas, sk_strip *strip, sk_id parent)
 static void number_strip(const sk_canvas *canvas, sk_strip *strip, void *unused) {
     (void)unused;
     sk_id *parent = canvas->parent, next = strip->first_label;
-    for (sk_id run = strip->first_run;
-         (run = canvas->kernels->number_runs(parent, strip, run, &next)) < strip->end_run; run++)
-        parent[run] = add_foreign(canvas, strip, parent[run]);
+    for (sk_id run = strip->first_run; run < strip->end_run;) {
+        if (run > strip->first_run && sk_check_interrupt()) return;
+        const sk_id end = run + SK_MIN(strip->end_run - run, SK_CHECKED_RUNS);
+        for (;
+             (run = canvas->kernels->number_runs(parent, strip->first_run, run, end, &next)) < end;
+             run++)
+            parent[run] = add_foreign(canvas, strip, parent[run]);
+    }
 }
 
 static skerry_status identify_foreign(sk_canvas *canvas) {
@@ -89,13 +94,13 @@ static skerry_status identify_foreign(sk_canvas *canvas) {
 }
 
 skerry_status SK_SIZED(sk_find_components)(sk_canvas *canvas) {
-    SK_SIZED(sk_for_each_strip)(canvas, link_strip, NULL);
+    SK_TRY(SK_SIZED(sk_for_each_strip)(canvas, link_strip, NULL));
     join_strips(canvas);
     if (canvas->stack->wraps) canvas->kernels->link_periodic_borders(canvas);
     for (size_t i = 0; i < canvas->strip_count; i++) {
         canvas->strips[i].first_label = canvas->components + 1;
         canvas->components += (sk_id)canvas->strips[i].roots;
     }
-    SK_SIZED(sk_for_each_strip)(canvas, number_strip, NULL);
+    SK_TRY(SK_SIZED(sk_for_each_strip)(canvas, number_strip, NULL));
     return identify_foreign(canvas);
 }

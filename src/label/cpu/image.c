@@ -4,9 +4,24 @@
 #include "label/cpu/views.h"
 #include "label/holes.h"
 
-// Fills in the masks, and cuts the runs that cross from one strip into the next.
-static void pack(sk_canvas *canvas) {
-    if (canvas->copy) SK_SIZED(sk_copy_input)(canvas);
+// Settles the first pixel of each part, and cuts the runs that cross from one strip into the next.
+static void join_parts(const sk_canvas *canvas) {
+    const sk_masks *masks = &canvas->masks;
+    for (size_t part = 1; part < canvas->strip_count * canvas->strip_parts; part++) {
+        const int64_t word = SK_SIZED(sk_part_of)(canvas, part).first;
+        if (word && !(masks->foreground[word - 1] & SK_LAST_PIXEL))
+            masks->joined[SK_X][word] &= ~(sk_mask)1;
+    }
+    for (sk_strip *strip = canvas->strips; strip < canvas->strips + canvas->strip_count; strip++) {
+        sk_mask *joined = &masks->joined[SK_X][strip->words.first];
+        strip->cuts_run = *joined & 1;
+        *joined &= ~(sk_mask)1;
+    }
+}
+
+// Fills in the masks.
+static skerry_status pack(sk_canvas *canvas) {
+    if (canvas->copy) SK_TRY(SK_SIZED(sk_copy_input)(canvas));
     const sk_settings *settings = canvas->settings;
     // The rims of holes count -0.0 as 0.0, so floats are left to them.
     const bool samples_rims = settings->action == SK_WRITE_HOLES && !settings->one_value &&
@@ -14,19 +29,17 @@ static void pack(sk_canvas *canvas) {
                               canvas->stack->borders;
     _Atomic int64_t sample = SK_NO_SAMPLE;
     canvas->sample = settings->by_value || samples_rims ? &sample : NULL;
-    SK_SIZED(sk_for_each_part)(canvas, canvas->kernels->pack);
+    const skerry_status status = SK_SIZED(sk_for_each_part)(canvas, canvas->kernels->pack);
     canvas->sample = NULL;
+    SK_TRY(status);
     if (sample == SK_SEVERAL_VALUES) {
         canvas->compares = settings->by_value;
-        SK_SIZED(sk_for_each_part)(canvas, canvas->kernels->pack);
+        SK_TRY(SK_SIZED(sk_for_each_part)(canvas, canvas->kernels->pack));
     }
     canvas->has_one_rim = samples_rims && sample >= 0;
     canvas->filling = canvas->has_one_rim ? sk_element_at(canvas, sample) : settings->background;
-    for (sk_strip *strip = canvas->strips; strip < canvas->strips + canvas->strip_count; strip++) {
-        sk_mask *joined = &canvas->masks.joined[SK_X][strip->words.first];
-        strip->cuts_run = *joined & 1;
-        *joined &= ~(sk_mask)1;
-    }
+    join_parts(canvas);
+    return SKERRY_OK;
 }
 
 // Replaces provisional labels, and then applies `relabel`.
@@ -34,23 +47,26 @@ static void settle_labels(const sk_canvas *canvas, sk_strip *strip, void *unused
     (void)unused;
     const sk_id components = canvas->components, *relabel = canvas->relabel,
                 *foreign = strip->foreign;
-    sk_id *labels = canvas->parent + strip->first_run;
-    const size_t runs = strip->end_run - strip->first_run;
-    for (size_t run = 0; foreign && run < runs; run++) {
-        const sk_id label = labels[run];
-        const sk_id owner = foreign[label > components ? label - components - 1 : 0];
-        labels[run] = label > components ? owner : label;
+    for (size_t first = strip->first_run; first < strip->end_run; first += SK_CHECKED_RUNS) {
+        if (first > strip->first_run && sk_check_interrupt()) return;
+        sk_id *labels = canvas->parent + first;
+        const size_t runs = SK_MIN(strip->end_run - first, SK_CHECKED_RUNS);
+        for (size_t run = 0; foreign && run < runs; run++) {
+            const sk_id label = labels[run];
+            const sk_id owner = foreign[label > components ? label - components - 1 : 0];
+            labels[run] = label > components ? owner : label;
+        }
+        for (size_t run = 0; relabel && run < runs; run++) labels[run] = relabel[labels[run]];
     }
-    for (size_t run = 0; relabel && run < runs; run++) labels[run] = relabel[labels[run]];
 }
 
-static void write_output(const sk_canvas *canvas) {
+static skerry_status write_output(const sk_canvas *canvas) {
     if (canvas->strip_count > 1 || canvas->relabel)
-        SK_SIZED(sk_for_each_strip)(canvas, settle_labels, NULL);
+        SK_TRY(SK_SIZED(sk_for_each_strip)(canvas, settle_labels, NULL));
     sk_part_step *write = canvas->kernels->paint;
     if (canvas->settings->action == SK_WRITE_VALUES) write = SK_SIZED(sk_copy_kept);
     if (canvas->has_one_rim) write = SK_SIZED(sk_fill_dropped);
-    SK_SIZED(sk_for_each_part)(canvas, write);
+    return SK_SIZED(sk_for_each_part)(canvas, write);
 }
 
 static skerry_status fill_holes(sk_canvas *canvas) {
@@ -60,8 +76,7 @@ static skerry_status fill_holes(sk_canvas *canvas) {
     if (!holes) return SKERRY_OK;
     if (!canvas->has_one_rim && sk_needs_rims(canvas->stack, canvas->settings))
         return SK_SIZED(sk_fill_holes)(canvas);
-    write_output(canvas);
-    return SKERRY_OK;
+    return write_output(canvas);
 }
 
 // Gives each run its label, and counts those that are kept.
@@ -76,11 +91,9 @@ static skerry_status number(sk_canvas *canvas, uint64_t *count) {
 
 static skerry_status run_steps(sk_canvas *canvas, sk_image_task *task) {
     const sk_action action = canvas->settings->action;
-    if (action == SK_WRITE_VALUES && sk_keeps_all(canvas->settings)) {
-        SK_SIZED(sk_for_each_part)(canvas, SK_SIZED(sk_copy_all));
-        return SKERRY_OK;
-    }
-    pack(canvas);
+    if (action == SK_WRITE_VALUES && sk_keeps_all(canvas->settings))
+        return SK_SIZED(sk_for_each_part)(canvas, SK_SIZED(sk_copy_all));
+    SK_TRY(pack(canvas));
     if (action == SK_WRITE_HOLES) return fill_holes(canvas);
     SK_TRY(number(canvas, &task->components));
     if (action == SK_WRITE_LABELS || action == SK_WRITE_COMPRESSED)
@@ -88,8 +101,7 @@ static skerry_status run_steps(sk_canvas *canvas, sk_image_task *task) {
             sk_check_count(task->plan, task->stack->first_image + task->image, task->components));
     if (action == SK_WRITE_FIRST_PIXELS) SK_TRY(SK_SIZED(sk_find_first_pixels)(canvas));
     if (task->plan->request->table) SK_TRY(SK_SIZED(sk_measure_components)(canvas, &task->regions));
-    if (action != SK_WRITE_NOTHING) write_output(canvas);
-    return SKERRY_OK;
+    return action == SK_WRITE_NOTHING ? SKERRY_OK : write_output(canvas);
 }
 
 skerry_status SK_SIZED(sk_label_image)(sk_image_task *task) {

@@ -2,6 +2,7 @@
 #include "label/cpu/largest.h"
 
 #include "core/basics.h"
+#include "core/interrupt.h"
 #include "core/status.h"
 #include "label/cpu/dictionary.h"
 #include "label/cpu/tables.h"
@@ -51,20 +52,20 @@ static skerry_status compete(uint64_t *areas, const uint64_t *groups, size_t cou
                              size_t group_count, uint64_t kept) {
     heap *heaps = sk_allocate_table(group_count, sizeof *heaps);
     uint64_t *members = sk_allocate_table(groups ? count : kept, sizeof *members);
-    const bool allocated = heaps && members;
-    if (allocated) {
+    skerry_status status = heaps && members ? SKERRY_OK : SKERRY_ERROR_MEMORY;
+    if (!status) {
         for (size_t i = 0; groups && i < count; i++) heaps[groups[i] - 1].count++;
         for (size_t group = 0, used = 0; group < group_count; group++) {
             const uint64_t room = SK_MIN(heaps[group].count, kept);
             heaps[group] = (heap){members + used};
             used += room;
         }
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count && !(status = sk_check_interrupt_at(i)); i++)
             enter(&heaps[groups ? groups[i] - 1 : 0], areas, i, kept);
     }
     free(heaps);
     free(members);
-    return allocated ? SKERRY_OK : SKERRY_ERROR_MEMORY;
+    return status;
 }
 
 skerry_status sk_keep_largest(uint64_t *areas, uint64_t *values, size_t count, uint64_t kept) {

@@ -21,8 +21,8 @@ SK_INLINE sk_mask count_chunk(const sk_canvas *canvas, sk_strip *strip, sk_range
     return busy & sk_first_pixels(chunk.end - chunk.first);
 }
 
-static void count_runs(const sk_canvas *canvas, sk_strip *strip, sk_range words) {
-    SK_FOR_EACH_CHUNK(chunk, words) count_chunk(canvas, strip, chunk);
+static void count_runs(const sk_canvas *canvas, sk_strip *strip, sk_range chunk) {
+    count_chunk(canvas, strip, chunk);
 }
 
 // Joins two runs of one strip, and returns whether that ended a root. Trees are shallow, so a fixed

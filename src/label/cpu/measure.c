@@ -58,12 +58,13 @@ skerry_status SK_SIZED(sk_measure_components)(const sk_canvas *canvas, sk_region
     const size_t size = sk_region_size(settings);
     void *all = regions->data = sk_allocate_table(sk_tally_count(canvas), size);
     if (!all) return SKERRY_ERROR_MEMORY;
-    SK_SIZED(sk_for_each_strip)(canvas, sum_regions, all);
+    SK_TRY(SK_SIZED(sk_for_each_strip)(canvas, sum_regions, all));
     SK_FOR_EACH_FOREIGN(canvas, sk_merge_regions(sk_region_at(all, settings, whole - 1),
                                                  sk_region_at(all, settings, part - 1), settings))
 
     regions->count = canvas->relabel ? 0 : canvas->components;
     for (size_t i = 0; canvas->relabel && i < canvas->components; i++) {
+        SK_TRY(sk_check_interrupt_at(i));
         if (!canvas->relabel[i + 1]) continue;
         sk_region *region = sk_region_at(all, settings, regions->count++);
         memmove(region, sk_region_at(all, settings, i), size);

@@ -5,8 +5,7 @@
 #include "label/cpu/simd_portable.h"
 
 // A parent precedes its children, so one pass in order is enough.
-static sk_id number_runs(sk_id *parent, const sk_strip *strip, sk_id run, sk_id *next_label) {
-    const sk_id first = strip->first_run, end = strip->end_run;
+static sk_id number_runs(sk_id *parent, sk_id first, sk_id run, sk_id end, sk_id *next_label) {
     sk_id next = *next_label;
     for (bool foreign = false; run < end && !foreign;) {
         const sk_id stop = SK_MIN(run + BLOCK_RUNS, end);

@@ -132,30 +132,17 @@ static void pack_chunk(const sk_canvas *canvas, sk_range chunk) {
 static void find_runs(const sk_canvas *canvas, sk_range chunk, sk_mask previous) {
     const sk_mask *foreground = canvas->masks.foreground, *firsts = canvas->masks.firsts[SK_X];
     sk_mask *restrict joined = canvas->masks.joined[SK_X];
-    if (canvas->compares) {
-        for (int64_t word = chunk.first; word < chunk.end; word++) joined[word] &= ~firsts[word];
-        return;
-    }
-    joined[chunk.first] = foreground[chunk.first] & ~firsts[chunk.first] &
-                          sk_west_of(foreground[chunk.first], previous);
+    const sk_mask first = canvas->compares ? joined[chunk.first] : foreground[chunk.first];
+    joined[chunk.first] =
+        first & ~firsts[chunk.first] & sk_west_of(foreground[chunk.first], previous);
     for (int64_t word = chunk.first + 1; word < chunk.end; word++)
-        joined[word] =
-            foreground[word] & ~firsts[word] & sk_west_of(foreground[word], foreground[word - 1]);
-}
-
-// The last bit of the word before, which another thread may still be packing.
-static sk_mask foreground_before(const sk_canvas *canvas, int64_t word) {
-    if (!word) return 0;
-    const sk_settings *settings = canvas->settings;
-    const sk_point at = sk_locate(canvas, word * SK_WORD_PIXELS - 1);
-    const uint64_t bits =
-        sk_load_bits(sk_address_of(canvas, &canvas->stack->input, at), settings->input_size);
-    return sk_is_foreground(&settings->rule, bits, settings->input_size) ? SK_LAST_PIXEL : 0;
+        joined[word] = (canvas->compares ? joined[word] : foreground[word]) & ~firsts[word] &
+                       sk_west_of(foreground[word], foreground[word - 1]);
 }
 
 static void pack(const sk_canvas *canvas, sk_range words) {
     const sk_masks *masks = &canvas->masks;
-    sk_mask previous = foreground_before(canvas, words.first);
+    sk_mask previous = SK_LAST_PIXEL; // another thread may still be packing the word before
     SK_FOR_EACH_CHUNK(chunk, words) {
         for (int axis = SK_Y; axis <= SK_X; axis++)
             if (masks->firsts[axis])

@@ -1,6 +1,7 @@
 // The steps of labelling one image, in their order.
 #pragma once
 
+#include "core/status.h"
 #include "label/cpu/canvas.h"
 #include "label/cpu/image.h"
 #include "label/cpu/tables.h"
@@ -12,12 +13,16 @@ void SK_SIZED(sk_release_canvas)(sk_canvas *canvas);
 
 typedef void sk_strip_step(const sk_canvas *canvas, sk_strip *strip, void *argument);
 
-// Runs a step on every strip, in parallel.
-void SK_SIZED(sk_for_each_strip)(const sk_canvas *canvas, sk_strip_step *step, void *argument);
+// Runs a step on every strip, in parallel. It fails only if the call is interrupted.
+skerry_status SK_SIZED(sk_for_each_strip)(const sk_canvas *canvas, sk_strip_step *step,
+                                          void *argument);
 
 // The same for steps that can take any range of words within a strip, and so use every thread.
 typedef void sk_part_step(const sk_canvas *canvas, sk_range words);
-void SK_SIZED(sk_for_each_part)(const sk_canvas *canvas, sk_part_step *step);
+skerry_status SK_SIZED(sk_for_each_part)(const sk_canvas *canvas, sk_part_step *step);
+
+// The strips' parts are numbered in order.
+sk_range SK_SIZED(sk_part_of)(const sk_canvas *canvas, size_t index);
 
 // Leaves in `parent` the number of each run's value, as provisional labels in all strips but the
 // first. The canvas's `components` stays 0.
@@ -102,8 +107,9 @@ SK_INLINE sk_run sk_current_run(const sk_walk *walk) {
          walk.next < walk.count && ((run) = sk_current_run(&walk), true); walk.next++)
 
 SK_INLINE uint64_t sk_input_at(const sk_canvas *canvas, sk_point at) {
-    return sk_load_bits(sk_address_of(canvas, &canvas->stack->input, at),
-                        canvas->settings->input_size);
+    const char *element = sk_address_of(canvas, &canvas->stack->input, at);
+    return sk_canonical(&canvas->settings->rule,
+                        sk_load_bits(element, canvas->settings->input_size));
 }
 
 // Only for labelling by value. Equal values give equal bits.

@@ -35,10 +35,11 @@ void SK_SIZED(sk_copy_pixels)(const sk_canvas *canvas, const sk_view *to, const 
     }
 }
 
-// -0.0 equals 0.0, which matters unless they are background.
-static bool has_two_zeros(const sk_settings *settings) {
-    return settings->by_value && settings->rule.infinity &&
-           sk_is_foreground(&settings->rule, 0, settings->input_size);
+// Whether values are compared that have several forms: true, or a zero that is not background.
+static bool has_aliases(const sk_settings *settings) {
+    const sk_rule *rule = &settings->rule;
+    return settings->by_value &&
+           (rule->is_bool || (rule->infinity && sk_is_foreground(rule, 0, settings->input_size)));
 }
 
 // A chunk of such a view would use only a little of each cache line that it touches.
@@ -49,7 +50,7 @@ static bool is_transposed(const sk_stack *stack) {
 }
 
 bool SK_SIZED(sk_needs_copy)(const sk_stack *stack, const sk_settings *settings) {
-    if (sk_is_dense(stack, &stack->input, settings->input_size)) return has_two_zeros(settings);
+    if (sk_is_dense(stack, &stack->input, settings->input_size)) return has_aliases(settings);
     return settings->by_value || is_transposed(stack);
 }
 
@@ -62,6 +63,7 @@ typedef struct {
 
 static void copy_slab(void *argument, size_t index, int worker) {
     (void)worker;
+    if (sk_check_interrupt()) return;
     const slabs *all = argument;
     const sk_canvas *canvas = all->canvas;
     const int64_t size = canvas->settings->input_size;
@@ -73,15 +75,18 @@ static void copy_slab(void *argument, size_t index, int worker) {
              shape, size);
 }
 
-static void merge_zeros(const sk_canvas *canvas, sk_range words) {
+static void merge_aliases(const sk_canvas *canvas, sk_range words) {
     const uint32_t size = canvas->settings->input_size;
     const uint64_t negative_zero = canvas->settings->rule.sign;
     const char *end = canvas->copy + sk_end_pixel(canvas, words) * size;
-    for (char *at = canvas->copy + words.first * SK_WORD_PIXELS * size; at < end; at += size)
+    char *at = canvas->copy + words.first * SK_WORD_PIXELS * size;
+    if (canvas->settings->rule.is_bool)
+        for (; at < end; at++) *at = (char)(*at != 0);
+    for (; at < end; at += size)
         if (sk_load_bits(at, size) == negative_zero) sk_store_bits(at, size, 0);
 }
 
-void SK_SIZED(sk_copy_input)(const sk_canvas *canvas) {
+skerry_status SK_SIZED(sk_copy_input)(const sk_canvas *canvas) {
     const sk_stack *stack = canvas->stack;
     const int64_t parts = (int64_t)(canvas->strip_count * canvas->strip_parts);
     // The middle axis is the best to cut: neither C nor Fortran order runs along it in a volume.
@@ -91,5 +96,7 @@ void SK_SIZED(sk_copy_input)(const sk_canvas *canvas) {
     all.thickness = SK_CEIL_DIV(all.shape[all.axis], parts);
     sk_pool_run(&canvas->context->pool, canvas->threads,
                 SK_CEIL_DIV(all.shape[all.axis], all.thickness), copy_slab, &all);
-    if (has_two_zeros(canvas->settings)) SK_SIZED(sk_for_each_part)(canvas, merge_zeros);
+    SK_TRY(sk_check_interrupt());
+    return has_aliases(canvas->settings) ? SK_SIZED(sk_for_each_part)(canvas, merge_aliases)
+                                         : SKERRY_OK;
 }

@@ -14,4 +14,4 @@ void SK_SIZED(sk_copy_pixels)(const sk_canvas *canvas, const sk_view *to, const 
 bool SK_SIZED(sk_needs_copy)(const sk_stack *stack, const sk_settings *settings);
 
 // Fills the canvas's `copy`.
-void SK_SIZED(sk_copy_input)(const sk_canvas *canvas);
+skerry_status SK_SIZED(sk_copy_input)(const sk_canvas *canvas);

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t size;     // a constant, or 0 for any size and alignment
     bool whole_groups; // a constant: each group can be loaded at once
     bool once;         // nothing reads these elements again
+    const sk_rule *rule;
 } reader;
 
 SK_INLINE reader make_reader(const tile *t, row r) {
@@ -28,7 +29,8 @@ SK_INLINE reader make_reader(const tile *t, row r) {
                        width,
                        0,
                        false,
-                       !t->by_value};
+                       !t->by_value,
+                       &t->job->settings.rule};
     return in;
 }
 
@@ -54,11 +56,11 @@ SK_INLINE reader assuming(reader in, uint32_t size, bool whole_groups) {
 }
 
 SK_INLINE uint64_t load_element(const reader *in, const char *element) {
-    return in->size == 1   ? *(const uint8_t *)element
+    return in->size == 1   ? sk_canonical(in->rule, *(const uint8_t *)element)
            : in->size == 2 ? *(const uint16_t *)element
            : in->size == 4 ? *(const uint32_t *)element
            : in->size == 8 ? *(const uint64_t *)element
-                           : sk_load_bits(element, in->actual_size);
+                           : sk_canonical(in->rule, sk_load_bits(element, in->actual_size));
 }
 
 SK_INLINE quad load_whole_group(const reader *in, const char *first) {

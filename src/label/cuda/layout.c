@@ -112,7 +112,8 @@ skerry_status sk_layout_create(sk_layout *layout, const sk_plan *plan) {
         layout->mask_bytes += SK_ROUND_UP(tiling->rows * tiling->row_bytes, 4);
         if (tiling->columns.value > 1 || sk_wraps(stack, SK_X))
             layout->edges += tiling->rows * tiling->columns.value;
-        job->packed_first |= plan->settings.input_size != 1 || stack->input.strides[SK_X] != 1;
+        job->packed_first |= plan->settings.input_size != 1 || stack->input.strides[SK_X] != 1 ||
+                             (rule->is_bool && plan->settings.by_value);
         layout->wide |= sk_has_wide_sums(stack);
         layout->has_planes |= stack->depth > 1 || sk_wraps(stack, SK_Y);
         layout->has_rims |=

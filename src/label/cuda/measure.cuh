@@ -166,7 +166,8 @@ SK_INLINE sk_shades read_sized(const char *pixel, int64_t stride, uint32_t count
                             type->sign & sk_all_bits(size),
                             size > 1 ? type->infinity & sk_all_bits(size) : 0,
                             false,
-                            false};
+                            false,
+                            type->is_bool};
     return sk_read_shades(pixel - ((uintptr_t)pixel & ~aligned), (int64_t)(stride & aligned), count,
                           &narrow, size);
 }

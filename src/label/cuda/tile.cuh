@@ -241,11 +241,13 @@ SK_INLINE char *pixel_address(const tile *t, const sk_view *view, row r, int64_t
 }
 
 SK_INLINE uint64_t input_at(const tile *t, row r, int64_t x) {
-    return sk_load_bits(pixel_address(t, &t->stack->input, r, x), t->job->settings.input_size);
+    const sk_settings *settings = &t->job->settings;
+    const char *element = pixel_address(t, &t->stack->input, r, x);
+    return sk_canonical(&settings->rule, sk_load_bits(element, settings->input_size));
 }
 
 SK_INLINE bool same_value(const sk_settings *settings, const char *a, const char *b) {
-    if (settings->input_size == 1) return *a == *b;
+    if (settings->input_size == 1) return settings->rule.is_bool ? !*a == !*b : *a == *b;
     const uint32_t size = settings->input_size;
     return sk_key(&settings->rule, sk_load_bits(a, size), size) ==
            sk_key(&settings->rule, sk_load_bits(b, size), size);

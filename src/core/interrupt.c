@@ -1,0 +1,44 @@
+// Asks the caller now and then, on its own thread, and tells the other threads.
+#include "core/interrupt.h"
+
+#include "core/cpu.h"
+#include "core/status.h"
+
+double sk_interrupt_seconds = 0.03;
+
+static _Thread_local sk_watch *current;
+
+void sk_watch_begin(sk_watch *watch, const skerry_execution *execution) {
+    *watch = (sk_watch){execution, current, pthread_self()};
+    current = execution->interrupted ? watch : NULL;
+}
+
+static skerry_status status_of(const sk_watch *watch, skerry_status otherwise) {
+    return watch->interrupted ? sk_fail(SKERRY_ERROR_INTERRUPTED, "the call was interrupted")
+                              : otherwise;
+}
+
+skerry_status sk_watch_end(sk_watch *watch, skerry_status status) {
+    current = watch->outer;
+    return status_of(watch, status);
+}
+
+sk_watch *sk_current_watch(void) { return current; }
+
+void sk_adopt_watch(sk_watch *watch) { current = watch; }
+
+// The first check only starts the clock, so a short call asks nothing.
+static void ask_when_due(sk_watch *watch) {
+    const double now = sk_seconds();
+    if (now < watch->next_question) return;
+    if (watch->next_question)
+        watch->interrupted = watch->execution->interrupted(watch->execution->interrupt_data);
+    watch->next_question = sk_seconds() + sk_interrupt_seconds;
+}
+
+skerry_status sk_check_interrupt(void) {
+    sk_watch *watch = current;
+    if (!watch) return SKERRY_OK;
+    if (!watch->interrupted && pthread_equal(watch->caller, pthread_self())) ask_when_due(watch);
+    return status_of(watch, SKERRY_OK);
+}

@@ -1,0 +1,10 @@
+skerry_test_program(test_core test_core.c)
+skerry_test(core test_core)
+
+skerry_test_program(test_disturbed test_disturbed.c)
+target_include_directories(test_disturbed PRIVATE ../label)
+target_link_libraries(test_disturbed PRIVATE label_testing)
+foreach(isa avx512 avx2 portable)
+  skerry_test(disturbed.${isa} test_disturbed SKERRY_ISA=${isa})
+endforeach()
+skerry_test(disturbed.simulated test_disturbed SKERRY_TEST_DEVICE=cuda ${SKERRY_SIMULATED})
