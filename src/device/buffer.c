@@ -16,7 +16,7 @@ static skerry_status allocate_pageable(sk_buffer *buffer) {
 
 static skerry_status allocate_through_driver(sk_buffer *buffer) {
     sk_queue queue;
-    SK_TRY(sk_queue_open(&queue, NULL, buffer->gpu, NULL));
+    SK_TRY(sk_gpu_open(&queue, buffer->gpu));
     skerry_status status;
     void *data = NULL;
     if (buffer->kind == SK_BUFFER_DEVICE) {
@@ -63,7 +63,7 @@ void sk_buffer_release(sk_buffer *buffer) {
     // The address names its GPU, so freeing is worth trying even if the context cannot be entered.
     const sk_message earlier = sk_save_message();
     sk_queue queue;
-    const bool opened = sk_queue_open(&queue, NULL, buffer->gpu, NULL) == SKERRY_OK;
+    const bool opened = sk_gpu_open(&queue, buffer->gpu) == SKERRY_OK;
     if (buffer->kind == SK_BUFFER_DEVICE)
         (void)SK_DRIVER_RESULT(cuMemFree_v2, (CUdeviceptr)data);
     else
@@ -72,18 +72,9 @@ void sk_buffer_release(sk_buffer *buffer) {
     sk_set_message("%s", earlier.text);
 }
 
-skerry_status sk_buffer_reserve(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size) {
-    enum { LEAST_BYTES = 1 << 16 };
-    if (sk_buffer_holds(buffer, size)) return SKERRY_OK;
-    size_t ample = LEAST_BYTES;
-    while (ample < size) ample *= 2;
-    sk_buffer_release(buffer);
-    return sk_buffer_allocate(buffer, kind, gpu, ample, NULL);
-}
-
 skerry_status sk_free_memory(int gpu, size_t *bytes) {
     sk_queue queue;
     size_t total = 0;
-    SK_TRY(sk_queue_open(&queue, NULL, gpu, NULL));
+    SK_TRY(sk_gpu_open(&queue, gpu));
     return sk_queue_close(&queue, SK_DRIVER(cuMemGetInfo_v2, bytes, &total));
 }

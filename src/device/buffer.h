@@ -32,8 +32,5 @@ static inline bool sk_buffer_holds(const sk_buffer *memory, size_t size) {
     return memory->data && memory->size >= size;
 }
 
-// Replaces a buffer that is zeroed or too small. Pinning is slow, so the new one has room to spare.
-skerry_status sk_buffer_reserve(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size);
-
 // Creates the GPU's primary context if need be.
 skerry_status sk_free_memory(int gpu, size_t *bytes);

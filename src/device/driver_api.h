@@ -26,12 +26,16 @@
     X(ERROR_SYSTEM_NOT_READY, 802)                                                                 \
     X(ERROR_SYSTEM_DRIVER_MISMATCH, 803)                                                           \
     X(ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE, 804)                                                   \
+    X(ERROR_STREAM_CAPTURE_UNSUPPORTED, 900)                                                       \
+    X(ERROR_STREAM_CAPTURE_IMPLICIT, 906)                                                          \
     X(ERROR_UNKNOWN, 999)
 
 // X(name, value): each is SK_CU_<name> here, and CU_<name> in cuda.h.
 #define SK_DRIVER_CONSTANTS(X)                                                                     \
     X(COMPUTEMODE_PROHIBITED, 2)                                                                   \
+    X(DEV_RESOURCE_TYPE_SM, 1)                                                                     \
     X(EVENT_DEFAULT, 0)                                                                            \
+    X(EVENT_DISABLE_TIMING, 2)                                                                     \
     X(FUNC_ATTRIBUTE_PTX_VERSION, 5)                                                               \
     X(LAUNCH_ATTRIBUTE_COOPERATIVE, 2)                                                             \
     X(LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)                                       \
@@ -47,6 +51,7 @@
     X(POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                         \
     X(POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                                                      \
     X(POINTER_ATTRIBUTE_RANGE_SIZE, 12)                                                            \
+    X(STREAM_CAPTURE_MODE_RELAXED, 2)                                                              \
     X(STREAM_NON_BLOCKING, 1)
 
 // X(name, value): each is SK_CU_DEVICE_ATTRIBUTE_<name> here, and lacks the SK_ in cuda.h.
@@ -101,6 +106,7 @@
     X(COMPUTE_PREEMPTION_SUPPORTED, 90)                                                            \
     X(COOPERATIVE_LAUNCH, 95)                                                                      \
     X(COOPERATIVE_MULTI_DEVICE_LAUNCH, 96)                                                         \
+    X(MEMORY_POOLS_SUPPORTED, 115)                                                                 \
     X(HOST_NUMA_ID, 134)
 
 #define SK_DEFINE_RESULT(name, value) SK_CUDA_##name = (value),
@@ -133,18 +139,27 @@ typedef struct {
     unsigned char bytes[16];
 } sk_uuid;
 
+typedef struct {
+    unsigned type;
+    char private_to_driver[92];
+    unsigned multiprocessors;
+    char padding[44];
+} sk_device_resource;
+
 // With cuda.h included first, the table below is declared with NVIDIA's own types.
 #ifndef CUDA_VERSION
-typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUmemPool_attribute,
-    CUpointer_attribute, CUstreamCaptureStatus;
+typedef unsigned CUresult, CUdevice_attribute, CUdevResourceType, CUfunction_attribute,
+    CUmemPool_attribute, CUpointer_attribute, CUstreamCaptureMode, CUstreamCaptureStatus;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUevent_st *CUevent;
 typedef struct CUfunc_st *CUfunction;
+typedef struct CUgreenCtx_st *CUgreenCtx;
 typedef struct CUmemPoolHandle_st *CUmemoryPool;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUstream_st *CUstream;
+typedef sk_device_resource CUdevResource;
 typedef sk_launch_config CUlaunchConfig;
 typedef sk_pool_properties CUmemPoolProps;
 typedef sk_uuid CUuuid;
@@ -169,6 +184,9 @@ typedef sk_uuid CUuuid;
     X(cuCtxSynchronize, (void))                                                                    \
     X(cuCtxGetCurrent, (CUcontext *))                                                              \
     X(cuCtxSetCurrent, (CUcontext))                                                                \
+    X(cuCtxGetDevice, (CUdevice *))                                                                \
+    X(cuGreenCtxGetDevResource, (CUgreenCtx, CUdevResource *, CUdevResourceType))                  \
+    X(cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *))                                  \
     X(cuCtxEnablePeerAccess, (CUcontext, unsigned))                                                \
     X(cuCtxDisablePeerAccess, (CUcontext))                                                         \
     X(cuModuleLoadData, (CUmodule *, const void *))                                                \
@@ -184,6 +202,7 @@ typedef sk_uuid CUuuid;
     X(cuMemPoolCreate, (CUmemoryPool *, const CUmemPoolProps *))                                   \
     X(cuMemPoolDestroy, (CUmemoryPool))                                                            \
     X(cuMemPoolSetAttribute, (CUmemoryPool, CUmemPool_attribute, void *))                          \
+    X(cuMemPoolTrimTo, (CUmemoryPool, size_t))                                                     \
     X(cuMemAllocFromPoolAsync, (CUdeviceptr *, size_t, CUmemoryPool, CUstream))                    \
     X(cuMemFreeAsync, (CUdeviceptr, CUstream))                                                     \
     X(cuMemcpyAsync, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                                 \
@@ -195,6 +214,8 @@ typedef sk_uuid CUuuid;
     X(cuEventSynchronize, (CUevent))                                                               \
     X(cuStreamCreate, (CUstream *, unsigned))                                                      \
     X(cuStreamDestroy_v2, (CUstream))                                                              \
+    X(cuStreamGetCtx, (CUstream, CUcontext *))                                                     \
+    X(cuStreamGetGreenCtx, (CUstream, CUgreenCtx *))                                               \
     X(cuStreamWaitEvent, (CUstream, CUevent, unsigned))                                            \
     X(cuStreamIsCapturing, (CUstream, CUstreamCaptureStatus *))                                    \
     X(cuStreamSynchronize, (CUstream))

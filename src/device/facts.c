@@ -91,11 +91,13 @@ static void derive(sk_gpu_facts *facts) {
     const int kilohertz = SK_ATTRIBUTE(facts, MEMORY_CLOCK_RATE);
     const int bits = SK_ATTRIBUTE(facts, GLOBAL_MEMORY_BUS_WIDTH);
     const double transfers = 2e3 * kilohertz; // two a cycle
-    facts->memory_peak = kilohertz > 0 && bits > 0 ? transfers * bits / 8 : NAN;
+    // Some integrated GPUs give their memory's clock and others its rate of transfers, and all
+    // share that memory with the host.
+    const bool integrated = SK_ATTRIBUTE(facts, INTEGRATED) > 0;
+    facts->memory_peak = kilohertz > 0 && bits > 0 && !integrated ? transfers * bits / 8 : NAN;
 
     // Tegra, Grace and POWER9 reach the host by a coherent link that is not the PCIe one.
-    const bool coherent = SK_ATTRIBUTE(facts, INTEGRATED) > 0 ||
-                          SK_ATTRIBUTE(facts, HOST_NATIVE_ATOMIC_SUPPORTED) > 0;
+    const bool coherent = integrated || SK_ATTRIBUTE(facts, HOST_NATIVE_ATOMIC_SUPPORTED) > 0;
     facts->link_peak = coherent ? NAN : sk_pcie_peak(facts->nvml.best);
 }
 

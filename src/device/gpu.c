@@ -1,9 +1,9 @@
-// Primary contexts, memory pools and copies.
+// Entering a GPU's primary context from the caller's, and copies.
 #include "device/gpu.h"
 
 #include "core/status.h"
 #include "device/pointers.h"
-#include "device/state.h"
+#include "device/stream.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -29,60 +29,90 @@ skerry_status sk_primary_context(int gpu, CUcontext *primary) {
     return SKERRY_OK;
 }
 
-skerry_status sk_queue_open(sk_queue *queue, skerry_context *context, int gpu, void *stream) {
-    *queue = (sk_queue){context, gpu, stream, NULL, NULL};
+static void exchange_capture_mode(CUstreamCaptureMode *mode) {
+    (void)SK_DRIVER_RESULT(cuThreadExchangeStreamCaptureMode, mode); // old drivers have no modes
+}
+
+skerry_status sk_gpu_open(sk_queue *queue, int gpu) {
+    *queue = (sk_queue){.gpu = gpu,
+                        .stream = SK_THREAD_STREAM,
+                        .callers_capture_mode = SK_CU_STREAM_CAPTURE_MODE_RELAXED};
     SK_TRY(sk_primary_context(gpu, &queue->primary));
     SK_TRY(SK_DRIVER(cuCtxGetCurrent, &queue->callers));
-    return queue->callers == queue->primary ? SKERRY_OK
-                                            : SK_DRIVER(cuCtxSetCurrent, queue->primary);
+    if (queue->callers != queue->primary) SK_TRY(SK_DRIVER(cuCtxSetCurrent, queue->primary));
+    exchange_capture_mode(&queue->callers_capture_mode);
+    return SKERRY_OK;
 }
 
-// Clean-up runs after a failure too, and must not replace that failure's message.
-static skerry_status first_failure(skerry_status status, CUresult clean_up, const char *function) {
-    return status ? status : sk_driver_status(clean_up, function);
-}
-
-skerry_status sk_queue_close(const sk_queue *queue, skerry_status status) {
-    if (queue->callers == queue->primary) return status;
-    return first_failure(status, SK_DRIVER_RESULT(cuCtxSetCurrent, queue->callers),
-                         "cuCtxSetCurrent");
-}
-
-static skerry_status get_pool(const sk_queue *queue, CUmemoryPool *pool) {
-    sk_gpu_state *state;
-    SK_TRY(sk_state_of(queue, &state));
-    *pool = state->pool;
-    if (*pool) return SKERRY_OK;
-
-    const sk_pool_properties properties = {.allocation_type = SK_CU_MEM_ALLOCATION_TYPE_PINNED,
-                                           .location_type = SK_CU_MEM_LOCATION_TYPE_DEVICE,
-                                           .device = queue->gpu};
-    SK_TRY(SK_DRIVER(cuMemPoolCreate, pool, &properties));
-    state->pool = *pool;
-    // By default a pool returns its memory at every synchronisation, and the next call pays again.
-    // Keeping all of it would starve the process's other allocators after one huge call.
-    uint64_t keep = (uint64_t)1 << 30;
-    return SK_DRIVER(cuMemPoolSetAttribute, *pool, SK_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep);
-}
-
-skerry_status sk_queue_allocate(const sk_queue *queue, size_t bytes, void **data) {
-    *data = NULL;
-    CUmemoryPool pool;
-    SK_TRY(get_pool(queue, &pool));
-    CUdeviceptr address = 0;
-    const skerry_status status =
-        SK_DRIVER(cuMemAllocFromPoolAsync, &address, bytes ? bytes : 1, pool, queue->stream);
-    if (status == SKERRY_ERROR_MEMORY)
-        return sk_fail(status, "out of memory on cuda:%d: could not allocate %zu bytes", queue->gpu,
-                       bytes);
-    if (status == SKERRY_OK) *data = (void *)address;
+// Makes a stream of one context wait for a stream of another, and leaves the former current.
+static skerry_status order_across(CUcontext first, CUstream earlier, CUcontext second,
+                                  CUstream later) {
+    CUevent event = NULL;
+    SK_TRY(SK_DRIVER(cuCtxSetCurrent, first));
+    SK_TRY(SK_DRIVER(cuEventCreate, &event, SK_CU_EVENT_DISABLE_TIMING));
+    skerry_status status = SK_DRIVER(cuEventRecord, event, earlier);
+    if (!status) status = SK_DRIVER(cuCtxSetCurrent, second);
+    if (!status) status = SK_DRIVER(cuStreamWaitEvent, later, event, 0);
+    sk_event_destroy(event);
     return status;
 }
 
-skerry_status sk_queue_free(const sk_queue *queue, void *data, skerry_status status) {
-    if (!data) return status;
-    return first_failure(status, SK_DRIVER_RESULT(cuMemFreeAsync, (CUdeviceptr)data, queue->stream),
-                         "cuMemFreeAsync");
+// Each context has its own default streams, and nothing orders them with another context's.
+static skerry_status adopt_default_stream(sk_queue *queue) {
+    if (!queue->callers || queue->callers == queue->primary) return SKERRY_OK;
+    CUdevice ours = 0, callers = 0;
+    SK_TRY(SK_DRIVER(cuCtxGetDevice, &ours));
+    SK_TRY(SK_DRIVER(cuCtxSetCurrent, queue->callers));
+    SK_TRY(SK_DRIVER(cuCtxGetDevice, &callers));
+    queue->follows_callers = callers == ours;
+    return queue->follows_callers
+               ? order_across(queue->callers, NULL, queue->primary, queue->stream)
+               : SK_DRIVER(cuCtxSetCurrent, queue->primary);
+}
+
+// A call that fails may have queued work too.
+static skerry_status lead_callers_stream(const sk_queue *queue, skerry_status status) {
+    const sk_message earlier = sk_save_message();
+    const skerry_status ordered = order_across(queue->primary, queue->stream, queue->callers, NULL);
+    return status ? sk_fail(status, "%s", earlier.text) : ordered;
+}
+
+// A green context shares the primary one's kernels and memory. Any other context does not.
+static skerry_status adopt_created_stream(sk_queue *queue) {
+    CUcontext owner = NULL;
+    SK_TRY(SK_DRIVER(cuStreamGetCtx, queue->stream, &owner));
+    if (owner == queue->primary) return SKERRY_OK;
+    CUgreenCtx green = NULL;
+    if (sk_driver.cuStreamGetGreenCtx) // since CUDA 12.4, like green contexts
+        SK_TRY(SK_DRIVER(cuStreamGetGreenCtx, queue->stream, &green));
+    if (!green)
+        return sk_fail(SKERRY_ERROR_ARGUMENT,
+                       "the stream belongs to another GPU or CUDA context: create it in the "
+                       "primary context of cuda:%d, which CUDA's runtime uses",
+                       queue->gpu);
+    CUdevResource share = {0};
+    SK_TRY(SK_DRIVER(cuGreenCtxGetDevResource, green, &share, SK_CU_DEV_RESOURCE_TYPE_SM));
+    queue->multiprocessors = share.multiprocessors;
+    return SKERRY_OK;
+}
+
+skerry_status sk_queue_open(sk_queue *queue, skerry_context *context, int gpu, void *stream) {
+    SK_TRY(sk_gpu_open(queue, gpu));
+    queue->context = context;
+    queue->stream = stream;
+    const bool is_default = (uintptr_t)stream <= (uintptr_t)SK_THREAD_STREAM;
+    const skerry_status status =
+        is_default ? adopt_default_stream(queue) : adopt_created_stream(queue);
+    return status ? sk_queue_close(queue, status) : SKERRY_OK;
+}
+
+skerry_status sk_queue_close(const sk_queue *queue, skerry_status status) {
+    if (queue->follows_callers) status = lead_callers_stream(queue, status);
+    CUstreamCaptureMode mode = queue->callers_capture_mode;
+    exchange_capture_mode(&mode);
+    if (queue->callers == queue->primary) return status;
+    return sk_first_failure(status, SK_DRIVER_RESULT(cuCtxSetCurrent, queue->callers),
+                            "cuCtxSetCurrent");
 }
 
 skerry_status sk_queue_copy(const sk_queue *queue, void *to, const void *from, size_t bytes) {
@@ -106,6 +136,13 @@ skerry_status sk_queue_is_capturing(const sk_queue *queue, bool *capturing) {
     return SKERRY_OK;
 }
 
+skerry_status sk_default_stream_is_blocked(bool *blocked) {
+    CUstreamCaptureStatus state = 0;
+    const CUresult result = SK_DRIVER_RESULT(cuStreamIsCapturing, NULL, &state);
+    *blocked = result == SK_CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+    return *blocked ? SKERRY_OK : sk_driver_status(result, "cuStreamIsCapturing");
+}
+
 skerry_status sk_queue_can_reach(const sk_queue *queue, const void *address, bool *reachable) {
     sk_allocation found;
     SK_TRY(sk_find_allocation(NULL, address, &found));
@@ -117,7 +154,7 @@ skerry_status sk_gpu_wait(void) { return SK_DRIVER(cuCtxSynchronize, ); }
 
 skerry_status sk_copy_and_wait(int gpu, void *to, const void *from, size_t bytes) {
     sk_queue queue;
-    SK_TRY(sk_blame_gpu(gpu, sk_queue_open(&queue, NULL, gpu, SK_THREAD_STREAM)));
+    SK_TRY(sk_blame_gpu(gpu, sk_gpu_open(&queue, gpu)));
     skerry_status status = sk_queue_copy(&queue, to, from, bytes);
     if (!status) status = sk_queue_wait(&queue);
     return sk_blame_gpu(gpu, sk_queue_close(&queue, status));

@@ -43,7 +43,9 @@ static skerry_status load_kernel(sk_kernel *kernel, int gpu) {
     // What counts is the architecture that the code was compiled for, not the GPU's: older PTX
     // lacks the instructions behind both features.
     loaded->can_start_early = architecture >= 90 && version >= 12030; // graphs take it from 12.3
-    loaded->resident_blocks = cooperative && architecture >= 60 ? blocks * multiprocessors : 0;
+    loaded->multiprocessors = multiprocessors;
+    loaded->blocks_a_multiprocessor = blocks;
+    loaded->most_together = cooperative && architecture >= 60 ? blocks * multiprocessors : 0;
     loaded->function = function; // last, because it publishes the other members
     return SKERRY_OK;
 }
@@ -59,28 +61,50 @@ static skerry_status ensure_loaded(sk_kernel *kernel, int gpu) {
 
 skerry_status sk_resident_blocks(const sk_queue *queue, sk_kernel *kernel, unsigned *blocks) {
     SK_TRY(ensure_loaded(kernel, queue->gpu));
-    *blocks = kernel->loaded[queue->gpu].resident_blocks;
+    const struct sk_loaded_kernel *loaded = &kernel->loaded[queue->gpu];
+    *blocks = loaded->blocks_a_multiprocessor *
+              (queue->multiprocessors ? queue->multiprocessors : loaded->multiprocessors);
     return SKERRY_OK;
+}
+
+// `attribute` is the one to turn on, or 0.
+static CUresult launch(const sk_queue *queue, const sk_kernel *kernel, unsigned attribute,
+                       unsigned blocks, const void *argument) {
+    const sk_launch_config config = {.grid = {blocks, 1, 1},
+                                     .block = {kernel->threads, 1, 1},
+                                     .shared_bytes = kernel->shared_bytes,
+                                     .stream = queue->stream,
+                                     .attributes =
+                                         &(sk_launch_attribute){.id = attribute, .value = 1},
+                                     .attribute_count = attribute != 0};
+    void *arguments[] = {(void *)argument};
+    return SK_DRIVER_RESULT(cuLaunchKernelEx, &config, kernel->loaded[queue->gpu].function,
+                            arguments, NULL);
 }
 
 skerry_status sk_launch(const sk_queue *queue, sk_kernel *kernel, sk_launch_mode mode,
                         unsigned blocks, const void *argument) {
     SK_TRY(ensure_loaded(kernel, queue->gpu));
-    const struct sk_loaded_kernel *loaded = &kernel->loaded[queue->gpu];
-    const bool together = mode == SK_LAUNCH_TOGETHER;
-    sk_launch_attribute attribute = {
-        .id = together ? SK_CU_LAUNCH_ATTRIBUTE_COOPERATIVE
-                       : SK_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-        .value = 1};
-    const sk_launch_config config = {
-        .grid = {blocks, 1, 1},
-        .block = {kernel->threads, 1, 1},
-        .shared_bytes = kernel->shared_bytes,
-        .stream = queue->stream,
-        .attributes = &attribute,
-        .attribute_count = together || (mode == SK_LAUNCH_EARLY && loaded->can_start_early)};
-    void *arguments[] = {(void *)argument};
-    return SK_DRIVER(cuLaunchKernelEx, &config, loaded->function, arguments, NULL);
+    const bool early = mode == SK_LAUNCH_EARLY && kernel->loaded[queue->gpu].can_start_early;
+    const unsigned attribute = early ? SK_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION : 0;
+    return sk_driver_status(launch(queue, kernel, attribute, blocks, argument), "cuLaunchKernelEx");
+}
+
+skerry_status sk_launch_together(const sk_queue *queue, sk_kernel *kernel, unsigned blocks,
+                                 const void *argument, bool *launched) {
+    *launched = false;
+    unsigned resident;
+    SK_TRY(sk_resident_blocks(queue, kernel, &resident));
+    struct sk_loaded_kernel *loaded = &kernel->loaded[queue->gpu];
+    if (blocks > resident || blocks > loaded->most_together) return SKERRY_OK;
+    const CUresult result =
+        launch(queue, kernel, SK_CU_LAUNCH_ATTRIBUTE_COOPERATIVE, blocks, argument);
+    *launched = result == SK_CUDA_SUCCESS;
+    if (result != SK_CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE)
+        return sk_driver_status(result, "cuLaunchKernelEx");
+    // A share that MPS has set may show only in this refusal. It holds for the whole process.
+    if (!queue->multiprocessors) loaded->most_together = blocks - 1;
+    return SKERRY_OK;
 }
 
 skerry_status sk_launch_with_list(const sk_queue *queue, sk_kernel *kernel, unsigned blocks,

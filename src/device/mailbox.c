@@ -2,6 +2,7 @@
 #include "device/mailbox.h"
 
 #include "core/status.h"
+#include "device/pinned.h"
 #include "device/state.h"
 #include "device/stream.h"
 
@@ -9,7 +10,7 @@ skerry_status sk_mailbox_open(const sk_queue *queue, size_t bytes, void **data) 
     sk_gpu_state *state;
     SK_TRY(sk_state_of(queue, &state));
     if (!state->posted) SK_TRY(sk_event_create(&state->posted));
-    SK_TRY(sk_buffer_reserve(&state->mailbox, SK_BUFFER_PINNED, queue->gpu, bytes));
+    SK_TRY(sk_pinned_borrow(&state->mailbox, queue->gpu, bytes, NULL));
     *data = state->mailbox.data;
     return SKERRY_OK;
 }
@@ -24,4 +25,12 @@ skerry_status sk_mailbox_collect(const sk_queue *queue) {
     sk_gpu_state *state;
     SK_TRY(sk_state_of(queue, &state));
     return SK_DRIVER(cuEventSynchronize, state->posted);
+}
+
+skerry_status sk_mailbox_close(const sk_queue *queue, skerry_status status) {
+    sk_gpu_state *state;
+    SK_TRY(sk_state_of(queue, &state));
+    if (status) (void)SK_DRIVER_RESULT(cuStreamSynchronize, queue->stream);
+    sk_pinned_return(&state->mailbox);
+    return status;
 }

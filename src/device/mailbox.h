@@ -1,5 +1,5 @@
 // Pinned memory through which a kernel hands the host a small result, while later kernels run on.
-// A context has one for each GPU, so a call must have collected it, or waited, before it returns.
+// A context has one open at a time on each GPU.
 #pragma once
 
 #include "device/gpu.h"
@@ -11,3 +11,7 @@ skerry_status sk_mailbox_post(const sk_queue *queue);
 
 // Waits for that point.
 skerry_status sk_mailbox_collect(const sk_queue *queue);
+
+// A call that succeeds must have collected the mailbox, or waited. After a failure this waits. It
+// passes `status` on.
+skerry_status sk_mailbox_close(const sk_queue *queue, skerry_status status);

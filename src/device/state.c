@@ -1,29 +1,61 @@
-// Attaches GPU state to a context, and releases it with the context.
+// Attaches GPU state to a context, and releases what is kept with the last such context.
 #include "device/state.h"
 
 #include "core/context.h"
+#include "core/status.h"
+#include "device/memory_pool.h"
+#include "device/pinned.h"
 #include "device/stream.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct sk_device_state {
     sk_gpu_state gpus[SK_MAX_GPUS];
 };
 
-static void release(struct sk_device_state *all) {
-    for (sk_gpu_state *state = all->gpus; state < all->gpus + SK_MAX_GPUS; state++) {
-        if (state->pool) (void)SK_DRIVER_RESULT(cuMemPoolDestroy, state->pool);
-        sk_buffer_release(&state->mailbox);
-        sk_event_destroy(state->posted);
-    }
+// Held while the count changes, so that no pool is destroyed under a context that has just come.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_size_t attached_contexts;
+
+// A forked child has no GPU, and may find a lock held by a thread that it does not have either.
+static bool keeps_memory(void) { return attached_contexts && !sk_driver_problem()->code; }
+
+static void detach(struct sk_device_state *all) {
+    for (int gpu = 0; gpu < SK_MAX_GPUS; gpu++) sk_event_destroy(all->gpus[gpu].posted);
     free(all);
+    if (!keeps_memory()) return;
+    pthread_mutex_lock(&lock);
+    if (--attached_contexts == 0) {
+        sk_release_kept_pinned();
+        sk_destroy_memory_pools();
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+skerry_status sk_attach_devices(skerry_context *context) {
+    if (context->devices) return SKERRY_OK;
+    context->devices = sk_allocate(1, sizeof *context->devices);
+    if (!context->devices) return SKERRY_ERROR_MEMORY;
+    context->release_devices = detach;
+    pthread_mutex_lock(&lock);
+    attached_contexts++;
+    pthread_mutex_unlock(&lock);
+    return SKERRY_OK;
 }
 
 skerry_status sk_state_of(const sk_queue *queue, sk_gpu_state **state) {
-    skerry_context *context = queue->context;
-    if (!context->devices) context->devices = sk_allocate(1, sizeof *context->devices);
-    if (!context->devices) return SKERRY_ERROR_MEMORY;
-    context->release_devices = release;
-    *state = &context->devices->gpus[queue->gpu];
+    SK_TRY(sk_attach_devices(queue->context));
+    *state = &queue->context->devices->gpus[queue->gpu];
     return SKERRY_OK;
+}
+
+skerry_status sk_device_release_memory(void) {
+    if (!keeps_memory()) return SKERRY_OK;
+    pthread_mutex_lock(&lock);
+    sk_release_kept_pinned();
+    const skerry_status status = sk_trim_memory_pools();
+    pthread_mutex_unlock(&lock);
+    return status;
 }

@@ -64,7 +64,7 @@ typedef skerry_status exercise(const sk_queue *, const sk_gpu_facts *, sk_outcom
 
 static skerry_status run_exercise(const examination *gpu, exercise *run, sk_outcome *outcome) {
     sk_queue queue;
-    SK_TRY(sk_queue_open(&queue, NULL, gpu->facts.gpu, SK_THREAD_STREAM));
+    SK_TRY(sk_gpu_open(&queue, gpu->facts.gpu));
     return sk_queue_close(&queue, run(&queue, &gpu->facts, outcome));
 }
 

@@ -92,7 +92,7 @@ static skerry_status prepare(sk_buffer *helper, sk_buffer_kind kind, const sk_bu
 // Copies on GPU `gpu`, or zeroes `to` if there is no `from`, and waits.
 static skerry_status move(int gpu, char *to, const char *from, size_t size) {
     sk_queue queue;
-    SK_TRY(sk_queue_open(&queue, NULL, gpu, SK_THREAD_STREAM));
+    SK_TRY(sk_gpu_open(&queue, gpu));
     const skerry_status status =
         from ? sk_queue_copy(&queue, to, from, size) : sk_queue_fill(&queue, to, 0, size);
     return sk_queue_close(&queue, status ? status : sk_queue_wait(&queue));

@@ -29,7 +29,8 @@ typedef skerry_status flow_step(sk_transfer *transfer, sk_flow *flow, const sk_q
 
 static skerry_status on_stream(sk_transfer *transfer, sk_flow *flow, flow_step *step) {
     sk_queue queue;
-    SK_TRY(sk_queue_open(&queue, NULL, flow->from.gpu->gpu, flow->stream));
+    SK_TRY(sk_gpu_open(&queue, flow->from.gpu->gpu));
+    queue.stream = flow->stream;
     return sk_queue_close(&queue, step(transfer, flow, &queue));
 }
 
@@ -73,7 +74,7 @@ bool sk_transfer_open(sk_transfer *transfer, skerry_context *context, size_t siz
 
 static void close_flow(sk_flow *flow) {
     sk_queue queue;
-    const bool opened = flow->stream && !sk_queue_open(&queue, NULL, flow->from.gpu->gpu, NULL);
+    const bool opened = flow->stream && !sk_gpu_open(&queue, flow->from.gpu->gpu);
     sk_stream_destroy(flow->stream);
     sk_event_destroy(flow->finished);
     if (opened) {

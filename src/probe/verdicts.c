@@ -88,10 +88,18 @@ static void excuse_sharing(sk_finding *finding, const sk_gpu_facts *facts) {
                  "a MIG instance gets only a part of the card");
 }
 
+// An integrated GPU has neither a link nor memory of its own, so its copies need only be right.
+static bool excuse_integration(sk_finding *finding, const sk_gpu_facts *facts) {
+    const bool integrated = SK_ATTRIBUTE(facts, INTEGRATED) > 0;
+    if (integrated) describe(finding, ": an integrated GPU has no rating");
+    return integrated;
+}
+
 sk_finding sk_judge_link(const sk_gpu_facts *facts, const sk_link_speed *speed) {
     sk_finding finding = {SK_PASS};
     describe(&finding, "%.1f GB/s to the GPU, %.1f back", speed->to_device.rate / 1e9,
              speed->to_host.rate / 1e9);
+    if (excuse_integration(&finding, facts)) return finding;
     if (isnan(facts->link_peak)) {
         cannot_judge(&finding, facts, "the link's rate");
         return finding;
@@ -126,6 +134,7 @@ sk_finding sk_judge_link(const sk_gpu_facts *facts, const sk_link_speed *speed) 
 sk_finding sk_judge_memory_speed(const sk_gpu_facts *facts, const sk_copy_speed *speed) {
     sk_finding finding = {SK_PASS};
     describe(&finding, "%.1f GB/s read plus write", speed->rate / 1e9);
+    if (excuse_integration(&finding, facts)) return finding;
     const double share = speed->rate / facts->memory_peak;
     if (speed->cramped) {
         CONCLUDE(&finding, SK_WARN, ROOM_FIX,

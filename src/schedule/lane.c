@@ -1,6 +1,7 @@
 // A lane at work: it claims batches, stages their operands, runs them and records the outcome.
 #include "core/basics.h"
 #include "core/context.h"
+#include "device/pinned.h"
 #include "device/stream.h"
 #include "schedule/run.h"
 
@@ -83,6 +84,7 @@ static skerry_status retire(driver *self, sk_slot *slot, skerry_status status) {
     }
     SK_TRY(sk_staging_end(&slot->staging, status));
     if (work->collect && slot->batch.queue) work->collect(&slot->batch);
+    sk_pinned_return(&slot->batch.results);
 
     // Until the lane's earlier batch had ended, this one only waited or overlapped with it.
     const double began = fmax(slot->began, self->idle_since);
@@ -183,7 +185,9 @@ void sk_drive_lane(sk_run *run, sk_group *group, sk_lane *lane, int number) {
     skerry_status status;
     if (group->location) {
         sk_queue queue;
-        status = sk_queue_open(&queue, NULL, lane->gpu, run->options->execution.stream);
+        status = run->on_callers_stream
+                     ? sk_queue_open(&queue, NULL, lane->gpu, run->options->execution.stream)
+                     : sk_gpu_open(&queue, lane->gpu);
         if (!status) status = sk_queue_close(&queue, drive_gpu(&self, &queue));
     } else {
         status = drive_host(&self);

@@ -3,6 +3,7 @@
 
 #include "core/context.h"
 #include "core/status.h"
+#include "device/pinned.h"
 #include "device/stream.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ struct sk_lanes {
 void sk_empty_lane(sk_lane *lane) {
     for (sk_slot *slot = lane->slots; slot < lane->slots + SK_SLOTS; slot++) {
         sk_staging_release(&slot->staging);
-        sk_buffer_release(&slot->batch.results);
+        sk_pinned_return(&slot->batch.results);
         sk_buffer_release(&slot->batch.zeroed);
         skerry_context_destroy(slot->batch.context);
         slot->batch.context = NULL;
@@ -80,7 +81,7 @@ skerry_status sk_prepare_slot(sk_slot *slot, const skerry_context *parent) {
 }
 
 skerry_status sk_batch_results(sk_batch *batch, size_t bytes, void **data) {
-    SK_TRY(sk_buffer_reserve(&batch->results, SK_BUFFER_PINNED, batch->queue->gpu, bytes));
+    SK_TRY(sk_pinned_borrow(&batch->results, batch->queue->gpu, bytes, NULL));
     *data = batch->results.data;
     return SKERRY_OK;
 }

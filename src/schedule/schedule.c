@@ -3,6 +3,7 @@
 #include "core/basics.h"
 #include "core/context.h"
 #include "device/pointers.h"
+#include "device/state.h"
 #include "schedule/run.h"
 
 #include <stdlib.h>
@@ -133,7 +134,6 @@ static skerry_status form_groups(sk_run *run, double host_seconds) {
 }
 
 static skerry_status follow_caller(const sk_run *run, const sk_queue *queue) {
-    if (__builtin_popcountll(run->holders) > 1) return sk_gpu_wait();
     bool capturing;
     SK_TRY(sk_queue_is_capturing(queue, &capturing));
     if (capturing)
@@ -145,11 +145,15 @@ static skerry_status follow_caller(const sk_run *run, const sk_queue *queue) {
 // Lanes with streams of their own may start only when the caller's GPUs have made the operands.
 static skerry_status wait_for_operands(const sk_run *run) {
     if (run->on_callers_stream && run->work->need_not_wait && !run->spans) return SKERRY_OK;
+    const bool several = __builtin_popcountll(run->holders) > 1; // no one stream serves those
     for (uint64_t gpus = run->holders; gpus; gpus &= gpus - 1) {
         sk_queue queue;
         const int gpu = __builtin_ctzll(gpus);
-        skerry_status status = sk_queue_open(&queue, NULL, gpu, run->options->execution.stream);
-        if (!status) status = sk_queue_close(&queue, follow_caller(run, &queue));
+        skerry_status status =
+            several ? sk_gpu_open(&queue, gpu)
+                    : sk_queue_open(&queue, NULL, gpu, run->options->execution.stream);
+        if (!status)
+            status = sk_queue_close(&queue, several ? sk_gpu_wait() : follow_caller(run, &queue));
         SK_TRY(sk_blame_gpu(gpu, status));
     }
     return SKERRY_OK;
@@ -210,6 +214,7 @@ static skerry_status run_all(sk_run *run) {
     SK_TRY(sk_parse_selection(run->options->execution.device, &run->selection));
     SK_TRY(survey(run, &host_seconds));
     SK_TRY(form_groups(run, host_seconds));
+    if (run->holders || run->group_count > 1) SK_TRY(sk_attach_devices(run->context));
     sk_rank_pieces(run);
     // Each setback shrinks a lane's batches or withdraws the lane, so the rounds come to an end.
     do SK_TRY(run_round(run));

@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "core/basics.h"
 #include "core/status.h"
+#include "device/pinned.h"
 #include "device/pointers.h"
 
 #include <string.h>
@@ -88,8 +89,7 @@ static skerry_status reserve_on_host(sk_staging *staging, size_t bytes, int gpu,
         *data = staging->pageable.data;
         return SKERRY_OK;
     }
-    staging->grew |= !sk_buffer_holds(&staging->pinned, bytes);
-    SK_TRY(sk_blame_gpu(gpu, sk_buffer_reserve(&staging->pinned, SK_BUFFER_PINNED, gpu, bytes)));
+    SK_TRY(sk_blame_gpu(gpu, sk_pinned_borrow(&staging->pinned, gpu, bytes, &staging->grew)));
     *data = staging->pinned.data;
     return SKERRY_OK;
 }
@@ -195,7 +195,7 @@ skerry_status sk_staging_fetch(sk_staging *staging) {
     return staging->memory ? transfer(staging, SKERRY_WRITE) : SKERRY_OK;
 }
 
-skerry_status sk_staging_end(sk_staging *staging, skerry_status status) {
+static skerry_status complete_copies(sk_staging *staging, skerry_status status) {
     const sk_queue *queue = staging->queue;
     if (staging->location != SKERRY_HOST) status = sk_queue_free(queue, staging->memory, status);
     staging->memory = NULL;
@@ -208,8 +208,11 @@ skerry_status sk_staging_end(sk_staging *staging, skerry_status status) {
     return status;
 }
 
-void sk_staging_release(sk_staging *staging) {
-    sk_scratch_release(&staging->lists);
+skerry_status sk_staging_end(sk_staging *staging, skerry_status status) {
+    status = complete_copies(staging, status);
+    sk_pinned_return(&staging->pinned);
     sk_scratch_release(&staging->pageable);
-    sk_buffer_release(&staging->pinned);
+    return status;
 }
+
+void sk_staging_release(sk_staging *staging) { sk_scratch_release(&staging->lists); }

@@ -57,7 +57,6 @@ static sk_exact add_on_host(sk_isa isa, const skerry_array *arrays, size_t count
 }
 
 static skerry_status run_on_gpu(sk_batch *batch) {
-    enum { BLOCKS_IF_UNKNOWN = 1024 };
     static sk_kernel kernel = {&sk_sum_kernels, "skerry_sum_segments", SK_SUM_THREADS,
                                SK_SUM_SHARED_BYTES};
     sk_sum_job job = {.count = (uint32_t)batch->count};
@@ -77,7 +76,6 @@ static skerry_status run_on_gpu(sk_batch *batch) {
             (segment->lead_in + segment->rows * segment->columns) * segment->size;
         job.tiles += SK_CEIL_DIV(bytes, SK_TILE_BYTES);
     }
-    if (!blocks) blocks = BLOCKS_IF_UNKNOWN;
     const skerry_status status =
         sk_launch_with_list(batch->queue, &kernel, (unsigned)SK_MIN(blocks, job.tiles), &job,
                             &job.more, job.count * sizeof *segments);

@@ -33,6 +33,9 @@ static void structs_have_their_layouts(void **state) {
     assert_int_equal(offsetof(sk_launch_config, stream), offsetof(CUlaunchConfig, hStream));
     assert_int_equal(offsetof(sk_launch_config, attribute_count),
                      offsetof(CUlaunchConfig, numAttrs));
+    assert_int_equal(sizeof(sk_device_resource), sizeof(CUdevResource));
+    assert_int_equal(offsetof(sk_device_resource, multiprocessors),
+                     offsetof(CUdevResource, sm.smCount));
     assert_int_equal(sizeof(sk_uuid), sizeof(CUuuid));
     assert_int_equal(sizeof(sk_pool_properties), sizeof(CUmemPoolProps));
     assert_int_equal(offsetof(sk_pool_properties, device), offsetof(CUmemPoolProps, location.id));

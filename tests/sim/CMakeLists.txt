@@ -2,10 +2,10 @@
 get_property(kernel_sources GLOBAL PROPERTY SKERRY_KERNEL_SOURCES)
 set_source_files_properties(${kernel_sources} PROPERTIES
   LANGUAGE C COMPILE_OPTIONS "-xc;-fno-strict-aliasing")
-set_source_files_properties(driver.c memory.c nvml.c streams.c PROPERTIES
-  COMPILE_OPTIONS -Wno-unused-parameter)
+set(driver_sources capture.c contexts.c driver.c memory.c pools.c streams.c)
+set_source_files_properties(${driver_sources} nvml.c PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
 
-add_library(simulated_driver SHARED driver.c fibers.c machine.c memory.c streams.c ${kernel_sources})
+add_library(simulated_driver SHARED ${driver_sources} fibers.c machine.c ${kernel_sources})
 target_include_directories(simulated_driver PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(simulated_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 set_target_properties(simulated_driver PROPERTIES

@@ -1,4 +1,5 @@
-// A test-only libcuda.so.1: its devices, contexts and kernels, and its planned failures.
+// A test-only libcuda.so.1: its devices and kernels, and its planned failures.
+#include "core/basics.h"
 #include "fibers.h"
 #include "state.h"
 
@@ -7,13 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct CUctx_st { _Atomic bool active, reaches[SIM_MAX_GPUS]; } contexts[SIM_MAX_GPUS];
-
 pthread_mutex_t sim_lock = PTHREAD_MUTEX_INITIALIZER;
 _Atomic size_t sim_handles;
 
-static _Thread_local CUcontext current;
-static _Atomic size_t launches, peer_grants;
+static _Atomic size_t launches, refused_launches;
 static _Atomic long calls_until_failure;
 static CUresult planned_failure;
 static pid_t started_in;
@@ -32,11 +30,8 @@ CUresult sim_planned_result(bool allocates) {
 }
 
 size_t skerry_sim_live_handles(void) { return sim_handles; }
-size_t skerry_sim_peer_grants(void) { return peer_grants; }
 size_t skerry_sim_launches(void) { return launches; }
-
-int sim_current_gpu(void) { return current ? (int)(current - contexts) : SIM_HOST; }
-bool sim_has_peer_access(int gpu, int peer) { return contexts[gpu].reaches[peer]; }
+size_t skerry_sim_refused_launches(void) { return refused_launches; }
 
 CUresult cuInit(unsigned flags) {
     if (!started_in) started_in = getpid();
@@ -93,37 +88,6 @@ CUresult cuDeviceCanAccessPeer(int *reachable, CUdevice gpu, CUdevice peer) {
     ANSWER(reachable, SIM.peers && gpu != peer);
 }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice gpu) {
-    if (sim_is_faulty(gpu) && SIM.context_error) return (CUresult)SIM.context_error;
-    contexts[gpu].active = true;
-    ANSWER(context, &contexts[gpu]);
-}
-
-CUresult cuDevicePrimaryCtxGetState(CUdevice gpu, unsigned *flags, int *active) {
-    ANSWER(active, contexts[gpu].active);
-}
-
-CUresult cuCtxSynchronize(void) { return cuStreamSynchronize(NULL); }
-
-CUresult cuCtxGetCurrent(CUcontext *context) { ANSWER(context, current); }
-CUresult cuCtxSetCurrent(CUcontext context) { ANSWER(&current, context); }
-
-CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
-    NEEDS_CONTEXT();
-    if (!SIM.peers || peer == current) return SK_CUDA_ERROR_INVALID_DEVICE;
-    if (current->reaches[peer - contexts]) return SK_CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
-    current->reaches[peer - contexts] = true;
-    peer_grants++;
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuCtxDisablePeerAccess(CUcontext peer) {
-    if (!current || !current->reaches[peer - contexts]) return SK_CUDA_ERROR_INVALID_VALUE;
-    current->reaches[peer - contexts] = false;
-    peer_grants--;
-    return SK_CUDA_SUCCESS;
-}
-
 // The kernels are compiled into this library, so a module is the library itself.
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     NEEDS_MEMORY();
@@ -142,9 +106,21 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute name, CUfunction fu
     ANSWER(value, 90);
 }
 
+static unsigned blocks_a_multiprocessor(void) {
+    return SK_MAX(SIM_RESIDENT_BLOCKS / SIM_ATTRIBUTE(MULTIPROCESSOR_COUNT), 1);
+}
+
+static unsigned most_cooperative_blocks(CUcontext context) {
+    const unsigned multiprocessors = context->share ? context->share
+                                     : SIM.share > 0
+                                         ? (unsigned)SIM.share
+                                         : (unsigned)SIM_ATTRIBUTE(MULTIPROCESSOR_COUNT);
+    return SK_MIN(multiprocessors * blocks_a_multiprocessor(), SIM_RESIDENT_BLOCKS);
+}
+
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads,
                                                      size_t shared_bytes) {
-    ANSWER(blocks, SIM_RESIDENT_BLOCKS);
+    ANSWER(blocks, (int)blocks_a_multiprocessor());
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
@@ -154,13 +130,14 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
         config->block[0] > SIM_MAX_BLOCK_THREADS || config->shared_bytes > 48 * 1024)
         return SK_CUDA_ERROR_INVALID_VALUE;
     if (config->attribute_count && config->attributes->id == SK_CU_LAUNCH_ATTRIBUTE_COOPERATIVE &&
-        config->grid[0] > SIM_RESIDENT_BLOCKS)
+        config->grid[0] > most_cooperative_blocks(sim_context_of(config->stream))) {
+        refused_launches++;
         return SK_CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    }
     if (sim_is_faulty(sim_current_gpu()) && SIM.launch_error) return (CUresult)SIM.launch_error;
     if (SIM.lag) usleep((useconds_t)(SIM.lag * sim_current_gpu()));
     LOCKED();
-    const CUresult queued = sim_queue_kernel(config->stream);
-    if (queued) return queued;
+    SIM_TRY(sim_queue_kernel(config->stream));
     launches++;
     sim_fence_memory(true);
     const bool finished = sim_run_kernel((sim_kernel *)function, arguments[0], config->grid[0],

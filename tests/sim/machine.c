@@ -31,7 +31,8 @@ static sim_machine machine = {SIM_SETTINGS(DEFAULT) .name = "Simulated GPU", .at
     A(MAX_GRID_DIM_Z, 65535), A(MAX_PITCH, INT32_MAX), A(TEXTURE_ALIGNMENT, 512),
     A(SURFACE_ALIGNMENT, 512), A(GPU_OVERLAP, 1), A(ASYNC_ENGINE_COUNT, 3),
     A(CAN_MAP_HOST_MEMORY, 1), A(ECC_ENABLED, 1), A(UNIFIED_ADDRESSING, 1), A(MANAGED_MEMORY, 1),
-    A(COMPUTE_PREEMPTION_SUPPORTED, 1), A(COOPERATIVE_LAUNCH, 1), A(HOST_NUMA_ID, -1)}};
+    A(COMPUTE_PREEMPTION_SUPPORTED, 1), A(COOPERATIVE_LAUNCH, 1), A(HOST_NUMA_ID, -1),
+    A(MEMORY_POOLS_SUPPORTED, 1)}};
 
 // A model lists what differs from the default. NONE stands for 0, since 0 means no difference.
 enum { NONE = -1 };
@@ -60,6 +61,13 @@ static const struct {
       A(MAX_GRID_DIM_X, 65535), A(MAX_GRID_DIM_Z, 1), A(MAX_PITCH, 262144),
       A(TEXTURE_ALIGNMENT, 256), A(ASYNC_ENGINE_COUNT, 1), A(ECC_ENABLED, NONE),
       A(MANAGED_MEMORY, NONE)}},
+    {"spark", "NVIDIA GB10", "gpus=1 memory=128e9 generation=1 up=59 down=59 local=215",
+     {A(COMPUTE_CAPABILITY_MAJOR, 12), A(COMPUTE_CAPABILITY_MINOR, 1), A(MULTIPROCESSOR_COUNT, 48),
+      A(MEMORY_CLOCK_RATE, 8533000), A(GLOBAL_MEMORY_BUS_WIDTH, 256), A(INTEGRATED, 1),
+      A(HOST_NATIVE_ATOMIC_SUPPORTED, 1), A(ECC_ENABLED, NONE)}},
+    {"vgpu", "Simulated fractional GPU", "",
+     {A(MEMORY_POOLS_SUPPORTED, NONE), A(MANAGED_MEMORY, NONE)}},
+    {"mps", "Simulated GPU under MPS", "share=1", {A(MULTIPROCESSOR_COUNT, 4)}},
 };
 // clang-format on
 

@@ -28,6 +28,7 @@ enum { SIM_MAX_GPUS = 8 };
     X(card_generation, -1)                                                                         \
     X(nvlinks, 0)                                                                                  \
     X(cores, -1)                                                                                   \
+    X(share, -1) /* the multiprocessors that MPS allows, whatever the attribute says */            \
     X(mig, 0)                                                                                      \
     X(near_cpu, -1)  /* memory that is pinned from any other processor is half as fast */          \
     X(init_error, 0) /* what cuInit returns */                                                     \
@@ -64,5 +65,6 @@ bool skerry_sim_is_loaded(int gpu); // whether it has work that nobody has waite
 #pragma GCC visibility pop
 
 #define SIM (*skerry_sim_machine())
+#define SIM_ATTRIBUTE(name) (SIM.attributes[SK_CU_DEVICE_ATTRIBUTE_##name])
 
 static inline bool sim_is_faulty(int gpu) { return gpu == SIM.gpus - 1; }

@@ -8,12 +8,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE = 4096, LARGE = 4 << 20 };
+enum { PAGE = 4096, LARGE = 4 << 20, HUGE = 128 << 20 };
 
 static sim_allocation *allocations;
-static _Atomic size_t live_allocations, used_bytes[SIM_MAX_GPUS];
+static _Atomic size_t live_allocations, pinned_bytes, used_bytes[SIM_MAX_GPUS];
 
 size_t skerry_sim_live_allocations(void) { return live_allocations; }
+size_t skerry_sim_pinned_bytes(void) { return pinned_bytes; }
 size_t skerry_sim_free_bytes(int gpu) { return (size_t)SIM.free - used_bytes[gpu]; }
 
 CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total) {
@@ -29,8 +30,10 @@ static bool runs_far_away(void) {
     return CPU_COUNT(&allowed) > 1 || !CPU_ISSET((int)SIM.near_cpu, &allowed);
 }
 
-static CUresult allocate(CUdeviceptr *address, size_t size, enum sim_memory_kind kind) {
+CUresult sim_allocate(CUdeviceptr *address, size_t size, enum sim_memory_kind kind,
+                      CUmemoryPool pool) {
     NEEDS_MEMORY();
+    SIM_TRY(sim_unsafe_call());
     LOCKED();
     const int gpu = sim_current_gpu();
     void *data;
@@ -39,28 +42,28 @@ static CUresult allocate(CUdeviceptr *address, size_t size, enum sim_memory_kind
         posix_memalign(&data, 256, size))
         return SK_CUDA_ERROR_OUT_OF_MEMORY;
     if (size >= LARGE) madvise((void *)((uintptr_t)data / PAGE * PAGE), size, MADV_HUGEPAGE);
-    memset(data, 0xa5, size);
+    memset(data, 0xa5, size < HUGE ? size : PAGE); // so that tests can afford to allocate much
     sim_allocation *record = malloc(sizeof *record);
-    *record =
-        (sim_allocation){data, size, gpu, kind, kind == SIM_PINNED && runs_far_away(), allocations};
+    *record = (sim_allocation){data, size,       gpu, kind, kind == SIM_PINNED && runs_far_away(),
+                               pool, allocations};
     allocations = record;
-    if (kind != SIM_PINNED) used_bytes[gpu] += size;
+    *(kind == SIM_PINNED ? &pinned_bytes : &used_bytes[gpu]) += size;
     live_allocations++;
     *address = (CUdeviceptr)data;
     return SK_CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {
-    return allocate(address, size, SIM_DEVICE);
+    return sim_allocate(address, size, SIM_DEVICE, NULL);
 }
 
 CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
-    return allocate(address, size, SIM_MANAGED);
+    return sim_allocate(address, size, SIM_MANAGED, NULL);
 }
 
 CUresult cuMemHostAlloc(void **data, size_t size, unsigned flags) {
     CUdeviceptr address = 0;
-    const CUresult result = allocate(&address, size, SIM_PINNED);
+    const CUresult result = sim_allocate(&address, size, SIM_PINNED, NULL);
     *data = (void *)address;
     return result;
 }
@@ -77,11 +80,13 @@ static sim_allocation **find_link(CUdeviceptr address) {
 const sim_allocation *sim_find_allocation(CUdeviceptr address) { return *find_link(address); }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {
+    SIM_TRY(sim_unsafe_call());
     LOCKED();
     sim_allocation **link = find_link(address), *record = *link;
     if (!record) return SK_CUDA_ERROR_INVALID_VALUE;
     *link = record->next;
-    if (record->kind != SIM_PINNED) used_bytes[record->gpu] -= record->size;
+    *(record->kind == SIM_PINNED ? &pinned_bytes : &used_bytes[record->gpu]) -= record->size;
+    if (record->pool) sim_return_to_pool(record->pool, record->size);
     live_allocations--;
     free(record->data);
     free(record);
@@ -102,31 +107,6 @@ void sim_fence_memory(bool fenced) {
     }
 }
 
-CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties) {
-    NEEDS_MEMORY();
-    *pool = malloc(1);
-    sim_handles++;
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuMemPoolDestroy(CUmemoryPool pool) {
-    free(pool);
-    sim_handles--;
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute name, void *value) {
-    MAY_FAIL();
-    return SK_CUDA_SUCCESS;
-}
-
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *address, size_t size, CUmemoryPool pool,
-                                 CUstream stream) {
-    return cuMemAlloc_v2(address, size);
-}
-
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) { return cuMemFree_v2(address); }
-
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *names, void **values,
                                 CUdeviceptr address) {
     MAY_FAIL();
@@ -137,6 +117,8 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *names, void
             *(CUdeviceptr *)values[i] = (CUdeviceptr)record->data;
         if (names[i] == SK_CU_POINTER_ATTRIBUTE_RANGE_SIZE && record)
             *(size_t *)values[i] = record->size;
+        if (names[i] == SIM_POINTER_ATTRIBUTE_MEMPOOL_HANDLE && record)
+            *(CUmemoryPool *)values[i] = record->pool;
         if (names[i] >= SK_CU_POINTER_ATTRIBUTE_RANGE_START_ADDR) continue;
         int *value = values[i];
         *value = 0;

@@ -9,56 +9,65 @@
 
 #define COPY_LATENCY 2e-6
 
-enum { MAX_STREAMS = 64 };
+enum { MAX_STREAMS = 128 };
 
 typedef struct {
     CUdeviceptr to, from;
     size_t size;
 } copy;
 
-// The first SIM_MAX_GPUS stand for the default streams, and for any handle that a test makes up.
+// The first SIM_MAX_CONTEXTS stand for the contexts' default streams, and for any handle that a
+// test makes up.
 static struct CUstream_st {
     bool created;
-    int gpu;
+    CUcontext context;
     double idle_at;
     copy latest; // whose result is known to stand
 } streams[MAX_STREAMS];
 
 struct CUevent_st {
-    int gpu;
+    CUcontext context;
     double time;
 };
 
 static double now, uplink_idle_at[2];
 static _Atomic size_t waits;
-static bool capture;
 
-void skerry_sim_set_capturing(bool capturing) { capture = capturing; }
 size_t skerry_sim_waits(void) { return waits; }
 
 bool skerry_sim_is_loaded(int gpu) {
     LOCKED();
     bool loaded = false;
     for (int i = 0; i < MAX_STREAMS; i++)
-        loaded |= streams[i].gpu == gpu && streams[i].idle_at > now;
+        loaded |= streams[i].idle_at > now && streams[i].context->gpu == gpu;
     return loaded;
 }
 
-// NULL if the stream belongs to another GPU than the current one.
-static CUstream find_stream(CUstream handle) {
-    const int gpu = sim_current_gpu();
-    const bool real = (uintptr_t)handle - (uintptr_t)streams < sizeof streams;
-    CUstream stream = real ? handle : &streams[gpu];
-    if (!real) stream->gpu = gpu;
-    stream->idle_at = fmax(stream->idle_at, now);
-    return stream->gpu == gpu ? stream : NULL;
+static bool was_created(CUstream handle) {
+    return (uintptr_t)handle - (uintptr_t)streams < sizeof streams;
+}
+
+CUcontext sim_context_of(CUstream stream) {
+    return was_created(stream) ? stream->context : sim_current_context();
+}
+
+// Replaces a handle by its stream, which must be usable in the current context.
+static CUresult find_stream(CUstream *stream) {
+    CUcontext context = sim_context_of(*stream);
+    SIM_TRY(sim_use_stream(*stream));
+    if (!sim_share_handles(context, sim_current_context())) return SK_CUDA_ERROR_INVALID_HANDLE;
+    if (!was_created(*stream)) {
+        *stream = &streams[context - sim_contexts];
+        (*stream)->context = context;
+    }
+    (*stream)->idle_at = fmax((*stream)->idle_at, now);
+    return SK_CUDA_SUCCESS;
 }
 
 #define ON_STREAM()                                                                                \
     NEEDS_CONTEXT();                                                                               \
     LOCKED();                                                                                      \
-    stream = find_stream(stream);                                                                  \
-    if (!stream) return SK_CUDA_ERROR_INVALID_HANDLE
+    SIM_TRY(find_stream(&stream))
 
 // Benchmarks repeat a copy hundreds of times. Doing it again changes nothing until something else
 // has written to these bytes, or the host has had the chance to.
@@ -73,15 +82,15 @@ static void forget_copies(CUdeviceptr begin, size_t size) {
 
 CUresult sim_queue_kernel(CUstream stream) {
     forget_copies(0, SIZE_MAX);
-    return find_stream(stream) ? SK_CUDA_SUCCESS : SK_CUDA_ERROR_INVALID_HANDLE;
+    return find_stream(&stream);
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
     NEEDS_MEMORY();
     LOCKED();
-    for (int i = SIM_MAX_GPUS; i < MAX_STREAMS; i++) {
+    for (int i = SIM_MAX_CONTEXTS; i < MAX_STREAMS; i++) {
         if (streams[i].created) continue;
-        streams[i] = (struct CUstream_st){true, sim_current_gpu()};
+        streams[i] = (struct CUstream_st){true, sim_current_context()};
         *stream = &streams[i];
         sim_handles++;
         return SK_CUDA_SUCCESS;
@@ -96,22 +105,38 @@ CUresult cuStreamDestroy_v2(CUstream stream) {
     return SK_CUDA_SUCCESS;
 }
 
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *state) {
-    ANSWER(state, capture);
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
+    ANSWER(context, sim_context_of(stream));
+}
+
+CUresult cuStreamGetGreenCtx(CUstream stream, CUgreenCtx *green) {
+    CUcontext context = sim_context_of(stream);
+    ANSWER(green, context->share ? (CUgreenCtx)context : NULL);
+}
+
+static CUresult wait_until(double time) {
+    SIM_TRY(sim_unsafe_call());
+    now = fmax(now, time);
+    sim_trim_pools();
+    waits++;
+    return SK_CUDA_SUCCESS;
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
     ON_STREAM();
-    now = stream->idle_at;
     forget_copies(0, SIZE_MAX);
-    waits++;
-    return SK_CUDA_SUCCESS;
+    return wait_until(stream->idle_at);
+}
+
+CUresult cuCtxSynchronize(void) {
+    SIM_TRY(sim_break_capture());
+    return cuStreamSynchronize(NULL);
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
     NEEDS_MEMORY();
     *event = malloc(sizeof **event);
-    **event = (struct CUevent_st){sim_current_gpu(), NAN};
+    **event = (struct CUevent_st){sim_current_context(), NAN};
     sim_handles++;
     return SK_CUDA_SUCCESS;
 }
@@ -124,7 +149,7 @@ CUresult cuEventDestroy_v2(CUevent event) {
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
     ON_STREAM();
-    if (event->gpu != stream->gpu) return SK_CUDA_ERROR_INVALID_HANDLE;
+    if (!sim_share_handles(event->context, stream->context)) return SK_CUDA_ERROR_INVALID_HANDLE;
     event->time = stream->idle_at;
     return SK_CUDA_SUCCESS;
 }
@@ -132,9 +157,12 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
 CUresult cuEventSynchronize(CUevent event) {
     NEEDS_CONTEXT();
     LOCKED();
-    now = fmax(now, event->time);
-    waits++;
-    return SK_CUDA_SUCCESS;
+    return wait_until(event->time);
+}
+
+CUresult cuEventQuery(CUevent event) {
+    LOCKED();
+    return event->time > now ? SIM_ERROR_NOT_READY : SK_CUDA_SUCCESS;
 }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
@@ -146,7 +174,7 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
 // Both must have been recorded, and waited for.
 CUresult cuEventElapsedTime(float *milliseconds, CUevent first, CUevent second) {
     LOCKED();
-    if (first->gpu != second->gpu || !(first->time <= now && second->time <= now))
+    if (first->context != second->context || !(first->time <= now && second->time <= now))
         return SK_CUDA_ERROR_INVALID_HANDLE;
     ANSWER(milliseconds, (float)((second->time - first->time) * 1e3));
 }
@@ -177,7 +205,7 @@ static double copy_speed(const sim_allocation *target, const sim_allocation *sou
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
     ON_STREAM();
     const sim_allocation *target = sim_find_allocation(to), *source = sim_find_allocation(from);
-    const int here = stream->gpu, receiver = place_of(target), sender = place_of(source);
+    const int here = stream->context->gpu, receiver = place_of(target), sender = place_of(source);
     const bool elsewhere =
         receiver != here && sender != here && SK_MAX(receiver, sender) != SIM_HOST;
     if (elsewhere || overruns(target, to, size) || overruns(source, from, size))
@@ -205,7 +233,7 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char byte, size_t size, CUstre
     ON_STREAM();
     const sim_allocation *target = sim_find_allocation(to);
     const int place = place_of(target);
-    if ((place != SIM_HOST && place != stream->gpu) || overruns(target, to, size))
+    if ((place != SIM_HOST && place != stream->context->gpu) || overruns(target, to, size))
         return SK_CUDA_ERROR_INVALID_VALUE;
     forget_copies(to, size);
     memset((void *)to, byte, size);

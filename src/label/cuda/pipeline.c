@@ -98,10 +98,7 @@ static skerry_status run_at_once(const pipeline *p, bool *done) {
         return SKERRY_OK;
     sk_kernel *kernel =
         sk_find_kernel(VARIANT(label_at_once, paints_plainly(p), job->settings.by_value), false);
-    unsigned resident;
-    SK_TRY(sk_resident_blocks(p->queue, kernel, &resident));
-    *done = job->tiles <= resident;
-    return *done ? sk_launch(p->queue, kernel, SK_LAUNCH_TOGETHER, job->tiles, job) : SKERRY_OK;
+    return sk_launch_together(p->queue, kernel, job->tiles, job, done);
 }
 
 static skerry_status run_kernels(pipeline *p) {
@@ -149,12 +146,10 @@ static skerry_status run_with_counts(pipeline *p, int64_t *counts) {
     SK_TRY(sk_refuse_capture(p->queue, reason));
     SK_TRY(sk_mailbox_open(p->queue, job->images * sizeof *counts, (void **)&p->counts));
     job->posted_counts = p->counts;
-    const skerry_status status = run_kernels(p);
-    if (status) (void)SK_DRIVER_RESULT(cuStreamSynchronize, p->queue->stream); // for the mailbox
-    if (status || direct) return status;
-    SK_TRY(sk_queue_wait(p->queue));
-    memcpy(counts, p->counts, job->images * sizeof *counts);
-    return SKERRY_OK;
+    skerry_status status = run_kernels(p);
+    if (!status && !direct) status = sk_queue_wait(p->queue);
+    if (!status && !direct) memcpy(counts, p->counts, job->images * sizeof *counts);
+    return sk_mailbox_close(p->queue, status);
 }
 
 static skerry_status check_workspace(const sk_queue *queue, const void *workspace, size_t size,

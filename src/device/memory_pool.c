@@ -1,0 +1,127 @@
+// Stream-ordered memory, and plain allocations in its place on a GPU without memory pools.
+#include "device/memory_pool.h"
+
+#include "core/status.h"
+#include "device/state.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct {
+    _Atomic enum { UNASKED, HAS_POOLS, LACKS_POOLS } support;
+    CUmemoryPool handle;
+    atomic_bool ready; // the pool exists and keeps memory; this publishes `handle`
+} gpu_pool;
+
+static gpu_pool pools[SK_MAX_GPUS];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static skerry_status ask_for_support(int gpu) {
+    if (pools[gpu].support != UNASKED) return SKERRY_OK;
+    CUdevice device = 0;
+    int supported = 0;
+    SK_TRY(SK_DRIVER(cuDeviceGet, &device, gpu));
+    const CUresult result = SK_DRIVER_RESULT(cuDeviceGetAttribute, &supported,
+                                             SK_CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, device);
+    if (result != SK_CUDA_ERROR_INVALID_VALUE) // which a driver that is older than pools gives
+        SK_TRY(sk_driver_status(result, "cuDeviceGetAttribute"));
+    pools[gpu].support = supported ? HAS_POOLS : LACKS_POOLS;
+    return SKERRY_OK;
+}
+
+static skerry_status keep_at_most(CUmemoryPool pool, uint64_t bytes) {
+    return SK_DRIVER(cuMemPoolSetAttribute, pool, SK_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &bytes);
+}
+
+// Needs the lock.
+static skerry_status make_ready(int gpu) {
+    gpu_pool *pool = &pools[gpu];
+    if (!pool->handle) {
+        const sk_pool_properties properties = {.allocation_type = SK_CU_MEM_ALLOCATION_TYPE_PINNED,
+                                               .location_type = SK_CU_MEM_LOCATION_TYPE_DEVICE,
+                                               .device = gpu};
+        CUmemoryPool created = NULL;
+        SK_TRY(SK_DRIVER(cuMemPoolCreate, &created, &properties));
+        pool->handle = created;
+    }
+    SK_TRY(keep_at_most(pool->handle, SK_MOST_KEPT_ON_GPU));
+    pool->ready = true;
+    return SKERRY_OK;
+}
+
+static skerry_status allocate_from_pool(const sk_queue *queue, size_t bytes, CUdeviceptr *address) {
+    SK_TRY(sk_attach_devices(queue->context));
+    const gpu_pool *pool = &pools[queue->gpu];
+    if (!pool->ready) {
+        pthread_mutex_lock(&lock);
+        const skerry_status status = make_ready(queue->gpu);
+        pthread_mutex_unlock(&lock);
+        SK_TRY(status);
+    }
+    return SK_DRIVER(cuMemAllocFromPoolAsync, address, bytes, pool->handle, queue->stream);
+}
+
+static skerry_status allocate_plainly(const sk_queue *queue, size_t bytes, CUdeviceptr *address) {
+    bool capturing;
+    SK_TRY(sk_queue_is_capturing(queue, &capturing));
+    if (capturing)
+        return sk_fail(SKERRY_ERROR_ARGUMENT,
+                       "this call cannot be captured in a graph without a workspace, because "
+                       "cuda:%d has no memory pools",
+                       queue->gpu);
+    return SK_DRIVER(cuMemAlloc_v2, address, bytes);
+}
+
+skerry_status sk_queue_allocate(const sk_queue *queue, size_t bytes, void **data) {
+    *data = NULL;
+    SK_TRY(ask_for_support(queue->gpu));
+    CUdeviceptr address = 0;
+    const size_t size = bytes ? bytes : 1;
+    const skerry_status status = pools[queue->gpu].support == HAS_POOLS
+                                     ? allocate_from_pool(queue, size, &address)
+                                     : allocate_plainly(queue, size, &address);
+    if (status == SKERRY_ERROR_MEMORY)
+        return sk_fail(status, "out of memory on cuda:%d: could not allocate %zu bytes", queue->gpu,
+                       bytes);
+    if (status == SKERRY_OK) *data = (void *)address;
+    return status;
+}
+
+skerry_status sk_queue_free(const sk_queue *queue, void *data, skerry_status status) {
+    if (!data) return status;
+    const CUdeviceptr address = (CUdeviceptr)data;
+    if (pools[queue->gpu].support == HAS_POOLS)
+        return sk_first_failure(status, SK_DRIVER_RESULT(cuMemFreeAsync, address, queue->stream),
+                                "cuMemFreeAsync");
+    status = sk_first_failure(status, SK_DRIVER_RESULT(cuStreamSynchronize, queue->stream),
+                              "cuStreamSynchronize");
+    return sk_first_failure(status, SK_DRIVER_RESULT(cuMemFree_v2, address), "cuMemFree");
+}
+
+// The pool keeps nothing from here until the next allocation.
+static skerry_status trim(int gpu) {
+    gpu_pool *pool = &pools[gpu];
+    sk_queue queue;
+    SK_TRY(sk_gpu_open(&queue, gpu));
+    pool->ready = false;
+    skerry_status status = keep_at_most(pool->handle, 0);
+    if (!status) status = SK_DRIVER(cuMemPoolTrimTo, pool->handle, 0);
+    return sk_queue_close(&queue, status);
+}
+
+skerry_status sk_trim_memory_pools(void) {
+    skerry_status status = SKERRY_OK;
+    pthread_mutex_lock(&lock);
+    for (int gpu = 0; gpu < SK_MAX_GPUS && !status; gpu++)
+        if (pools[gpu].handle) status = sk_blame_gpu(gpu, trim(gpu));
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void sk_destroy_memory_pools(void) {
+    for (gpu_pool *pool = pools; pool < pools + SK_MAX_GPUS; pool++) {
+        if (pool->handle) (void)SK_DRIVER_RESULT(cuMemPoolDestroy, pool->handle);
+        pool->handle = NULL;
+        pool->ready = false;
+    }
+}

@@ -1,0 +1,14 @@
+// The pools behind sk_queue_allocate: one for each GPU, which all contexts share.
+#pragma once
+
+#include "device/gpu.h"
+
+// By default a pool returns its memory at every synchronisation, and the next call pays again.
+// Keeping all of it would starve the process's other allocators after one huge call.
+enum { SK_MOST_KEPT_ON_GPU = 1 << 30 };
+
+// Memory that queued work still needs goes back when that work is next waited for.
+skerry_status sk_trim_memory_pools(void);
+
+// Nothing may allocate meanwhile. Memory that is still lent out stays valid until it is freed.
+void sk_destroy_memory_pools(void);
