@@ -2,8 +2,10 @@
 #include "manual.h"
 #include "skerry.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const command *find_command(const char *name) {
     const command *entry;
@@ -43,8 +45,12 @@ static int dispatch(int argc, char **argv) {
     const char *word = argv[1];
     running_command = find_command(word);
     if (running_command) return running_command->run(argc - 1, argv + 1);
-    if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"))
-        return answer_help(argv[2]);
+    const bool asks_help = !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+    if (argc > 2 + asks_help && (asks_help || *word == '-')) {
+        report("unexpected argument '%s' after %s", argv[2 + asks_help], word);
+        return EXIT_USAGE;
+    }
+    if (asks_help) return answer_help(argv[2]);
     if (!strcmp(word, "--version"))
         printf("skerry %s\n", skerry_version());
     else if (!strcmp(word, "--man-page"))
@@ -56,7 +62,16 @@ static int dispatch(int argc, char **argv) {
     return EXIT_SUCCESS;
 }
 
+// The next file to be opened would take a closed stream's number, and get its text. A stand-in that
+// is open the wrong way fails as the closed stream would.
+static void occupy_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", stream ? O_RDONLY : O_WRONLY) != stream)
+            exit(EXIT_WORK_FAILED);
+}
+
 int main(int argc, char **argv) {
+    occupy_closed_streams();
     const int status = dispatch(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
     report("could not write to standard output");

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 // getopt reports an option by its letter, or else by its index from FIRST_CODE on.
-enum { MOST_OPTIONS = 128, FIRST_CODE = 256 };
+enum { FIRST_CODE = 256 };
 
 // ---- Values that several commands take ----
 
@@ -148,6 +148,8 @@ int parse_options(int argc, char **argv, void *settings) {
         if (has_optional_value(row) && !optarg && is_stray_number(argv[optind]))
             optarg = argv[optind++];
         const char *text = optarg ? optarg : "";
+        if (given[i] && strcmp(given[i], text) != 0)
+            usage_error("--%s is given twice, as '%s' and as '%s'", row->name, given[i], text);
         if (!store_option(row, optarg, settings))
             usage_error("--%s takes %s, not '%s'", row->name, row->kind->expected, text);
         given[i] = text;

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { MOST_OPTIONS = 128 }; // of one command
+
 // Stores each option in `settings`, and returns the index in `argv` of the first file. It answers
 // --help and -h itself, and exits with EXIT_USAGE on wrong usage.
 int parse_options(int argc, char **argv, void *settings);

@@ -29,6 +29,13 @@ static void check_plot_path(const char *path) {
         usage_error("cannot write %s: %s", path, strerror(errno));
 }
 
+static void check_memory_applies(const skerry_bandwidth_options *options) {
+    const char *routes = options->routes;
+    const bool crosses_link = !routes || strstr(routes, "_to_") || strstr(routes, "both_ways");
+    if (options->memory && (!crosses_link || (options->device && !strcmp(options->device, "cpu"))))
+        usage_error("--memory applies only to host_to_device, device_to_host and both_ways");
+}
+
 static bool save_plot(const skerry_report *measured, const char *path) {
     staged_file file;
     const bool staged = stage_file(&file, path);
@@ -42,6 +49,7 @@ static int run(int argc, char **argv) {
     request asked = {.options = {.progress = show_progress, .progress_data = "Measuring"}};
     parse_options(argc, argv, &asked);
     if (asked.plot) check_plot_path(asked.plot);
+    check_memory_applies(&asked.options);
     asked.options.sweep |= asked.plot != NULL;
     asked.options.sizes = asked.size ? &asked.size : NULL;
     asked.options.size_count = asked.size > 0;

@@ -154,10 +154,19 @@ static int measure(const request *asked, skerry_context *context) {
     return failed ? EXIT_WORK_FAILED : EXIT_SUCCESS;
 }
 
+// The sample accepts these, so scripts that pass them go on.
+static void note_idle_flags(const request *asked) {
+    if (asked->mode != RANGE && (asked->start || asked->end || asked->increment))
+        report("note: --start, --end and --increment have no effect without --mode=range");
+    if (asked->pageable && asked->write_combined)
+        report("note: --wc has no effect on pageable memory");
+}
+
 static int run(int argc, char **argv) {
     static uint64_t sizes[SKERRY_MAX_SIZES];
     request asked = {.device = "0", .sizes = sizes};
     parse_sample_flags(argc, argv, &asked);
+    note_idle_flags(&asked);
     puts("[CUDA Bandwidth Test] - Starting...");
     if (choose_sizes(&asked)) return EXIT_WORK_FAILED;
 

@@ -38,6 +38,7 @@ static const char *match_flag(const char *word, const char *name) {
 }
 
 void parse_sample_flags(int argc, char **argv, void *settings) {
+    const char *given[MOST_OPTIONS] = {0};
     for (int i = 1; i < argc; i++) {
         const char *word = argv[i], *rest = NULL;
         if (match_flag(word, "noprompt")) continue; // there is no prompt to leave out
@@ -49,12 +50,16 @@ void parse_sample_flags(int argc, char **argv, void *settings) {
             exit(refuse_like_sample("%s takes no flags, and was given '%s'", running_command->name,
                                     word));
         const option_row *row;
-        for (int k = 0; (row = option_at(running_command, k)); k++)
+        int k = 0;
+        for (; (row = option_at(running_command, k)); k++)
             if ((rest = match_flag(word, row->name))) break;
         if (!rest || (!row->value && *rest))
             exit(refuse_like_sample("unknown flag '%s'; --help lists the flags", word));
         const char *text = !row->value ? "" : *rest ? rest + 1 : argv[++i];
         if (!text) exit(refuse_like_sample("%s needs a value", word));
+        if (given[k] && strcmp(given[k], text) != 0) // the samples take the last
+            report("note: --%s=%s has no effect, as the flag comes again", row->name, given[k]);
+        given[k] = text;
         if (!store_option(row, text, settings))
             exit(refuse_like_sample("--%s takes %s, not '%s'", row->name, row->kind->expected,
                                     text));

@@ -1,6 +1,8 @@
 // What the commands that schedule work share: options, random data and a summary.
 #include "scheduling.h"
 
+#include "images/replacing.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -20,6 +22,13 @@ static bool parse_seed(const char *text, void *field) {
     return parse_whole(text, 0, UINT64_MAX, field, NULL);
 }
 
+// With its own name left out, the option would take the input for the trace.
+static bool parse_trace(const char *text, void *field) {
+    return parse_text(text, field) && !is_foreign_text(text, ".json", "{\"traceEvents\"");
+}
+
+static const value_kind trace_value = {parse_trace,
+                                       "a new file, an earlier trace or a name that ends in .json"};
 const value_kind seed_value = {parse_seed, "a whole number"};
 
 const option_row schedule_options[] = {
@@ -28,7 +37,7 @@ const option_row schedule_options[] = {
     {"threads", "N", "CPU threads (default: all that this process may use)",
      offsetof(schedule_settings, options.execution.threads), &thread_value},
     {"trace", "FILE", "write where and when the work ran, as a Chrome trace",
-     offsetof(schedule_settings, trace), &path_value},
+     offsetof(schedule_settings, trace), &trace_value},
     {0}};
 
 // Multiplying by odd constants and folding the top down spreads every bit over the word.

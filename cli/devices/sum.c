@@ -1,11 +1,13 @@
 // skerry sum: the exact sum of a file's floats, or of random ones.
 #include "formats/formats.h"
+#include "formats/mapping.h"
 #include "scheduling.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static int sum_array(const skerry_array *array, schedule_settings *settings) {
+// `mapping` is that of the array's file, if it has one.
+static int sum_array(const skerry_array *array, const void *mapping, schedule_settings *settings) {
     skerry_context *context;
     skerry_timeline *timeline = NULL;
     settings->options.timeline = &timeline;
@@ -13,12 +15,14 @@ static int sum_array(const skerry_array *array, schedule_settings *settings) {
     skerry_status status = skerry_context_create(&context);
     if (!status) status = skerry_sum(context, array, 1, &total, &settings->options);
     settings->options.timeline = NULL;
-    if (!status) {
+    const bool unchanged = check_unchanged(mapping);
+    if (!unchanged) report("%s", failure_cause());
+    if (!status && unchanged) {
         printf("%.17g\n", total);
         print_shares(timeline);
         status = write_trace(settings, timeline);
     }
-    const int exit_status = conclude(status);
+    const int exit_status = unchanged ? conclude(status) : EXIT_WORK_FAILED;
     skerry_timeline_destroy(timeline);
     skerry_context_destroy(context);
     return exit_status;
@@ -32,7 +36,8 @@ static int sum_random(int64_t count, schedule_settings *settings) {
     float *values = memory;
     for (int64_t i = 0; i < count; i++)
         values[i] = (float)(int32_t)(random_bits(settings->seed, i) >> 40) * 0x1p-24f;
-    const int exit_status = sum_array(&(skerry_array){values, SKERRY_FLOAT32, 1, &count}, settings);
+    const int exit_status =
+        sum_array(&(skerry_array){values, SKERRY_FLOAT32, 1, &count}, NULL, settings);
     skerry_memory_free(SKERRY_HOST, memory);
     return exit_status;
 }
@@ -66,8 +71,8 @@ static int sum_file(const char *path, schedule_settings *settings) {
         const raster *read = content.rasters;
         if (content.notes[NOTE_EXTRA_BYTES])
             report("%s: %s", path, content.notes[NOTE_EXTRA_BYTES]);
-        exit_status =
-            sum_array(&(skerry_array){read->data, read->type, read->ndim, read->shape}, settings);
+        exit_status = sum_array(&(skerry_array){read->data, read->type, read->ndim, read->shape},
+                                content.mapping, settings);
     }
     free_picture(&content);
     return exit_status;
@@ -90,12 +95,12 @@ static bool parse_elements(const char *text, void *field) {
     return parse_count(text, 0, (int64_t)1 << 48, field);
 }
 
-static const option_row options[] = {{"random", "N", "sum N random float32 numbers from 0 to 1",
-                                      offsetof(request, random),
-                                      &(const value_kind){parse_elements, "a number of elements"}},
-                                     {"seed", "S", "chooses those numbers (default: 1)",
-                                      offsetof(request, schedule.seed), &seed_value},
-                                     {0}};
+static const option_row options[] = {
+    {"random", "N", "sum N random float32 numbers from 0 to 1", offsetof(request, random),
+     &(const value_kind){parse_elements, "a number of elements"}},
+    {"seed", "S", "chooses those numbers (default: 1)", offsetof(request, schedule.seed),
+     &seed_value, .needs = "random"},
+    {0}};
 
 const command sum_command = {
     "sum",

@@ -1,27 +1,25 @@
 // The table of file formats, and the choice between them.
 #include "formats/formats.h"
 
-#include "formats/stored.h"
+#include "formats/mapping.h"
+#include "formats/mark.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static const struct {
     const char *extensions[24]; // outputs get the first
     bool (*matches)(const uint8_t *bytes, size_t size);
     bool (*read)(file_reading *in);
     bool (*write)(FILE *file, const picture *content);
+    bool (*is_marked)(const uint8_t *bytes, size_t size);
 } formats[] = {
-    [FORMAT_PNG] = {{".png"}, is_png, read_png, write_png},
-    [FORMAT_TIFF] = {{".tif", ".tiff", ".btf"}, is_tiff, read_tiff, write_tiff},
+    [FORMAT_PNG] = {{".png"}, is_png, read_png, write_png, is_marked_png},
+    [FORMAT_TIFF] = {{".tif", ".tiff", ".btf"}, is_tiff, read_tiff, write_tiff, is_marked_tiff},
     [FORMAT_JPEG] = {{".jpg", ".jpeg"}, is_jpeg, read_jpeg},
     [FORMAT_PNM] = {{".pbm", ".pgm", ".ppm", ".pnm"}, is_pnm, read_pnm},
-    [FORMAT_NIFTI] = {{".nii"}, is_nifti, read_nifti, write_nifti},
-    [FORMAT_NIFTI_GZ] = {{".nii.gz"}, is_nifti_gz, read_nifti, write_nifti_gz},
+    [FORMAT_NIFTI] = {{".nii"}, is_nifti, read_nifti, write_nifti, is_marked_nifti},
+    [FORMAT_NIFTI_GZ] = {{".nii.gz"}, is_nifti_gz, read_nifti, write_nifti_gz, is_marked_nifti},
     [FORMAT_NPY] = {{".npy"}, is_npy, read_npy, write_npy},
     [FORMAT_RAW] = {{".raw"}, NULL, read_raw, write_raw},
     // In a folder these are errors, because skipping them as clutter would lose images unnoticed.
@@ -48,28 +46,9 @@ const char *output_extension(file_format format) {
     return formats[format].write ? formats[format].extensions[0] : NULL;
 }
 
-static bool take_bytes(int file, size_t size, picture *result) {
-    result->mapping_size = size;
-    if (size < LEAST_MAPPED_BYTES) {
-        result->mapping = allocate(size, 1);
-        return result->mapping && read_at(file, 0, result->mapping, size);
-    }
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (bytes == MAP_FAILED) return FAIL("could not read it: %s", strerror(errno));
-    result->mapping = bytes;
-    return true;
-}
-
 // The picture must be freed after a failure too.
-static bool map_file(const char *path, picture *result) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a pipe must not block
-    if (file < 0) return FAIL("%s", strerror(errno));
-    struct stat status;
-    const bool done = fstat(file, &status) || !S_ISREG(status.st_mode) ? FAIL("not a regular file")
-                      : !status.st_size                                ? FAIL("the file is empty")
-                                        : take_bytes(file, status.st_size, result);
-    close(file);
-    return done;
+static bool map_picture(const char *path, picture *result) {
+    return map_file(path, &result->mapping, &result->mapping_size);
 }
 
 static file_format format_of_content(const char *path, const picture *mapped,
@@ -89,13 +68,24 @@ static file_format format_of_content(const char *path, const picture *mapped,
 file_format format_of_file(const char *path, const raw_layout *raw) {
     picture mapped = {0};
     const file_format format =
-        map_file(path, &mapped) ? format_of_content(path, &mapped, raw) : FORMAT_UNKNOWN;
+        map_picture(path, &mapped) ? format_of_content(path, &mapped, raw) : FORMAT_UNKNOWN;
     free_picture(&mapped);
     return format;
 }
 
+bool is_marked_file(const char *path) {
+    picture mapped = {0};
+    const file_format format = map_picture(path, &mapped)
+                                   ? format_of_content(path, &mapped, &(raw_layout){0})
+                                   : FORMAT_UNKNOWN;
+    const bool marked =
+        formats[format].is_marked && formats[format].is_marked(mapped.mapping, mapped.mapping_size);
+    free_picture(&mapped);
+    return marked;
+}
+
 bool read_picture(const char *path, const read_options *options, picture *result) {
-    if (!map_file(path, result)) return false;
+    if (!map_picture(path, result)) return false;
     const file_format format = format_of_content(path, result, &options->raw);
     file_reading in = {path, result->mapping, result->mapping_size, options, result};
     if (format != FORMAT_UNKNOWN) return formats[format].read(&in);

@@ -25,6 +25,9 @@ file_format format_of_name(const char *name, size_t *stem_length);
 // The format that the file would be read as, or FORMAT_UNKNOWN.
 file_format format_of_file(const char *path, const raw_layout *raw);
 
+// Whether Skerry wrote the file, as far as its format can tell.
+bool is_marked_file(const char *path);
+
 // The extension, with its dot, of a format that can be written; otherwise NULL.
 const char *output_extension(file_format format);
 

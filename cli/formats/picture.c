@@ -1,11 +1,12 @@
 // The content of an image file in memory.
 #include "formats/picture.h"
 
+#include "formats/mapping.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 raster *add_raster(picture *self, skerry_type type, int ndim, const int64_t *shape) {
     if (!grow(&self->rasters, self->count, sizeof(raster))) return NULL;
@@ -56,9 +57,6 @@ void free_picture(picture *self) {
     free(self->rasters);
     free(self->geometry.nifti_header);
     for (int kind = 0; kind < NOTE_KINDS; kind++) free(self->notes[kind]);
-    if (self->mapping_size < LEAST_MAPPED_BYTES)
-        free(self->mapping);
-    else if (self->mapping)
-        munmap(self->mapping, self->mapping_size);
+    unmap_file(self->mapping, self->mapping_size);
     *self = (picture){0};
 }

@@ -77,9 +77,6 @@ typedef enum {
     NOTE_KINDS
 } note_kind;
 
-// Smaller files are quicker to copy than to map.
-enum { LEAST_MAPPED_BYTES = 1 << 16 };
-
 typedef struct {
     raster *rasters; // several when pages differ in size or kind
     size_t count;

@@ -17,6 +17,8 @@ static int run(int argc, char **argv) {
     asked.cleaning = true;
     if (!asked.output) usage_error("clean needs -o, a file or folder to write to");
     if (asked.labelling.no_background) usage_error("clean needs a background");
+    if (asked.labelling.connectivity && !asked.labelling.min_size && !asked.labelling.largest)
+        usage_error("--connectivity needs --min-size or --largest; holes always connect by faces");
     return run_image_command(asked);
 }
 

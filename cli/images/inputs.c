@@ -1,6 +1,8 @@
 // From arguments and folders to a list of files in natural order.
 #include "images/inputs.h"
 
+#include "images/file_list.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <locale.h>
@@ -90,7 +92,8 @@ static void add_folder(listing *state, const char *folder) {
     if (state->list.count == before) report_unreadable(state, folder, "the folder has no images");
 }
 
-static void add_path(listing *state, const char *path) {
+static void add_path(void *receiver, const char *path) {
+    listing *state = receiver;
     if (is_folder(path))
         add_folder(state, path);
     else
@@ -98,22 +101,12 @@ static void add_path(listing *state, const char *path) {
 }
 
 static void add_listed_paths(listing *state, const char *list) {
-    FILE *file = strcmp(list, "-") != 0 ? fopen(list, "re") : stdin;
-    state->list.from_folder = true;
-    if (!file) return report_unreadable(state, list, strerror(errno));
     const size_t before = state->list.count;
-    char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, file) >= 0;) {
-        line[strcspn(line, "\r\n")] = '\0';
-        const char *path = line + (strncmp(line, "\xef\xbb\xbf", 3) ? 0 : 3); // a byte order mark
-        if (*path) add_path(state, path);
-    }
-    if (ferror(file))
-        report_unreadable(state, list, strerror(errno));
+    state->list.from_folder = true;
+    if (!read_file_list(list, add_path, state))
+        report_unreadable(state, list, failure_cause());
     else if (state->list.count == before)
         report_unreadable(state, list, "the list names no images");
-    free(line);
-    if (file != stdin) fclose(file);
 }
 
 static bool is_sorted(char *const *words, int count, int (*compare)(const char *, const char *)) {
@@ -132,6 +125,23 @@ static void undo_alphabetical_order(char **words, int count) {
     setlocale(LC_COLLATE, "");
     if (is_sorted(words, count, strcmp) || is_sorted(words, count, strcoll))
         qsort(words, count, sizeof *words, compare_naturally);
+}
+
+static bool is_headerless(const char *path, const raw_layout *raw) {
+    return path && format_of_file(path, raw) == FORMAT_RAW;
+}
+
+void check_layout_applies(const settings *asked, const input_list *inputs) {
+    const raw_layout *raw = &asked->reading.raw;
+    if (!raw->ndim && !raw->type) return;
+    for (const input_file *file = inputs->files; file < inputs->files + inputs->count; file++) {
+        // A file of no known format gets its own error.
+        const file_format format = format_of_file(file->path, raw);
+        if (format == FORMAT_RAW || format == FORMAT_UNKNOWN || is_headerless(file->intensity, raw))
+            return;
+    }
+    usage_error("--%s is for headerless files, and every input has a header",
+                raw->ndim ? "shape" : "dtype");
 }
 
 input_list list_inputs(const settings *asked) {

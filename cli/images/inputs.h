@@ -24,8 +24,11 @@ void free_inputs(input_list *inputs);
 // Gives each input the --intensity file, or the file of its name in that folder.
 bool pair_intensities(const settings *asked, input_list *inputs);
 
+// Refuses --shape and --dtype if no file would be read by them.
+void check_layout_applies(const settings *asked, const input_list *inputs);
+
 // Names each file's outputs and creates their folders. It refuses outputs that would replace an
-// input or each other.
+// input, each other or, without --overwrite, a file of the user's own.
 bool plan_outputs(const settings *asked, input_list *inputs);
 
 // The part of that which refuses clashes.

@@ -1,12 +1,21 @@
 // Failing a job, and freeing what it holds.
 #include "images/job.h"
 
+#include "formats/mapping.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 void fail_job(job *self) {
-    if (!self->failed) self->failure = strdup(failure_cause());
+    free(self->failure);
+    self->failure = strdup(failure_cause());
     self->failed = true;
+}
+
+bool check_inputs_unchanged(const job *self) {
+    return check_unchanged(self->source.mapping) &&
+           (check_unchanged(self->intensities.mapping) ||
+            FAIL("its intensity image %s: %s", self->file->intensity, failure_cause()));
 }
 
 void free_pixels(job *self) {

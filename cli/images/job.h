@@ -67,6 +67,9 @@ void write_job(job *self);
 // Marks the job as failed, for the cause that this thread recorded last.
 void fail_job(job *self);
 
+// Fails if a file has changed since the job began to read it.
+bool check_inputs_unchanged(const job *self);
+
 void free_pixels(job *self);
 
 // Frees everything that the steps made, so that the job could start again.

@@ -66,7 +66,7 @@ void write_job(job *self) {
         format_text(self, print_results, &self->lines) &&
         (!self->asked->stats || is_streamed(self) || format_text(self, print_rows, &self->rows));
     for (size_t i = 0; i < self->image_count; i++) self->row_count += self->images[i].count;
-    if (!done) fail_job(self);
+    if (!done && !self->failed) fail_job(self);
     memcpy(self->notes, self->source.notes, sizeof self->notes);
     memset(self->source.notes, 0, sizeof self->notes);
     free_pixels(self);

@@ -4,7 +4,7 @@
 
 static const option_row result_options[] = {
     {"label-type", "TYPE", "uint16, int32, uint32 or int64 (default int32; uint16 in PNG)",
-     SETTING(label_type), &label_type_value},
+     SETTING(label_type), &label_type_value, .needs = "output"},
     {"preview", "PATH", "draw the components in colour: a PNG file, or a folder", SETTING(preview),
      &path_value},
     {"json", NULL, "print one JSON object for each image", SETTING(json)},

@@ -1,6 +1,8 @@
 // The names of a run's outputs, and their folders.
 #include "images/inputs.h"
 
+#include "images/replacing.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +60,24 @@ static void name_outputs(const settings *asked, input_list *inputs, bool preview
     }
 }
 
+// The user has not seen the names in a folder. And with its own name left out, an option takes the
+// first of the files that the shell's * gives.
+static void protect_foreign_files(const settings *asked, const input_list *inputs) {
+    const bool in_folder = asked->output && names_folder(inputs, asked->output);
+    const char *foreign = NULL;
+    if (asked->stats && !table_is_on_standard_output(asked) &&
+        is_foreign_text(asked->stats, ".csv", "file,"))
+        foreign = asked->stats;
+    for (const input_file *file = inputs->files; !foreign && file < inputs->files + inputs->count;
+         file++) {
+        if (in_folder && is_foreign_image(file->output)) foreign = file->output;
+        if (file->preview && is_foreign_image(file->preview)) foreign = file->preview;
+    }
+    if (foreign)
+        usage_error("%s exists, and is not marked as written by Skerry; --overwrite replaces it",
+                    foreign);
+}
+
 static bool create_folders_above(const char *path) {
     bool done = true;
     for (int length = 1; done && path && path[length]; length++) {
@@ -79,6 +99,7 @@ bool plan_outputs(const settings *asked, input_list *inputs) {
     name_outputs(asked, inputs, false);
     name_outputs(asked, inputs, true);
     check_outputs(asked, inputs);
+    if (!asked->overwrite) protect_foreign_files(asked, inputs);
     return create_folders_above(inputs->files->output) &&
            create_folders_above(inputs->files->preview) && create_folders_above(asked->stats);
 }

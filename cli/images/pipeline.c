@@ -102,6 +102,8 @@ static size_t find_slots(pipeline *line, stage wanted, slot **found, size_t most
 static void write_step(pipeline *line, slot *current) {
     current->stage = BUSY;
     pthread_mutex_unlock(&line->lock);
+    // Any other failure of a file that has changed is only a symptom.
+    if (!check_inputs_unchanged(&current->work)) fail_job(&current->work);
     write_job(&current->work);
     pthread_mutex_lock(&line->lock);
     hold(current, (double)(current->work.lines.size + current->work.rows.size));

@@ -53,9 +53,10 @@ int run_image_command(settings asked) {
     int status = try_settings(context, &asked);
     if (!status) {
         input_list inputs = list_inputs(&asked);
-        const bool planned =
-            inputs.count && pair_intensities(&asked, &inputs) && plan_outputs(&asked, &inputs);
-        status = planned ? process(context, &asked, &inputs) : EXIT_WORK_FAILED;
+        const bool found = inputs.count && pair_intensities(&asked, &inputs);
+        if (found) check_layout_applies(&asked, &inputs);
+        status = found && plan_outputs(&asked, &inputs) ? process(context, &asked, &inputs)
+                                                        : EXIT_WORK_FAILED;
         free_inputs(&inputs);
     }
     skerry_context_destroy(context);

@@ -17,7 +17,7 @@ typedef struct {
     const char *output, *preview, *stats, *intensity;
     file_format format;     // FORMAT_UNKNOWN unless --format names one
     skerry_type label_type; // 0 unless --label-type names one
-    bool json, quiet, otsu, moments;
+    bool overwrite, json, quiet, otsu, moments;
     bool binary, by_value, slices; // as typed; `labelling` and `reading` hold their effect
     double spacing[3];
     int spacing_count;

@@ -184,6 +184,7 @@ bool label_in_slabs(job *self, int threads) {
                 succeeded(&all, skerry_context_create(&all.context));
     for (; done && all.image < self->images + self->image_count; all.image++)
         done = label_image(&all);
+    done = done && check_inputs_unchanged(self);
     erase_progress(&all.bar);
     skerry_context_destroy(all.context);
     if (all.seams) fclose(all.seams);

@@ -22,8 +22,8 @@ def classes():
     return dirty, clean
 
 
-def clean(skerry, source, target, *options):
-    done = skerry("clean", source, "-o", target, "--min-size", 2, "--fill-holes", *options)
+def clean(skerry, source, target, *largest_hole):
+    done = skerry("clean", source, "-o", target, "--min-size", 2, "--fill-holes", *largest_hole)
     assert done.stdout == ""
 
 
@@ -34,7 +34,7 @@ def test_values_and_type_are_kept(skerry, classes, type_):
     clean(skerry, "in.tif", "out.tif")
     assert tifffile.imread("out.tif").dtype == type_
     assert np.array_equal(tifffile.imread("out.tif"), expected)
-    clean(skerry, "in.tif", "out.png", "--fill-holes", 3)
+    clean(skerry, "in.tif", "out.png", 3)
     expected[7:9, 10:12] = 0
     assert np.array_equal(Image.open("out.png"), expected)
 

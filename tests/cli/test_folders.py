@@ -95,3 +95,38 @@ def test_memory_stays_bounded_with_many_workers(skerry, build):
 
     one_arena = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each would reserve 64 MB of addresses
     assert skerry.counts(".", "--threads", 16, preexec_fn=limit_memory, env=one_arena) == [4] * 24
+
+
+NAMES = ["one 1.npy", "två.npy", "3.npy"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{}\r{}\r{}\r",
+        "{}\0{}\0{}\0",
+        "{}\0{}\0{}\0\n",
+        "\n{}\r\n   \r\n\t\n{}\n\n{}",
+        "  {} \n\t{}\t\n{}  \r\n",
+        "\ufeff{}\n\ufeff{}\n{}\n",
+        '"{}"\r\n"{}"\r\n{}\r\n',
+    ],
+)
+def test_lists_are_read_alike(skerry, text):
+    for count, name in enumerate(NAMES, 1):
+        np.save(name, dots(count))
+    Path("list").write_bytes(text.format(*NAMES).encode())
+    assert skerry.counts("--files-from", "list") == [1, 2, 3]
+
+
+def test_a_list_keeps_the_blanks_of_a_real_name(skerry):
+    for count, name in enumerate([" a.npy", "a.npy", "two\nlines.npy"], 1):
+        np.save(name, dots(count))
+    assert skerry.counts("--files-from", "-", input=" a.npy\na.npy\n") == [1, 2]
+    assert skerry.counts("--files-from", "-", input="two\nlines.npy\0 a.npy") == [3, 1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_a_list_in_wide_text_is_refused_by_name(skerry, encoding):
+    Path("list").write_text("\n".join(NAMES), encoding)
+    assert "list: the list is UTF-16 or UTF-32" in skerry.error("--files-from", "list")

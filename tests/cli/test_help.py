@@ -1,8 +1,9 @@
-"""Help, suggestions, the man page and bash completion."""
+"""Options: their help, the man page, bash completion, and what is refused."""
 
 import re
 import subprocess
 
+import numpy as np
 import pytest
 
 
@@ -57,3 +58,45 @@ def test_wrong_usage(skerry, arguments, message):
 
 def test_mistyped_command(skerry):
     assert "did you mean 'label'?" in skerry("lable", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("label in.npy --stats t.csv --intensity in.npy --intensity self", "given twice"),
+        ("label in.npy -o a.npy --output b.npy", "--output is given twice"),
+        ("label in.npy --slices --ndim 3", "one of --slices and --ndim"),
+        ("label in.npy --binary --by-value", "one of --by-value and --binary"),
+        ("label in.npy --by-value --threshold 0", "one of --by-value and --threshold"),
+        ("label in.npy --by-value --invert", "one of --by-value and --invert"),
+        ("label in.npy --shape 3x3", "--shape is for headerless files"),
+        ("label in.npy --dtype int16", "--dtype is for headerless files"),
+        ("label in.npy --label-type int64", "--label-type needs --output"),
+        ("label in.npy --overwrite", "--overwrite needs --output or --preview or --stats"),
+        ("clean in.npy -o a.npy --fill-holes --fill-holes=3", "given twice"),
+        ("clean in.npy -o a.npy --fill-holes --connectivity 8", "--connectivity needs"),
+        ("sum in.npy --seed 3", "--seed needs --random"),
+        ("tasks --count 1 --count 2", "given twice"),
+        ("bandwidth --size 1kB --routes within_host --memory pinned", "--memory applies only"),
+        ("--version label", "unexpected argument 'label'"),
+    ],
+)
+def test_no_option_is_ignored(skerry, line, message):
+    np.save("in.npy", np.eye(3))
+    assert message in skerry(*line.split(), status=2).stderr
+
+
+def test_options_that_agree_or_serve_some_files_are_taken(skerry):
+    np.save("a.npy", np.eye(3, dtype=bool))
+    np.eye(2, dtype=bool).tofile("b.raw")
+    options = ["--shape", "2x2", "--dtype", "uint8", "--connectivity", 4, "--connectivity", 4]
+    assert skerry.counts(".", *options, "-q", "-q") == [3, 2]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--start=1000", "--wc --memory=pageable", "--device=1 --device=0"]
+)
+def test_the_samples_idle_flags_get_a_note(skerry, simulated, flags):
+    done = skerry("bandwidthTest", "--htod", *flags.split(), env=simulated)
+    assert "no effect" in done.stderr
+    assert "Result = PASS" in done.stdout

@@ -87,3 +87,12 @@ def test_tasks_runs_40_by_default(run):
 )
 def test_failures(run, line, machine, status, words):
     assert words in run(line, machine, status)
+
+
+def test_a_trace_replaces_only_a_trace(run, tmp_path):
+    for name in "ab":
+        np.save(tmp_path / f"{name}.npy", np.ones(3))
+    assert "--trace takes" in run(f"sum --trace {tmp_path}/a.npy {tmp_path}/b.npy", status=2)
+    assert np.load(tmp_path / "a.npy").sum() == 3
+    for _ in range(2):
+        assert run(f"sum --device cpu --trace {tmp_path}/trace {tmp_path}/b.npy")[0] == "3"
