@@ -33,5 +33,5 @@ skerry_status sk_check_interrupt(void);
 
 // For a loop of short turns, of which few should check.
 static inline skerry_status sk_check_interrupt_at(uint64_t turn) {
-    return (uint16_t)turn == UINT16_MAX ? sk_check_interrupt() : SKERRY_OK;
+    return (turn + 1) % (1 << 14) == 0 ? sk_check_interrupt() : SKERRY_OK;
 }

@@ -98,7 +98,7 @@ static skerry_status concatenate(const sk_plan *plan, const sk_regions *parts, s
     whole->data = sk_allocate(count, size);
     if (!whole->data) return SKERRY_ERROR_MEMORY;
     for (int64_t i = 0; i < plan->request->image_count; i++) {
-        if (parts[i].count > 100) SK_TRY(sk_check_interrupt());
+        if (!(i % 256) || parts[i].count > 256) SK_TRY(sk_check_interrupt());
         if (parts[i].count)
             memcpy((char *)whole->data + whole->count * size, parts[i].data, parts[i].count * size);
         whole->count += parts[i].count;

@@ -91,7 +91,7 @@ skerry_status SK_SIZED(sk_prepare_canvas)(sk_canvas *canvas, const sk_image_task
                           .streaming = task->streaming && pixels >= SK_CHUNK_PIXELS,
                           .masks.steps = {[SK_Z] = plane, stack->width, 1}};
     count_strips(canvas);
-    enum { MOST_PART_PIXELS = 1 << 24 }; // an interrupt may have to wait for a part
+    enum { MOST_PART_PIXELS = 1 << 22 }; // an interrupt may have to wait for a part
     if (pixels > MOST_PART_PIXELS)
         canvas->strip_parts *=
             SK_CEIL_DIV(pixels / (canvas->strip_count * canvas->strip_parts), MOST_PART_PIXELS);

@@ -138,7 +138,7 @@ SK_INLINE sk_range sk_chunk_from(int64_t first, sk_range words) {
 
 // One chunk in many checks for an interrupt, which ends the loop.
 SK_INLINE bool sk_goes_on(sk_range chunk, sk_range words) {
-    enum { CHECKED_WORDS = 64 * SK_CHUNK_WORDS };
+    enum { CHECKED_WORDS = 16 * SK_CHUNK_WORDS };
     const bool checks = (uint64_t)chunk.first % CHECKED_WORDS >= CHECKED_WORDS - SK_CHUNK_WORDS;
     return chunk.first < words.end && !(__builtin_expect(checks, false) && sk_check_interrupt());
 }

@@ -191,13 +191,19 @@ SK_INLINE void label_tile(const sk_job *job, uint32_t index, variant kind) {
     share own = begin_share(&t);
     const bool has_up = own_line(&t) && own.r.y;
     const packed masks = masks_of(&t, own.r, has_up, job->settings.reach > 1);
-    take_word(&t, &own, make_word(&t, masks.foreground, value_starts(&masks, own_place(&t))));
+    const uint32_t starts = value_starts(&masks, own_place(&t));
+    sk_word word = make_word(&t, masks.foreground, starts);
+    // Two reads of a pixel differ if another stream rewrites it. Every run must start all the same.
+    word.starts |= word.foreground & ~word.west;
+    take_word(&t, &own, word);
     own.turns = (warp_max(SK_MAX(own.runs, 1u)) + row_lanes(&t) - 1) >> t.lane_shift;
     if (!job->packed_first) {
         store_mask(&t, job->foreground, own.r, own_place(&t), own.word.foreground);
         if (t.by_value) store_mask(&t, job->starts, own.r, own_place(&t), own.word.starts);
         if (t.by_value && job->equal_up)
             store_mask(&t, job->equal_up, own.r, own_place(&t), masks.equal.straight);
+    } else if (t.by_value && word.starts != starts) {
+        store_mask(&t, job->starts, own.r, own_place(&t), word.starts);
     }
     if (t.by_value && job->values_seen) note_values(job, masks.values_seen);
     shared_tile()->marks[thread_index()] = 0;
