@@ -571,7 +571,12 @@ SKERRY_API skerry_status skerry_locate(const void *address, skerry_location *loc
 SKERRY_API skerry_status skerry_pool_allocate(skerry_context *context, skerry_location location,
                                               void *stream, size_t bytes, void **data);
 
-/* Waits for all of that GPU's streams, and then frees. It may outlive the context. */
+/* Frees once `stream` has run what is queued on it. It may outlive the context. While a capture
+ * elsewhere forbids using the default stream, freeing on that is refused with
+ * SKERRY_ERROR_ARGUMENT, and can be tried again. */
+SKERRY_API skerry_status skerry_pool_free_on(skerry_location location, void *stream, void *data);
+
+/* Waits for all of that GPU's streams, which breaks any graph capture on it, and then frees. */
 SKERRY_API skerry_status skerry_pool_free(skerry_location location, void *data);
 
 /* The point that a stream has reached when the fence is created. */

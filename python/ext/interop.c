@@ -33,13 +33,13 @@ static PyObject *none_or_raise(skerry_status status) {
     return status ? raise_status(status) : Py_NewRef(Py_None);
 }
 
-// Takes (location, address).
+// Takes (location, address), and frees in the order of the default stream.
 static PyObject *destroy_memory(PyObject *module, PyObject *arguments) {
     int location;
     unsigned long long address;
     if (!PyArg_ParseTuple(arguments, "iK", &location, &address)) return NULL;
     skerry_status status;
-    WITHOUT_GIL(status, skerry_pool_free(location, (void *)address));
+    WITHOUT_GIL(status, skerry_pool_free_on(location, NULL, (void *)address));
     return none_or_raise(status);
 }
 

@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from . import _native
 from ._batch import Batch, is_list_of_arrays
-from ._device_array import DEFAULT_STREAM, DeviceArray, borrow, hold_until, is_on_gpu
+from ._device_array import DEFAULT_STREAM, DeviceArray, Work, borrow, hold_until, is_on_gpu
 from ._frameworks import framework_of, stream_handle
 
 
@@ -23,7 +23,7 @@ def _is_jax(array: Any) -> bool:
 def is_foreign(image: Any) -> bool:
     """Whether it is from JAX, or from any library on a GPU but PyTorch and CuPy."""
     if type(image) is DeviceArray:
-        return image._fence is not None  # an earlier result, rather than a view made here
+        return image._work.fence is not None  # an earlier result, rather than a view made here
     if framework_of(type(image)):
         return False
     if is_list_of_arrays(image):
@@ -50,17 +50,24 @@ def _with_jax_on_host(function: Callable[..., Any], image: Any, arguments: dict[
     return _each(lambda array: sys.modules["jax"].device_put(array, device), result)
 
 
+def _wait_for_jax(device: Any) -> None:
+    """JAX lets go of an array once its readers are queued on its own stream."""
+    (-sys.modules["jax"].numpy.zeros(1, device=device)).block_until_ready()
+
+
 def _with_borrowed(
     function: Callable[..., Any], image: Any, stream: object, arguments: dict[str, Any]
 ) -> Any:
-    handle = DEFAULT_STREAM if stream is None else stream_handle(stream) or DEFAULT_STREAM
+    work = Work(DEFAULT_STREAM if stream is None else stream_handle(stream) or DEFAULT_STREAM)
+    if _is_jax(_first(image)):
+        work.wait_for_consumer = partial(_wait_for_jax, *_first(image).devices())
     originals: dict[DeviceArray, Any] = {}
 
     def view(name: str, arrays: Any) -> Any:
         def one(array: Any) -> DeviceArray:
             if not is_on_gpu(array):
                 raise ValueError(f"{name} is not on the same device as the image")
-            originals[borrowed := borrow(array, handle, name)] = array
+            originals[borrowed := borrow(array, work, name)] = array
             return borrowed
 
         return _each(one, arrays)
@@ -71,13 +78,12 @@ def _with_borrowed(
     try:
         result = function(views, **arguments)
     finally:
-        fence = _native.create_fence(_first(views)._location, handle)
-        hold_until(fence, originals)
+        work.finish(_first(views)._location)
+        hold_until(work.fence, originals)
 
     def deliver(array: DeviceArray) -> Any:
         if array in originals:
             return originals[array]
-        array._fence = fence
         return sys.modules["jax"].numpy.from_dlpack(array) if _is_jax(_first(image)) else array
 
     return _each(deliver, result)

@@ -1,9 +1,13 @@
 """GPU arrays that belong to no framework: borrowed through a protocol, or made by Skerry."""
 
 import os
+import threading
+import time
 import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
 from math import prod
 from typing import Any
@@ -43,20 +47,53 @@ def item_size(dtype: str) -> int:
     return 2 if dtype == "bfloat16" else np.dtype(dtype).itemsize
 
 
+@dataclass
+class Work:
+    """One call's work on a stream, which the arrays that it borrows and makes refer to."""
+
+    stream: int
+    fence: object = None  # once the call has returned
+    made: list["DeviceArray"] = field(default_factory=list)  # kept alive until then
+    wait_for_consumer: Callable[[], object] | None = None
+
+    def finish(self, location: int) -> None:
+        self.fence = _native.create_fence(location, self.stream)
+        self.made.clear()
+
+    def free(self, location: int, address: int) -> None:
+        """The stream itself may be gone by now, and waiting for all would break a capture."""
+        if self.fence:
+            _native.await_fence(self.fence)
+        if self.wait_for_consumer:
+            self.wait_for_consumer()
+        while threading.main_thread().is_alive():
+            with suppress(ValueError):  # a capture forbids using the default stream
+                _native.destroy_memory(location, address)
+                return
+            time.sleep(0.01)
+
+
 class DeviceArray:
     """A result on a GPU, for inputs that are not from PyTorch, CuPy or JAX.
 
-    Any library takes it without a copy, through DLPack or `__cuda_array_interface__`.
+    Any library takes it without a copy, through DLPack or `__cuda_array_interface__`. Its memory
+    is freed in the order of the default stream. As with any library's array, keep it alive until
+    work on a non-blocking stream has read it.
     """
 
     def __init__(
-        self, address: int, dtype: str, shape: tuple[int, ...], location: int, owner: object
+        self,
+        address: int,
+        dtype: str,
+        shape: tuple[int, ...],
+        location: int,
+        owner: object,
+        work: Work,
     ):
         self.dtype, self.shape, self.ndim = dtype, shape, len(shape)
         self._address, self._location, self._owner = address, location, owner
         self._strides = tuple(prod(shape[i + 1 :]) * item_size(dtype) for i in range(self.ndim))
-        self._stream = DEFAULT_STREAM
-        self._fence: object = None
+        self._work = work
 
     def __repr__(self) -> str:
         return (
@@ -70,13 +107,13 @@ class DeviceArray:
         if wishes.get("copy") or wishes.get("dl_device") not in (None, self.__dlpack_device__()):
             raise BufferError("a DeviceArray can only be shared where it is")
         if stream != -1:
-            _native.await_fence(self._fence, stream or DEFAULT_STREAM)
+            _native.await_fence(self._work.fence, stream or DEFAULT_STREAM)
         kind, bits = _DL_CODES[self.dtype.rstrip("0123456789")], 8 * item_size(self.dtype)
         return _native.make_dlpack(self, self._address, self._location - 1, kind, bits, self.shape)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        _native.await_fence(self._fence, DEFAULT_STREAM)
+        _native.await_fence(self._work.fence, DEFAULT_STREAM)
         return {
             "version": 3,
             "shape": self.shape,
@@ -87,13 +124,11 @@ class DeviceArray:
 
 
 def allocate(shape: tuple[int, ...], dtype: str, like: DeviceArray) -> DeviceArray:
-    location = like._location
-    address = _native.create_memory(location, like._stream, prod(shape) * item_size(dtype))
-    array = DeviceArray(address, dtype, shape, location, None)
-    array._stream = like._stream
-    weakref.finalize(
-        array, _in_background, _native.destroy_memory, location, address
-    ).atexit = False
+    location, work = like._location, like._work
+    address = _native.create_memory(location, work.stream, prod(shape) * item_size(dtype))
+    array = DeviceArray(address, dtype, shape, location, None, work)
+    weakref.finalize(array, _in_background, work.free, location, address).atexit = False
+    work.made.append(array)
     return array
 
 
@@ -103,20 +138,20 @@ def is_on_gpu(array: Any) -> bool:
     return hasattr(array, "__cuda_array_interface__")
 
 
-def _borrow_dlpack(array: Any, stream: int, argument: str) -> DeviceArray:
-    capsule = array.__dlpack__(stream=stream)
+def _borrow_dlpack(array: Any, work: Work, argument: str) -> DeviceArray:
+    capsule = array.__dlpack__(stream=work.stream)
     address, code, bits, lanes, shape, strides = _native.read_dlpack(capsule)
     kind = next((name for name, known in _DL_CODES.items() if known == code), None)
     if kind is None or lanes != 1 or bits not in (8, 16, 32, 64) or (kind, bits) == ("complex", 32):
         raise TypeError(f"{argument} has an unsupported type: DLPack's code {code}, of {bits} bits")
     dtype = kind if kind == "bool" else f"{kind}{bits}"
-    view = DeviceArray(address, dtype, shape, array.__dlpack_device__()[1] + 1, capsule)
+    view = DeviceArray(address, dtype, shape, array.__dlpack_device__()[1] + 1, capsule, work)
     if strides is not None:
         view._strides = tuple(stride * bits // 8 for stride in strides)
     return view
 
 
-def _borrow_interface(array: Any, stream: int, argument: str) -> DeviceArray:
+def _borrow_interface(array: Any, work: Work, argument: str) -> DeviceArray:
     interface = array.__cuda_array_interface__
     dtype, (address, read_only) = np.dtype(interface["typestr"]), interface["data"]
     if interface.get("mask") is not None or not dtype.isnative or dtype.kind not in "biuf":
@@ -125,19 +160,17 @@ def _borrow_interface(array: Any, stream: int, argument: str) -> DeviceArray:
         raise ValueError("out is read-only")
     # Pinned host memory, and the null address of an empty array, serve any GPU.
     view = DeviceArray(
-        address, dtype.name, tuple(interface["shape"]), _native.locate(address) or 1, array
+        address, dtype.name, tuple(interface["shape"]), _native.locate(address) or 1, array, work
     )
     view._strides = tuple(interface.get("strides") or view._strides)
-    if interface.get("stream") not in (None, stream):
-        _native.await_fence(_native.create_fence(view._location, interface["stream"]), stream)
+    if interface.get("stream") not in (None, work.stream):
+        _native.await_fence(_native.create_fence(view._location, interface["stream"]), work.stream)
     return view
 
 
-def borrow(array: Any, stream: int, argument: str) -> DeviceArray:
-    """A view of another library's GPU array, whose content is ready in the order of `stream`."""
+def borrow(array: Any, work: Work, argument: str) -> DeviceArray:
+    """A view of another library's GPU array, whose content is ready in the work's order."""
     # Only the array interface can say that an output is read-only.
     has_interface = argument == "out" and hasattr(array, "__cuda_array_interface__")
     use_dlpack = hasattr(array, "__dlpack__") and not has_interface
-    view = (_borrow_dlpack if use_dlpack else _borrow_interface)(array, stream, argument)
-    view._stream = stream
-    return view
+    return (_borrow_dlpack if use_dlpack else _borrow_interface)(array, work, argument)

@@ -256,7 +256,7 @@ class _Unowned(Framework):
         return rows, list(map(self.address, rows))
 
     def gpu(self, array: Array) -> Gpu | None:
-        return array._stream, None, array
+        return array._work.stream, None, array
 
 
 NUMPY = Framework()

@@ -43,15 +43,35 @@ skerry_status skerry_pool_allocate(skerry_context *context, skerry_location loca
     return status;
 }
 
+// Passes on the status with which a queue failed to open.
+static skerry_status free_without_queue(skerry_location location, void *data,
+                                        skerry_status status) {
+    if (status == SKERRY_ERROR_DEVICE || status == SKERRY_ERROR_MEMORY)
+        skerry_memory_free(location, data);
+    return status;
+}
+
+skerry_status skerry_pool_free_on(skerry_location location, void *stream, void *data) {
+    if (!data) return SKERRY_OK;
+    sk_queue queue;
+    skerry_status status = open_at(&queue, NULL, location, stream);
+    if (status) return free_without_queue(location, data, status);
+    bool blocked = false;
+    if ((uintptr_t)stream < (uintptr_t)SK_THREAD_STREAM)
+        status = sk_default_stream_is_blocked(&blocked);
+    status =
+        blocked ? sk_fail(SKERRY_ERROR_ARGUMENT, "a graph capture forbids using the default stream")
+                : sk_queue_free(&queue, data, status);
+    return sk_queue_close(&queue, status);
+}
+
 // Whoever was lent the memory may have used it on any stream.
 skerry_status skerry_pool_free(skerry_location location, void *data) {
     if (!data) return SKERRY_OK;
     sk_queue queue;
     const skerry_status status = open_at(&queue, NULL, location, NULL);
     if (!status) return sk_queue_close(&queue, sk_queue_free(&queue, data, sk_gpu_wait()));
-    if (status == SKERRY_ERROR_DEVICE || status == SKERRY_ERROR_MEMORY)
-        skerry_memory_free(location, data); // which needs no open queue
-    return status;
+    return free_without_queue(location, data, status);
 }
 
 skerry_status skerry_fence_create(skerry_location location, void *stream, skerry_fence **fence) {
