@@ -41,18 +41,9 @@ test: everything
 	$(WITH_PACKAGE) LD_LIBRARY_PATH=$(SKERRY_BUILD)/sim $(PYTHON) -m pytest -q -n $(JOBS) -k cuda \
 	    tests/label/test_oracles.py tests/label/test_python.py
 
+# BENCH passes arguments on, such as BENCH="cpu files --against ../other/build".
 bench: everything
-	$(WITH_PACKAGE) $(PYTHON) bench/cpu.py
-	$(WITH_PACKAGE) $(PYTHON) bench/calls.py
-	$(WITH_PACKAGE) $(PYTHON) bench/compute.py
-	$(WITH_PACKAGE) $(PYTHON) bench/unusual.py
-	$(WITH_PACKAGE) $(PYTHON) bench/compute_shapes.py
-	$(PYTHON) bench/files.py
-	$(PYTHON) bench/odd_files.py
-	$(WITH_PACKAGE) $(PYTHON) bench/large.py
-	@if $(PYTHON) -c 'import cupy' 2>/dev/null; then $(WITH_PACKAGE) $(PYTHON) bench/gpu.py; \
-	    $(WITH_PACKAGE) $(PYTHON) bench/gpu_unusual.py; \
-	else echo "The GPU benchmark needs a GPU and CuPy: $(PYTHON) -m pip install cupy-cuda13x"; fi
+	$(PYTHON) bench/run.py $(BENCH)
 
 # Files that are compiled again for wide indices are linted once.
 lint: everything

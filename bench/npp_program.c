@@ -1,5 +1,5 @@
-// A program written against NPP's header alone. bench/npp_both_ways.py links it with and without
-// Skerry, and compares what it prints: a key, a tab and a value on each line.
+// A program written against NPP's header alone. bench/jobs.py links it with and without Skerry,
+// and compares what it prints: a key, a tab and a value on each line.
 //
 // Usage: npp_program [RAW_FILE WIDTH HEIGHT]...
 #include <cuda_runtime.h>
