@@ -62,6 +62,9 @@ def blobs(shape: Shape, radius: int = 8, seed: int = 0) -> np.ndarray:
     return (smooth(shape, radius, seed) > 0.5).astype(np.uint8)
 
 
+periodic_block = partial(blobs, (128, 512, 512), 4)
+
+
 def stack(count: int, make: Callable[..., np.ndarray], side: int, *arguments: Any) -> np.ndarray:
     return np.stack([make((side, side), *arguments, seed=seed) for seed in range(count)])
 
@@ -350,5 +353,6 @@ INPUTS: Inputs = {
     "specks-4k": plain(noise, (4096, 4096), 0.1),
     "bytes-4k": plain(lambda: np.random.default_rng(0).integers(0, 256, (4096, 4096), np.uint8)),
     "all-different-4k": plain(all_different, (4096, 4096)),
-    "blobs-1024^3": plain(lambda: np.tile(blobs((128, 512, 512), 4), (8, 2, 2))),
+    "blobs-1024^3": plain(lambda: np.tile(periodic_block(), (8, 2, 2))),
+    "tiled-4k": plain(lambda: np.tile(blobs(SQUARE), (2, 2))),
 }

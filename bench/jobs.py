@@ -21,7 +21,7 @@ import cv2
 import inputs
 import numpy as np
 from builds import Build
-from inputs import INPUTS, Input, read
+from inputs import read
 from method import MEDIAN, ONCE, REPORTED, Call, Case, Contest, Lazy, Suite, Timed, cupy, host_clock
 from peers import cc3d
 
@@ -262,10 +262,9 @@ ODD_FILES = [
     Case("table/all-different", lambda: [inputs.all_different((700, 700))], values_to_table),
 ]
 BUDGET = [
-    Case(f"{name}/{planes}-planes", partial(inputs.blobs, (128, 512, 512), 4), set_up)
+    Case(f"{name}/{planes}-planes", inputs.periodic_block, partial(within_budget, planes, outputs))
     for planes in (205, 2048)
     for name, outputs in [("table", []), ("labels", ["-o", f"{OUT}/labels.npy"])]
-    for set_up in [partial(within_budget, planes, outputs)]
 ]
 
 # ---- Copies and checks ----
@@ -353,12 +352,14 @@ def npp_program(way: str, form: str, files: list[Path], build: Build) -> Contest
         return partial(timed, each.package)
 
     npp, regions = timed("plain").result, f"regions, {form}"
-    return Contest(
-        ours,
-        lambda ours: all(ours.result[key] == npp[key] for key in npp if key.startswith("same:")),
-        lambda: {"NPP": partial(timed, "plain")},
-        note=lambda ours: f"counts{ours.result[regions]}; NPP's{npp[regions]}",
-    )
+    counts = [str(build.skerry.label(read(path), background="none").count) for path in files]
+
+    def is_right(ours: Timed) -> bool:
+        agrees = all(ours.result[key] == npp[key] for key in npp if key.startswith("same:"))
+        return agrees and ours.result[regions].split() == counts
+
+    note = f"{' '.join(counts)} components; NPP counts{npp[regions]}"
+    return Contest(ours, is_right, lambda: {"NPP": partial(timed, "plain")}, note=lambda _: note)
 
 
 NPP = [
@@ -379,10 +380,10 @@ def two_workers() -> Any:
     return distributed.Client(n_workers=2, threads_per_worker=1, **settings)
 
 
-def from_zarr(given: Input, build: Build) -> Contest:
+def from_zarr(volume: np.ndarray, build: Build) -> Contest:
     """With 6 neighbours, because dask-image is far slower with 26."""
-    count, client = build.skerry.label(given.dense, connectivity=6).count, two_workers()
-    dask_array.from_array(given.dense, chunks=128).to_zarr(str(IN.resolve()))
+    count, client = build.skerry.label(volume, connectivity=6).count, two_workers()
+    dask_array.from_array(volume, chunks=128).to_zarr(str(IN.resolve()))
     image = dask_array.from_zarr(str(IN.resolve()))
     image.max().compute()  # starts the workers, and brings the files into the cache
 
@@ -443,9 +444,10 @@ def scheduling(side: int, build: Build) -> Contest:
     )
 
 
+blobs_512 = partial(inputs.blobs, (512,) * 3, 4)
 DASK = [
-    Case("zarr/blobs-512^3", INPUTS["blobs-512^3"], from_zarr),
-    Case("steps/blobs-512^3", partial(inputs.blobs, (512,) * 3, 4), step_by_step),
+    Case("zarr/blobs-512^3", blobs_512, from_zarr),
+    Case("steps/blobs-512^3", blobs_512, step_by_step),
     Case("steps/noise-512^3", partial(inputs.noise, (512,) * 3, 0.1), step_by_step),
     Case("scheduling/512-chunks", lambda: 8, scheduling),
     Case("scheduling/4913-chunks", lambda: 17, scheduling),

@@ -167,7 +167,7 @@ class Ratio(NamedTuple):
     """The median of the rounds' ratios, and the range in which noise leaves it."""
 
     median: float
-    low: float
+    low: float  # 0 after a single round
     high: float
 
     def __str__(self) -> str:

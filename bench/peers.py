@@ -315,7 +315,11 @@ def gpu_compress(problem: Problem) -> Peers:
 
 def cub(problem: Problem) -> Peers:
     """CuPy's sum is CUB's."""
-    return {"CUB to the host": lambda: problem.whole.sum().item(), "CUB queued": problem.whole.sum}
+    return {"CUB": lambda: problem.whole.sum().item()}
+
+
+def cub_queued(problem: Problem) -> Peers:
+    return {"CUB": problem.whole.sum}
 
 
 def copy_and_cub(problem: Problem) -> Peers:

@@ -254,7 +254,7 @@ def main() -> None:
     timed = [each for each in outcomes if each.figure is not None]
     print_means(timed)
     if other:
-        slower = [each for each in timed if each.ratio and each.ratio.low > TOLERANCE]
+        slower = [each for each in timed if (x := each.ratio) and (x.low or x.median) > TOLERANCE]
         print_list("Slower beyond noise", [f"{each.name}: {each.ratio}" for each in slower])
         print_list("Not compared", [each.name for each in timed if not each.ratio])
     if failed := [each for each in outcomes if each.figure is None]:
