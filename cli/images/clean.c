@@ -26,7 +26,8 @@ const command clean_command = {
     "clean",
     "Drop small components and fill holes",
     "INPUT... -o PATH [OPTIONS]",
-    "Drops components, then fills holes, for all classes at once. The output has the input's "
+    "Drops components, then fills holes, for all classes at once, and says what changed. The "
+    "output has the input's "
     "values; with --binary, --threshold or --invert it is a black-and-white mask. " KINDS_OF_INPUT,
     (const option_group[]){{"Cleaning", output_options},
                            {NULL, filter_options},

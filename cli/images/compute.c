@@ -1,7 +1,11 @@
 // The calls into the library, each with as many images as can share one.
+#include "images/compute.h"
+
+#include "images/compare.h"
 #include "images/streaming.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 // Images can share a call when this gives 0.
 static int compare_kinds(const job_image *a, const job_image *b) {
@@ -10,6 +14,9 @@ static int compare_kinds(const job_image *a, const job_image *b) {
     if (a->intensity.type != b->intensity.type)
         return (int)a->intensity.type - (int)b->intensity.type;
     if (a->input.ndim != b->input.ndim) return a->input.ndim - b->input.ndim;
+    for (int axis = 0; axis < a->input.ndim; axis++)
+        if (a->spacing[axis] != b->spacing[axis])
+            return a->spacing[axis] < b->spacing[axis] ? -1 : 1;
     const double first = scalar_value(a->threshold), second = scalar_value(b->threshold);
     return (first > second) - (first < second);
 }
@@ -26,8 +33,16 @@ skerry_measure_options options_for(const settings *asked, const job_image *image
     options.label.threshold = image->threshold;
     if (is_by_value(asked))
         options.label.mode = SKERRY_MODE_BY_VALUE; // floats were checked on reading
-    for (int axis = 0; axis < image->input.ndim; axis++)
-        options.spacing[axis] = asked->spacing[asked->spacing_count > 1 ? axis : 0];
+    memcpy(options.spacing, image->spacing, image->input.ndim * sizeof *image->spacing);
+    return options;
+}
+
+skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads) {
+    skerry_label_options options = options_for(asked, image, threads).label;
+    options.execution.device = "cpu";
+    options.connectivity = 0;
+    options.wrap = 0;
+    options.min_size = options.largest = 0;
     return options;
 }
 
@@ -56,7 +71,7 @@ static bool measure_batch(const batch *call) {
     skerry_measure_options options = call->options;
     options.intensities = first->intensity.type ? call->intensities : NULL;
     measurements *measured =
-        create_measurements(columns_for(asked, first->input.ndim, false, false), first->input.type);
+        create_measurements(columns_for(asked, first->input.ndim, false), first->input.type);
     if (!measured) return false;
     const skerry_status status =
         skerry_measure(call->context, call->inputs, first->output.type ? call->outputs : NULL,
@@ -84,7 +99,11 @@ static bool run_batch(const batch *call) {
             : skerry_label(call->context, call->inputs,
                            (*call->images)->output.type ? call->outputs : NULL, call->count,
                            call->counts, &call->options.label);
-    return explain_status(status, asked, *call->images);
+    bool done = explain_status(status, asked, *call->images);
+    for (size_t i = 0; done && asked->cleaning && !asked->quiet && i < call->count; i++)
+        done = compare_cleaned(call->context, asked, call->images[i],
+                               call->options.label.execution.threads);
+    return done;
 }
 
 static bool compute_batch(skerry_context *context, const settings *asked, job_image *const *images,
@@ -137,8 +156,8 @@ static bool compute_together(skerry_context *context, job *const *jobs, size_t c
 
 void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int threads) {
     // Under --memory, jobs come one at a time.
-    if (is_streamed(*jobs) ? (*jobs)->failed || label_in_slabs(*jobs, threads)
-                           : compute_together(context, jobs, count, threads))
+    if (!(*jobs)->failed && goes_in_slabs(*jobs) ? label_in_slabs(*jobs, threads)
+                                                 : compute_together(context, jobs, count, threads))
         return;
     // One file must not fail the others, and halves may fit where the whole batch did not.
     if (count == 1) return fail_job(*jobs);
@@ -146,7 +165,7 @@ void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int t
     compute_jobs(context, jobs + count / 2, count - count / 2, threads);
 }
 
-int try_settings(skerry_context *context, const settings *asked) {
+bool try_settings(skerry_context *context, const settings *asked) {
     uint8_t pixel = 0;
     int32_t label;
     const int64_t shape[] = {1, 1};
@@ -154,12 +173,12 @@ int try_settings(skerry_context *context, const settings *asked) {
                              {&label, SKERRY_INT32, 2, shape},
                              .threshold = asked->otsu ? (skerry_scalar){SKERRY_SCALAR_INT}
                                                       : asked->labelling.threshold};
-    skerry_label_options options = options_for(asked, &image, 1).label;
-    options.connectivity = 0; // whether these fit depends on each file
-    options.wrap = 0;
+    // Whether the connectivity and the axes fit depends on each file.
+    skerry_label_options options = foreground_rule(asked, &image, 1);
+    options.execution.device = asked->labelling.execution.device;
     const skerry_status status =
         skerry_label(context, &image.input, &image.output, 1, NULL, &options);
     if (status == SKERRY_ERROR_ARGUMENT) usage_error("%s", skerry_error_message());
     if (status) report("%s", skerry_error_message());
-    return status ? EXIT_WORK_FAILED : EXIT_SUCCESS;
+    return !status;
 }

@@ -26,9 +26,10 @@ void show_job(console *self, job *finished) {
                finished->failure ? finished->failure : "out of memory");
         self->failed++;
     } else if (finished->lines.size) {
-        if (self->shares_terminal) erase_progress(&self->bar);
-        fwrite(finished->lines.bytes, 1, finished->lines.size, stdout);
-        fflush(stdout);
+        FILE *stream = finished->asked->cleaning ? stderr : stdout;
+        if (self->shares_terminal || stream == stderr) erase_progress(&self->bar);
+        fwrite(finished->lines.bytes, 1, finished->lines.size, stream);
+        fflush(stream);
     }
     for (int kind = 0; !finished->failed && kind < NOTE_KINDS; kind++) {
         if (!finished->notes[kind] || self->notes[kind].files++) continue;

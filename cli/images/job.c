@@ -18,6 +18,12 @@ bool check_inputs_unchanged(const job *self) {
             FAIL("its intensity image %s: %s", self->file->intensity, failure_cause()));
 }
 
+double job_pixels(const job *self) {
+    double pixels = 0;
+    for (size_t i = 0; i < self->image_count; i++) pixels += (double)image_pixels(&self->images[i]);
+    return pixels;
+}
+
 void free_pixels(job *self) {
     free_picture(&self->source);
     free_picture(&self->intensities);

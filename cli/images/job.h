@@ -1,6 +1,7 @@
 // The work on one input file, in three steps: read, compute and write.
 #pragma once
 
+#include "images/changes.h"
 #include "images/inputs.h"
 #include "images/table.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     skerry_array input, output, intensity; // the last two have no type when there is none
     skerry_scalar threshold;
     int64_t count;
+    image_changes changes;
     measurements *measured;
     int64_t first_row;
     double spacing[3]; // along the input's axes: from --spacing, or the file's calibration, or 1
@@ -32,13 +34,14 @@ typedef struct {
     job_image *images;
     size_t image_count;
     bool is_batch;
+    double spare_memory; // bytes beyond its claims that it could have, once it has been read
 
     // What outlives the pixels.
     bool failed;
     char *failure;      // NULL if there was no memory for it
-    text lines;         // for standard output
+    text lines;         // for the user
     text rows;          // for the table
-    FILE *spilled_rows; // in their place, from a file that was labelled in slabs
+    FILE *spilled_rows; // in their place, where they are many
     int64_t row_count;
     column_set columns;
     char *notes[NOTE_KINDS];
@@ -47,21 +50,28 @@ typedef struct {
 // A step that fails marks the job, and later steps pass over it.
 void read_job(job *self);
 
-// Images of one kind go to the library in one call, whichever job they belong to.
-void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int threads);
-
 // Whether the pixels were left in their file, to be labelled in slabs.
 static inline bool is_streamed(const job *self) {
     return self->source.count && self->source.rasters->stored.file;
 }
 
-// The library's options for an image, without its intensities.
-skerry_measure_options options_for(const settings *asked, const job_image *image, int threads);
+static inline int64_t image_pixels(const job_image *image) {
+    int64_t pixels = 1;
+    for (int axis = 0; axis < image->input.ndim; axis++) pixels *= image->input.shape[axis];
+    return pixels;
+}
 
-// Records the cause of a status, in the command's terms. True if it is no failure.
-bool explain_status(skerry_status status, const settings *asked, const job_image *image);
+// Of all its images.
+double job_pixels(const job *self);
 
-// Writes the job's files, formats its text and frees its pixels.
+// `*count` elements of a contiguous array from `first` on, as an array of one axis.
+static inline skerry_array stretch_of(const skerry_array *array, int64_t first,
+                                      const int64_t *count) {
+    return (skerry_array){(char *)array->data + first * skerry_type_size(array->type), array->type,
+                          1, count};
+}
+
+// Writes the job's files and frees its pixels.
 void write_job(job *self);
 
 // Marks the job as failed, for the cause that this thread recorded last.
@@ -74,13 +84,3 @@ void free_pixels(job *self);
 
 // Frees everything that the steps made, so that the job could start again.
 void reset_job(job *self);
-
-// Runs the library on one pixel, so that wrong options or a missing GPU are reported once, before
-// any work. Returns an exit status.
-int try_settings(skerry_context *context, const settings *asked);
-
-// Writes one line for each image: plain, or JSON.
-void print_results(const job *self, FILE *stream);
-
-// Writes the job's rows of the table.
-void print_rows(const job *self, FILE *stream);

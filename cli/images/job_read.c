@@ -116,8 +116,7 @@ static bool add_images(job *self, size_t part) {
                     input->image_axes);
     const int64_t count = image_count(input);
     self->is_batch |= part > 0 || input->ndim > input->image_axes;
-    self->columns |= columns_for(asked, input->image_axes, self->is_batch,
-                                 self->source.geometry.nifti_header != NULL);
+    self->columns |= columns_for(asked, input->image_axes, self->is_batch);
     for (int64_t i = 0; i < count; i++) {
         job_image *image = &self->images[self->image_count++];
         *image = (job_image){

@@ -51,21 +51,10 @@ static bool save_preview(job *self) {
     return done;
 }
 
-static bool format_text(const job *self, void (*print)(const job *, FILE *), text *result) {
-    FILE *stream = open_memstream(&result->bytes, &result->size);
-    if (!stream) return FAIL("out of memory");
-    print(self, stream);
-    const bool complete = !ferror(stream);
-    return (!fclose(stream) && complete) || FAIL("out of memory");
-}
-
 void write_job(job *self) {
-    const bool done =
-        !self->failed && (!self->file->output || is_streamed(self) || save_result(self)) &&
-        (!self->file->preview || save_preview(self)) &&
-        format_text(self, print_results, &self->lines) &&
-        (!self->asked->stats || is_streamed(self) || format_text(self, print_rows, &self->rows));
-    for (size_t i = 0; i < self->image_count; i++) self->row_count += self->images[i].count;
+    const bool done = !self->failed &&
+                      (!self->file->output || is_streamed(self) || save_result(self)) &&
+                      (!self->file->preview || save_preview(self));
     if (!done && !self->failed) fail_job(self);
     memcpy(self->notes, self->source.notes, sizeof self->notes);
     memset(self->source.notes, 0, sizeof self->notes);

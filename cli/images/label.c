@@ -21,14 +21,16 @@ static const option_row measuring_options[] = {
      &channel_value, .needs = "intensity"},
     {"moments", NULL, "add axis lengths and, in 2D, orientation and eccentricity", SETTING(moments),
      .needs = "stats"},
-    {"spacing", "[Z,]Y,X", "the size of a pixel; one number serves all axes", ALL_SETTINGS,
-     &spacing_value, .needs = "stats"},
+    {"spacing", "[Z,]Y,X",
+     "the size of a pixel, in place of a calibrated file's own; one number serves all axes, so 1 "
+     "measures in pixels",
+     ALL_SETTINGS, &spacing_value, .needs = "stats"},
     {0}};
 
 static const option_row memory_options[] = {
     {"memory", "SIZE",
-     "stay within this much, such as 2GiB: NPY and headerless files of any size then go in slabs, "
-     "to .npy or .raw",
+     "stay within this much, such as 2GiB, by working in slabs; NPY and headerless files may then "
+     "be of any size, if labels go to .npy or .raw",
      SETTING(memory), &size_value},
     {0}};
 

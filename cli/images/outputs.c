@@ -107,6 +107,8 @@ bool plan_outputs(const settings *asked, input_list *inputs) {
 char *choose_temporary_folder(const settings *asked, const input_list *inputs) {
     const char *named = getenv("TMPDIR"), *output = inputs->files->output;
     if (named && *named) return format_path("%s", named);
+    const char *dot = asked->stats ? strrchr(asked->stats, '.') : NULL;
+    if (!output && dot && !strcasecmp(dot, ".csv")) output = asked->stats;
     if (!output) return format_path(asked->memory ? "/var/tmp" : "/tmp");
     return format_path("%.*s.", (int)(basename(output) - output), output);
 }

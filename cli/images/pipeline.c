@@ -7,6 +7,10 @@
 // back, to be tried again later. The oldest file is never turned away, so the run always advances.
 #include "images/pipeline.h"
 
+#include "images/budget.h"
+#include "images/compute.h"
+#include "images/measuring.h"
+#include "images/results.h"
 #include "sizes.h"
 
 #include <malloc.h>
@@ -102,6 +106,7 @@ static size_t find_slots(pipeline *line, stage wanted, slot **found, size_t most
 static void write_step(pipeline *line, slot *current) {
     current->stage = BUSY;
     pthread_mutex_unlock(&line->lock);
+    format_results(&current->work);
     // Any other failure of a file that has changed is only a symptom.
     if (!check_inputs_unchanged(&current->work)) fail_job(&current->work);
     write_job(&current->work);
@@ -118,13 +123,17 @@ static void write_step(pipeline *line, slot *current) {
     }
 }
 
-static void compute_on_cpu(pipeline *line, slot *current, skerry_context **context) {
+static int share_of_threads(pipeline *line) {
     slot *busy[MOST_WORKERS];
     const int sharing = (int)find_slots(line, BUSY, busy, MOST_WORKERS);
+    return MAX(line->threads / MAX(sharing, 1), 1);
+}
+
+static void compute_on_cpu(pipeline *line, slot *current, skerry_context **context) {
+    const int threads = share_of_threads(line);
     pthread_mutex_unlock(&line->lock);
     if (*context || !skerry_context_create(context)) {
-        compute_jobs(*context, (job *[]){&current->work}, 1,
-                     MAX(line->threads / MAX(sharing, 1), 1));
+        compute_jobs(*context, (job *[]){&current->work}, 1, threads);
     } else {
         set_failure("%s", skerry_error_message());
         fail_job(&current->work);
@@ -137,12 +146,25 @@ static void compute_on_cpu(pipeline *line, slot *current, skerry_context **conte
     pthread_mutex_lock(&line->lock);
 }
 
+static void read_and_claim(const pipeline *line, slot *current, int threads) {
+    job *work = &current->work;
+    if (line->asked->memory && !claim(current, decoded_file_bytes(work->file->path) +
+                                                   decoded_file_bytes(work->file->intensity)))
+        return fail_job(work);
+    read_job(work);
+    work->spare_memory = line->memory - current->held;
+    const int at_once =
+        line->asked->on_gpu ? (int)MIN((size_t)line->window, line->inputs->count) : line->workers;
+    if (!work->failed && !prepare_table(work, at_once, threads)) fail_job(work);
+}
+
 static void read_step(pipeline *line, slot *current, skerry_context **context) {
     current->stage = BUSY;
     current->turned_away = false;
     line->reading++;
+    const int threads = share_of_threads(line);
     pthread_mutex_unlock(&line->lock);
-    read_job(&current->work);
+    read_and_claim(line, current, threads);
     if (current->turned_away) reset_job(&current->work);
     pthread_mutex_lock(&line->lock);
     line->reading--;

@@ -1,5 +1,8 @@
-// The text for a finished file: its lines for standard output, and its rows of the table.
-#include "images/job.h"
+// The text for a finished file: its lines for the user, and its rows of the table.
+#include "images/results.h"
+
+#include "formats/stored.h"
+#include "images/staging.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -39,32 +42,84 @@ static void print_json(const job *self, size_t index, FILE *stream) {
     json_decref(line);
 }
 
+static void print_count(const settings *asked, const job_image *image, FILE *stream) {
+    fprintf(stream, "%" PRId64 " component%s", image->count, image->count == 1 ? "" : "s");
+    if (asked->otsu) fprintf(stream, " at threshold %g", scalar_value(image->threshold));
+}
+
+static void print_changes(const settings *asked, const job_image *image, FILE *stream) {
+    const image_changes *changes = &image->changes;
+    fprintf(stream, "removed %" PRId64 " pixel%s and filled %" PRId64, changes->removed,
+            changes->removed == 1 ? "" : "s", changes->filled);
+    for (int i = 0; i < changes->heavy_losses && i < MOST_NAMED_LOSSES; i++) {
+        fputs(i ? ", " : "; ", stream);
+        if (is_by_value(asked))
+            fprintf(stream, "class %.15g", changes->worst[i].value);
+        else
+            fputs("the foreground", stream);
+        fprintf(stream, " lost %.3g%%", 100 * changes->worst[i].share);
+    }
+    if (changes->too_many_classes)
+        fputs("; more classes lost pixels than can be named", stream);
+    else if (changes->heavy_losses > MOST_NAMED_LOSSES)
+        fprintf(stream, ", and %d more lost over 10%%", changes->heavy_losses - MOST_NAMED_LOSSES);
+}
+
 static void print_plain(const job *self, size_t index, FILE *stream) {
-    const job_image *image = &self->images[index];
     print_on_one_line(stream, self->file->path);
     if (self->is_batch) fprintf(stream, "[%zu]", index);
-    fprintf(stream, ": %" PRId64 " component%s", image->count, image->count == 1 ? "" : "s");
-    if (self->asked->otsu) fprintf(stream, " at threshold %g", scalar_value(image->threshold));
+    fputs(": ", stream);
+    (self->asked->cleaning ? print_changes : print_count)(self->asked, &self->images[index],
+                                                          stream);
     fputc('\n', stream);
 }
 
-void print_results(const job *self, FILE *stream) {
+static void print_lines(const job *self, FILE *stream) {
     const settings *asked = self->asked;
     for (size_t i = 0; i < self->image_count; i++) {
         if (asked->json)
             print_json(self, i, stream);
-        else if (!asked->quiet && !asked->cleaning && !table_is_on_standard_output(asked))
+        else if (!asked->quiet && !table_is_on_standard_output(asked))
             print_plain(self, i, stream);
     }
 }
 
-void print_rows(const job *self, FILE *stream) {
-    const double *mm = self->source.geometry.voxel_mm;
-    for (size_t i = 0; i < self->image_count; i++) {
-        const job_image *image = &self->images[i];
-        print_table_rows(&(table_part){self->file->path, (int64_t)i, mm[0] * mm[1] * mm[2],
-                                       self->columns, image->measured, image->first_row,
-                                       image->count},
-                         stream);
-    }
+void print_rows(const job *self, const job_image *image, const measurements *measured,
+                int64_t first, int64_t count, FILE *stream) {
+    print_table_rows(&(table_part){self->file->path, image - self->images, image->voxel_mm3,
+                                   image->unit, self->columns, measured, first, count},
+                     stream);
+}
+
+static void print_all_rows(const job *self, FILE *stream) {
+    for (const job_image *image = self->images; image < self->images + self->image_count; image++)
+        print_rows(self, image, image->measured, image->first_row, image->count, stream);
+}
+
+static bool format_text(const job *self, void (*print)(const job *, FILE *), text *result) {
+    FILE *stream = open_memstream(&result->bytes, &result->size);
+    if (!stream) return FAIL("out of memory");
+    print(self, stream);
+    const bool complete = !ferror(stream);
+    return (!fclose(stream) && complete) || FAIL("out of memory");
+}
+
+// Text can take more memory than all else, so much of it waits in a file.
+static bool format_rows(job *self) {
+    enum { MOST_BYTES = 4 << 20, BYTES_FOR_CELL = 8 };
+    const size_t row_bytes =
+        strlen(self->file->path) + BYTES_FOR_CELL * __builtin_popcount(self->columns);
+    if (self->row_count * row_bytes <= MOST_BYTES)
+        return format_text(self, print_all_rows, &self->rows);
+    self->spilled_rows = open_temporary(self->asked->reading.temporary_folder);
+    if (!self->spilled_rows) return false;
+    print_all_rows(self, self->spilled_rows);
+    return flush_file(self->spilled_rows) || could_not_write(self->asked->stats);
+}
+
+void format_results(job *self) {
+    if (self->failed) return;
+    for (size_t i = 0; i < self->image_count; i++) self->row_count += self->images[i].count;
+    const bool has_rows = !self->asked->stats || self->spilled_rows || format_rows(self);
+    if (!has_rows || !format_text(self, print_lines, &self->lines)) fail_job(self);
 }

@@ -2,6 +2,7 @@
 #include "images/run.h"
 
 #include "images/budget.h"
+#include "images/compute.h"
 #include "images/console.h"
 #include "images/pipeline.h"
 #include "images/table_file.h"
@@ -50,13 +51,12 @@ int run_image_command(settings asked) {
         report("%s", skerry_error_message());
         return EXIT_WORK_FAILED;
     }
-    int status = try_settings(context, &asked);
-    if (!status) {
+    int status = EXIT_WORK_FAILED;
+    if (try_settings(context, &asked)) {
         input_list inputs = list_inputs(&asked);
         const bool found = inputs.count && pair_intensities(&asked, &inputs);
         if (found) check_layout_applies(&asked, &inputs);
-        status = found && plan_outputs(&asked, &inputs) ? process(context, &asked, &inputs)
-                                                        : EXIT_WORK_FAILED;
+        if (found && plan_outputs(&asked, &inputs)) status = process(context, &asked, &inputs);
         free_inputs(&inputs);
     }
     skerry_context_destroy(context);

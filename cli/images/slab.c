@@ -2,6 +2,7 @@
 #include "images/slab.h"
 
 #include "formats/stored.h"
+#include "images/results.h"
 #include "images/staging.h"
 
 #include <stdlib.h>
@@ -13,16 +14,25 @@ typedef struct {
     skerry_measure_options options;
 } loaded_slab;
 
-static bool load_array(const stream *self, const loaded_slab *at, const skerry_array *like,
+// A view of the slab in the image's array, if that is in memory. Otherwise the slab gets memory of
+// its own, filled from `source` if there is one.
+static bool load_array(const stream *self, const loaded_slab *at, const skerry_array *whole,
                        const picture *source, skerry_array *array) {
-    if (!like->type) return true;
-    *array = (skerry_array){allocate(at->pixels, skerry_type_size(like->type)), like->type,
-                            like->ndim, at->shape};
-    const int64_t planes = (self->image - self->work->images) * like->shape[self->axis];
+    if (!whole->type) return true;
+    const int64_t size = (int64_t)skerry_type_size(whole->type), first = at->origin[self->axis];
+    *array = *whole;
+    array->shape = at->shape;
+    if (whole->data) {
+        const int64_t stride =
+            whole->strides ? whole->strides[self->axis] : self->plane_pixels * size;
+        array->data = (char *)whole->data + first * stride;
+        return true;
+    }
+    array->data = allocate(at->pixels, size);
+    const int64_t planes = (self->image - self->work->images) * whole->shape[self->axis];
     return array->data &&
-           (!source ||
-            read_elements(source->rasters, (planes + at->origin[self->axis]) * self->plane_pixels,
-                          at->pixels, array->data));
+           (!source || read_elements(source->rasters, (planes + first) * self->plane_pixels,
+                                     at->pixels, array->data));
 }
 
 // `at` starts zeroed, and must be unloaded after a failure too.
@@ -41,16 +51,16 @@ static bool load(const stream *self, slab part, loaded_slab *at) {
            load_array(self, at, &image->intensity, &work->intensities, &at->intensity);
 }
 
-static void unload(const loaded_slab *at) {
-    free(at->block.image.data);
-    free(at->labels.data);
-    free(at->intensity.data);
+static void unload(const stream *self, const loaded_slab *at) {
+    if (!self->image->input.data) free(at->block.image.data);
+    if (!self->image->output.data) free(at->labels.data);
+    if (!self->image->intensity.data) free(at->intensity.data);
 }
 
 bool summarise_slab(stream *self, slab part, skerry_packet *summary) {
     const double pixels = (double)((part.end - part.first) * self->plane_pixels);
     const double left =
-        self->work->asked->budget - pixels * bytes_a_pixel(self->image) - (double)self->rest.size;
+        self->work->spare_memory - pixels * bytes_a_pixel(self->image) - (double)self->rest.size;
     self->too_large = left < pixels * LIBRARY_BYTES;
     if (self->too_large) return false;
     loaded_slab at = {0};
@@ -58,20 +68,19 @@ bool summarise_slab(stream *self, slab part, skerry_packet *summary) {
     at.block.memory_limit = (size_t)left;
     done = done &&
            succeeded(self, skerry_block_summarise(self->context, &at.block, summary, &at.options));
-    unload(&at);
+    unload(self, &at);
     return done;
 }
 
 static bool write_rows(stream *self, skerry_packet *rows, const skerry_measure_options *options) {
     job *work = self->work;
-    measurements *measured = create_measurements(work->columns, self->image->input.type);
+    const skerry_array *input = &self->image->input;
+    measurements *measured =
+        create_measurements(columns_for(work->asked, input->ndim, false), input->type);
     const bool done = measured &&
                       succeeded(self, skerry_block_table(rows, 1, &measured->table, options)) &&
                       !measured->out_of_memory;
-    if (done)
-        print_table_rows(&(table_part){work->file->path, self->image - work->images, 0,
-                                       work->columns, measured, 0, measured->table.rows},
-                         work->spilled_rows);
+    if (done) print_rows(work, self->image, measured, 0, measured->table.rows, work->spilled_rows);
     release_measurements(measured);
     return done && (flush_file(work->spilled_rows) || could_not_write(work->asked->stats));
 }
@@ -83,13 +92,13 @@ bool finish_slab(stream *self, slab part, const skerry_packet *numbering) {
     const bool done =
         load(self, part, &at) && load_array(self, &at, output, NULL, &at.labels) &&
         succeeded(self, skerry_block_finish(self->context, &at.block, numbering,
-                                            self->labels ? &at.labels : NULL,
+                                            output->type ? &at.labels : NULL,
                                             at.block.measured ? &rows : NULL, &at.options)) &&
         (!self->labels ||
          write_bytes(self->labels, at.labels.data, at.pixels * skerry_type_size(output->type)) ||
          could_not_write(self->work->file->output)) &&
         (!rows.data || write_rows(self, &rows, &at.options));
     skerry_packet_free(&rows);
-    unload(&at);
+    unload(self, &at);
     return done;
 }

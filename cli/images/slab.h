@@ -1,7 +1,7 @@
 // One slab of a file that is labelled in slabs, and the state that all of them share.
 #pragma once
 
-#include "images/job.h"
+#include "images/compute.h"
 #include "images/progress.h"
 
 // What the library needs for each pixel, whatever the content.
@@ -27,9 +27,14 @@ typedef struct {
     bool too_large;     // the latest slab needed more memory than there is
 } stream;
 
+static inline double slab_element_size(const skerry_array *whole) {
+    return whole->data ? 0 : (double)skerry_type_size(whole->type);
+}
+
+// Of the arrays that are not in memory as a whole.
 static inline double bytes_a_pixel(const job_image *image) {
-    return (double)(skerry_type_size(image->input.type) + skerry_type_size(image->output.type) +
-                    skerry_type_size(image->intensity.type));
+    return slab_element_size(&image->input) + slab_element_size(&image->output) +
+           slab_element_size(&image->intensity);
 }
 
 static inline bool succeeded(stream *self, skerry_status status) {

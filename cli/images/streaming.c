@@ -27,21 +27,30 @@ typedef struct {
     size_t size;
 } seam_note;
 
+static double worst_bytes_a_pixel(const settings *asked) {
+    const bool filters = asked->labelling.min_size || asked->labelling.largest;
+    return LIBRARY_BYTES + (asked->stats ? WORST_TABLE_BYTES : filters ? WORST_FILTER_BYTES : 0);
+}
+
 bool needs_slabs(const job *self, double pixels, double bytes) {
     const settings *asked = self->asked;
     const file_format format = self->file->output_format;
     if (!asked->memory || asked->preview ||
         (self->file->output && format != FORMAT_NPY && format != FORMAT_RAW))
         return false;
-    const bool filters = asked->labelling.min_size || asked->labelling.largest;
-    const int worst = asked->stats ? WORST_TABLE_BYTES : filters ? WORST_FILTER_BYTES : 0;
-    return 2 * bytes + pixels * (sizeof(int64_t) + LIBRARY_BYTES + worst) > asked->budget;
+    return 2 * bytes + pixels * (sizeof(int64_t) + worst_bytes_a_pixel(asked)) > asked->budget;
+}
+
+bool goes_in_slabs(const job *self) {
+    return is_streamed(self) ||
+           (self->asked->memory &&
+            job_pixels(self) * worst_bytes_a_pixel(self->asked) > self->spare_memory);
 }
 
 static void show(stream *self, bool finishing, int64_t planes) {
     const job *work = self->work;
     const double within = (double)planes / (double)self->image->input.shape[self->axis];
-    const double passes = self->labels || work->asked->stats ? 2 : 1;
+    const double passes = self->image->output.type || work->asked->stats ? 2 : 1;
     const double share = ((double)(self->image - work->images) + (finishing + within) / passes) /
                          (double)work->image_count;
     show_share(&self->bar, share, format_phrase("%.0f%%", 100 * share).text);
@@ -50,10 +59,9 @@ static void show(stream *self, bool finishing, int64_t planes) {
 // ---- One image ----
 
 static bool refuse_budget(const stream *self, const char *what, double least) {
-    const settings *asked = self->work->asked;
-    const double memory = (double)asked->memory;
+    const double memory = (double)self->work->asked->memory;
     return FAIL("--memory %s is too small for %s; that needs more than %s", exact_size(memory).text,
-                what, rounded_size(memory + fmax(least - asked->budget, 0)).text);
+                what, rounded_size(memory + fmax(least - self->work->spare_memory, 0)).text);
 }
 
 // A new context, because the old one keeps the scratch memory of the slab that was too thick.
@@ -68,7 +76,7 @@ static bool thin_slabs(stream *self, slab tried) {
 static bool join_to_rest(stream *self, const skerry_packet *summary, int64_t end) {
     const double needed = JOIN_COPIES * (double)(summary->size + self->rest.size) +
                           (double)(self->thickness * self->plane_pixels) * LIBRARY_BYTES;
-    if (needed > self->work->asked->budget)
+    if (needed > self->work->spare_memory)
         return refuse_budget(self, "the components that cross between its slabs", needed);
     skerry_packet joined, seam;
     if (!succeeded(self, skerry_block_join(summary, &self->rest, &joined, &seam))) return false;
@@ -150,11 +158,12 @@ static bool label_image(stream *self) {
         self->plane_pixels *= input->shape[axis];
     const double plane = (double)self->plane_pixels;
     const double fitting =
-        self->work->asked->budget / 2 / (bytes_a_pixel(self->image) + LIBRARY_BYTES) / plane;
+        self->work->spare_memory / 2 / (bytes_a_pixel(self->image) + LIBRARY_BYTES) / plane;
     self->thickness = (int64_t)fmax(fmin(fitting, fmax(ENOUGH_PIXELS / plane, ENOUGH_PLANES)), 1);
     self->seam_bytes = 0;
     const bool done =
-        first_pass(self) && (!(self->labels || self->work->spilled_rows) || second_pass(self));
+        first_pass(self) &&
+        (!(self->image->output.type || self->work->spilled_rows) || second_pass(self));
     skerry_packet_free(&self->rest);
     return done;
 }
@@ -174,7 +183,8 @@ static bool open_labels(stream *self, staged_file *file) {
 }
 
 bool label_in_slabs(job *self, int threads) {
-    const char *path = self->file->output, *folder = self->asked->reading.temporary_folder;
+    const char *path = is_streamed(self) ? self->file->output : NULL,
+               *folder = self->asked->reading.temporary_folder;
     stream all = {self, .threads = threads, .bar = start_progress(!self->asked->quiet, true),
                   .image = self->images};
     staged_file output = {0};

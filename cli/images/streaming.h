@@ -1,11 +1,14 @@
-// Labelling a file that does not fit in --memory, a slab at a time.
+// Labelling a file a slab at a time, where that is the way to stay within --memory.
 #pragma once
 
 #include "images/job.h"
 
-// Whether a file of this size should go in slabs, if its format allows that.
+// Whether pixels of this size should be left in their file, if its format allows that.
 bool needs_slabs(const job *self, double pixels, double bytes);
 
-// Computes a job whose pixels were left in their file. It writes the labels, and the table's rows
+// Whether they were, or else are in memory but leave too little of it for their worst case.
+bool goes_in_slabs(const job *self);
+
+// Computes such a job. Labels that have no place in memory go to their file, and the table's rows
 // to `spilled_rows`.
 bool label_in_slabs(job *self, int threads);

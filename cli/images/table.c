@@ -2,6 +2,7 @@
 #include "images/table.h"
 
 #include "images/decimal.h"
+#include "sizes.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ enum {
     NUM_PIXELS,
     TOUCHES_BORDER,
     VOLUME,
+    UNIT,
     COLUMNS
 };
 
@@ -54,19 +56,24 @@ static const struct {
     [NUM_PIXELS] = STORED("num_pixels", num_pixels, SKERRY_INT64),
     [TOUCHES_BORDER] = STORED("touches_border", touches_border, SKERRY_BOOL),
     [VOLUME] = {"volume_mm3"},
+    [UNIT] = {"unit"},
 };
 
 static column_set span(int first, int count) { return ((1U << count) - 1) << first; }
 
 static bool has(column_set columns, int column) { return columns >> column & 1; }
 
-column_set columns_for(const settings *asked, int image_axes, bool is_batch, bool has_voxel_size) {
+column_set columns_for(const settings *asked, int image_axes, bool is_batch) {
     return span(IMAGE, is_batch) | span(LABEL, 2) | span(BBOX, 2 * image_axes) |
            span(CENTROID, image_axes) | span(INTENSITY, asked->intensity ? 3 : 0) |
            span(AXIS_LENGTHS, !asked->moments   ? 0
                               : image_axes == 2 ? 4
                                                 : 2) |
-           span(VALUE, 3) | span(VOLUME, has_voxel_size);
+           span(VALUE, 3);
+}
+
+column_set calibration_columns(bool has_voxel_volume, bool has_unit) {
+    return span(VOLUME, has_voxel_volume) | span(UNIT, has_unit);
 }
 
 // ---- Memory for the library's results ----
@@ -108,14 +115,13 @@ void print_table_header(column_set columns, FILE *stream) {
 }
 
 // A spreadsheet takes a cell that starts with = + - or @ for a formula, in some cases after blanks.
-// With ./ in front, it is text, and still names the same file. Some spreadsheets split at
-// semicolons and tabs too.
-static char *put_path(char *to, const char *path) {
-    const bool quoted = strpbrk(path, ",\"\r\n;\t") != NULL;
+// With `guard` in front, it is text. Some spreadsheets split at semicolons and tabs too.
+static char *put_text(char *to, const char *text, const char *guard) {
+    const bool quoted = strpbrk(text, ",\"\r\n;\t") != NULL;
     if (quoted) *to++ = '"';
-    if (strchr("=+-@ \t\r\n", *path)) to = stpcpy(to, "./");
-    for (; *path; *to++ = *path++)
-        if (*path == '"') *to++ = '"';
+    if (*text && strchr("=+-@ \t\r\n", *text)) to = stpcpy(to, guard);
+    for (; *text; *to++ = *text++)
+        if (*text == '"') *to++ = '"';
     if (quoted) *to++ = '"';
     return to;
 }
@@ -128,12 +134,13 @@ static char *put_element(char *to, const void *data, skerry_type type, int64_t r
     return put_real(to, value);
 }
 
-static char *put_cell(char *to, const table_part *part, int column, int64_t row) {
+static char *put_cell(char *to, const table_part *part, const char *unit, int column, int64_t row) {
     const skerry_table *table = &part->from->table;
     const void *data;
     switch (column) {
     case IMAGE: return put_signed(to, part->image);
     case VOLUME: return put_real(to, (double)table->num_pixels[row] * part->voxel_volume);
+    case UNIT: return stpcpy(to, unit);
     case TOUCHES_BORDER: return stpcpy(to, table->touches_border[row] ? "True" : "False");
     case VALUE: return put_element(to, table->value, part->from->value_type, row);
     default:
@@ -144,14 +151,16 @@ static char *put_cell(char *to, const table_part *part, int column, int64_t row)
 }
 
 void print_table_rows(const table_part *part, FILE *stream) {
-    // The file was opened, so its path is shorter than PATH_MAX.
-    char line[2 * PATH_MAX + 4 + COLUMNS * (LONGEST_NUMBER + 1) + 1];
-    char *after_path = put_path(line, part->path);
+    char unit[2 * sizeof(phrase) + 4];
+    *put_text(unit, format_phrase("%s", part->unit ? part->unit : "").text, "'") = '\0';
+    // The file was opened, so its path is shorter than PATH_MAX. With ./ it names the same file.
+    char line[2 * PATH_MAX + 4 + sizeof unit + COLUMNS * (LONGEST_NUMBER + 1) + 1];
+    char *after_path = put_text(line, part->path, "./");
     for (int64_t row = part->first_row; row < part->first_row + part->rows; row++) {
         char *end = after_path;
         for (column_set left = part->columns; left; left &= left - 1) {
             *end++ = ',';
-            end = put_cell(end, part, __builtin_ctz(left), row);
+            end = put_cell(end, part, unit, __builtin_ctz(left), row);
         }
         *end++ = '\n';
         fwrite_unlocked(line, 1, end - line, stream);

@@ -8,7 +8,8 @@
 // Bit n stands for the nth of all columns that can follow `file`.
 typedef uint32_t column_set;
 
-column_set columns_for(const settings *asked, int image_axes, bool is_batch, bool has_voxel_size);
+column_set columns_for(const settings *asked, int image_axes, bool is_batch);
+column_set calibration_columns(bool has_voxel_volume, bool has_unit);
 
 // The rows of one call into the library, which the images of that call share.
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     const char *path;
     int64_t image; // in its file
     double voxel_volume;
+    const char *unit;   // NULL for none
     column_set columns; // those that it lacks are left empty
     const measurements *from;
     int64_t first_row, rows;

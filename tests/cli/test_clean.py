@@ -1,6 +1,7 @@
 """skerry clean."""
 
 import os
+import re
 
 import nibabel
 import numpy as np
@@ -82,6 +83,66 @@ def test_a_segmentation_keeps_its_geometry_and_class_names(skerry):
     assert np.array_equal(result.dataobj, expected)
     assert np.array_equal(result.affine, image.affine)
     assert result.header.extensions[0].content == b"3: liver"
+
+
+def changes(skerry, image, *options):
+    np.save("in.npy", image)
+    lines = skerry("clean", "in.npy", "-o", "out.npy", *options).stderr.splitlines()
+    return [line for line in lines if not line.startswith("skerry: note")]
+
+
+def test_it_says_what_changed(skerry, classes):
+    options = ["--min-size", 2, "--fill-holes"]
+    assert changes(skerry, classes[0], *options) == ["in.npy: removed 1 pixel and filled 5"]
+    assert changes(skerry, classes[0], *options, "-q") == []
+    assert changes(skerry, np.stack(classes), *options, "--slices") == [
+        "in.npy[0]: removed 1 pixel and filled 5",
+        "in.npy[1]: removed 0 pixels and filled 0",
+    ]
+    assert changes(skerry, classes[0] / 4, "--threshold", 0.1, "--largest", 1) == [
+        "in.npy: removed 25 pixels and filled 0; the foreground lost 36.2%"
+    ]
+
+
+@pytest.mark.parametrize(("type_", "background"), [("uint8", 0), ("int64", -1), ("float32", 7)])
+def test_classes_that_lost_over_a_tenth_are_named(skerry, type_, background):
+    image = np.full((300, 500), background, type_)
+    for value, stray in (1, 10), (2, 11), (3, 60):
+        image[90 * value, : 100 - stray] = value
+        image[90 * value + 2, :stray] = value
+    assert changes(skerry, image, "--largest", 1, "--background", background) == [
+        "in.npy: removed 61 pixels and filled 0; class 3 lost 40%, class 2 lost 11%"
+    ]
+
+
+@pytest.mark.parametrize("options", [[], ["--binary"]])
+def test_the_changes_are_those_between_the_files(skerry, options):
+    image = np.random.default_rng(3).choice([0, 5, 9], (150, 333), p=[0.25, 0.7, 0.05])
+    image *= np.arange(333) % 40 < 30
+    image[::2, 35] = 9
+    (line,) = changes(skerry, image, "--min-size", 3, "--fill-holes", *options)
+    before, after = image > 0 if options else image, np.load("out.npy")
+    removed, filled = ((before != after) & (side != 0) for side in (before, after))
+    assert line.startswith(f"in.npy: removed {removed.sum()} pixels and filled {filled.sum()}")
+    if not options:
+        assert line.endswith(f"; class 9 lost {100 * removed[image == 9].mean():.3g}%")
+
+
+def test_many_losses_are_summed_up(skerry):
+    (line,) = changes(skerry, np.arange(21), "--min-size", 2)
+    assert line.endswith("lost 100%, and 8 more lost over 10%")
+    (line,) = changes(skerry, np.arange(5001), "--min-size", 2)
+    assert line.startswith("in.npy: removed 5000 pixels")
+    assert line.endswith("more classes lost pixels than can be named")
+
+
+def test_a_halved_organ_is_named(skerry, data):
+    path = data / "formats/nifti/example_seg.nii.gz"
+    done = skerry("clean", path, "-o", "out.nii", "--largest", 1)
+    before, after = (np.asarray(nibabel.load(name).dataobj) for name in (path, "out.nii"))
+    lost = {v: np.mean(after[before == v] != v) for v in np.unique(before[before != after])}
+    named = {int(value) for value in re.findall(r"class (\d+) lost", done.stderr)}
+    assert named == {value for value, share in lost.items() if share > 0.1} != set()
 
 
 def test_wrong_usage(skerry):

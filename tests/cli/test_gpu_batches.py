@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import nibabel
 import numpy as np
 import pytest
 
@@ -39,6 +40,14 @@ def test_results_equal_the_cpus(skerry, gpu):
         assert np.array_equal(np.load(Path("out", line["file"])), reference.label(image))
     table = ["label", ".", "--stats", "-", "--intensity", "self"]
     assert skerry(*table, "--device", "cuda", env=gpu).stdout == skerry(*table).stdout
+
+
+def test_each_file_of_a_batch_keeps_its_spacing(skerry, gpu):
+    for size in 1, 2, 3:
+        volume = np.ones((2, 2, 2), np.uint8)
+        nibabel.Nifti1Image(volume, np.diag([size, 1, 1, 1])).to_filename(f"{size}.nii")
+    rows = skerry("label", ".", "--stats", "-", "--device", "cuda", env=gpu).stdout.split()
+    assert [row.split(",")[2] for row in rows] == ["area", "8", "16", "24"]
 
 
 def test_one_file_does_not_fail_its_batch(skerry, gpu):

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
+from PIL import Image
 
 
 def noise(shape, dtype="uint8", density=0.3):
@@ -73,16 +75,67 @@ def test_small_and_large_files_share_a_table(skerry):
     assert skerry("label", "in", "--stats", "-", "--memory", "3MiB").stdout == whole
 
 
-@pytest.mark.parametrize("density", [0.001, 0.2])
-def test_the_peak_stays_within_the_budget(skerry, build, density):
+@pytest.mark.parametrize("suffix", ["npy", "tif"])
+def test_decoded_files_go_in_slabs_too(skerry, suffix):
+    with tifffile.TiffWriter("in.tif") as file:
+        for shape in (300, 210), (150, 190):
+            file.write(noise(shape), compression="zlib", metadata=None)
+            if suffix == "npy":
+                break
+    options = ["in.tif", "--intensity", "self", "--moments", "--min-size", 2, "--preview", "p.png"]
+    assert_same_in_slabs(skerry, *options, memory="6MiB", suffix=suffix)
+
+
+@pytest.fixture
+def unsanitized(build):
     if "address" in (build / "CMakeCache.txt").read_text().split("SKERRY_SANITIZE:")[1][:40]:
         pytest.skip("sanitizers take memory of their own")
-    np.save("in.npy", np.tile(noise((16, 256, 256), density=density), (16, 1, 1)))
+
+
+def peak_mebibytes(skerry, *arguments):
     # A child's peak starts at its parent's, so a small program starts and measures it.
-    command = ["time", "-f", "%M", skerry.path, "label", "in.npy", "-q", "--memory", "48MiB"]
-    done = subprocess.run([*command, "-o", "out.npy", "--min-size", "2"], capture_output=True)
-    assert done.returncode == 0
-    assert int(done.stderr) <= 48 * 1024
+    command = ["time", "-f", "%M", skerry.path, "label", "-q", *arguments]
+    return int(subprocess.run(command, capture_output=True, check=True).stderr) / 1024
+
+
+@pytest.mark.parametrize("density", [0.001, 0.2])
+def test_the_peak_stays_within_the_budget(skerry, unsanitized, density):
+    np.save("in.npy", np.tile(noise((16, 256, 256), density=density), (16, 1, 1)))
+    options = ["--memory", "48MiB", "-o", "out.npy", "--min-size", "2"]
+    assert peak_mebibytes(skerry, "in.npy", *options) <= 48
+
+
+def save_dots(name, side):
+    image = np.zeros((side, side), bool)
+    image[::2, ::2] = True
+    Image.fromarray(image).save(name)
+
+
+def test_a_table_of_many_dots_stays_within_the_budget(skerry, unsanitized):
+    save_dots("in.png", 1600)
+    assert peak_mebibytes(skerry, "in.png", "--stats", "slabs.csv", "--memory", "48MiB") <= 48
+    skerry("label", "in.png", "--stats", "whole.csv")
+    table = Path("whole.csv").read_bytes()
+    assert table.count(b"\n") == 1 + 800 * 800
+    assert Path("slabs.csv").read_bytes() == table
+
+
+def test_the_default_budget_counts_tables(skerry, unsanitized):
+    """Each of the first eight fits in the limit, but they do not together, and the last cannot."""
+    os.mkdir("in")
+    for i, side in enumerate([1400] * 8 + [4000]):
+        save_dots(f"in/{i}.png", side)
+
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (500 * 2**20, 500 * 2**20))
+
+    one_arena = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each would reserve 64 MB of addresses
+    options = ["--stats", "t.csv", "--threads", 8]
+    done = skerry("label", "in", *options, status=1, preexec_fn=limit_memory, env=one_arena)
+    assert done.stdout.count(": 490000 components") == 8
+    (error,) = done.stderr.splitlines()
+    assert "in/8.png: measuring its 4000000 components needs" in error
+    assert "--memory" in error
 
 
 @pytest.mark.parametrize(

@@ -75,14 +75,40 @@ def test_one_table_holds_images_volumes_and_batches(skerry):
     image.to_filename("2.nii")
     np.save("3.npy", np.eye(3, dtype=bool))
     Path("4.png").touch()
-    printed = skerry("label", ".", "--stats", "-", status=1).stdout
-    columns = table(skerry, ".", status=1)
+    printed = skerry("label", ".", "--spacing", 1, "--stats", "-", status=1).stdout
+    columns = table(skerry, ".", "--spacing", 1, status=1)
     assert parse(printed) == columns
     assert columns["file"] == ["./1,\n.npy", "./2.nii", "./2.nii", "./3.npy"]
     assert columns["image"] == ["", "0", "1", ""]
     assert columns["area"] == ["2", "24", "24", "3"]
     assert columns["centroid-2"] == ["", "0.5", "0.5", ""]
     assert columns["volume_mm3"] == ["", "12", "12", ""]
+
+
+def save_box(name, voxel):
+    """A box of 2 x 4 x 6 voxels along x, y and z."""
+    image = nibabel.Nifti1Image(np.pad(np.ones((2, 4, 6), np.uint8), 9), np.diag([*voxel, 1]))
+    image.header.set_xyzt_units("mm")
+    image.to_filename(name)
+
+
+@pytest.mark.parametrize("options", [[], ["--memory", "4MiB"]])
+def test_calibrated_files_are_measured_in_their_unit(skerry, options):
+    save_box("1.nii", (1, 1, 3))
+    save_box("2.nii", (0.5, 1, 1))
+    np.save("3.npy", np.ones((2, 2, 2), bool))
+    columns = table(skerry, ".", "--moments", *options)
+    assert columns["unit"] == ["mm", "mm", ""]
+    assert columns["area"] == ["144", "24", "8"]
+    assert columns["volume_mm3"] == ["144", "24", ""]
+    assert columns["num_pixels"] == ["48", "48", "8"]
+    assert columns["centroid-0"] == ["34.5", "11.5", "0.5"]
+    length = np.sqrt(20 * np.var(np.arange(6)))
+    assert numbers(columns["axis_major_length"])[:2] == pytest.approx([3 * length, length])
+
+    columns = table(skerry, "1.nii", "--spacing", 1, *options)
+    assert (columns["area"], columns["volume_mm3"]) == (["48"], ["144"])
+    assert "unit" not in columns
 
 
 def test_an_empty_image_gives_the_header(skerry):
