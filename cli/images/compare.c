@@ -8,12 +8,16 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { HEAVY_LOSS_DIVISOR = 10 };
-enum { LARGE_BLOCK = 4096, SMALL_BLOCK = 64, MASK_CHUNK = 1 << 22 }; // pixels
+// For functions that are compiled anew for each size of an element.
+#define SIZED static inline __attribute__((always_inline))
+
+enum { BYTE_SUM_PIXELS = 128, BLOCK = 4096, MASK_CHUNK = 1 << 22 }; // pixels
+
+static bool is_heavy(int64_t lost, int64_t pixels) { return 10 * lost > pixels; }
 
 // Keeps the worst losses in order.
 static void note_loss(image_changes *changes, double value, int64_t lost, int64_t pixels) {
-    if (HEAVY_LOSS_DIVISOR * lost <= pixels) return;
+    if (!is_heavy(lost, pixels)) return;
     const class_loss loss = {value, (double)lost / (double)pixels};
     int place = MIN(changes->heavy_losses, MOST_NAMED_LOSSES);
     for (; place > 0 && changes->worst[place - 1].share < loss.share; place--)
@@ -24,7 +28,7 @@ static void note_loss(image_changes *changes, double value, int64_t lost, int64_
 
 // ---- Images of classes ----
 
-enum { SLOT_BITS = 10, SLOTS = 1 << SLOT_BITS, MOST_CLASSES = SLOTS / 2 };
+enum { SLOT_BITS = 10, SLOTS = 1 << SLOT_BITS, MOST_CLASSES = SLOTS / 2, FEW_CLASS_BYTES = 16 };
 
 typedef struct {
     uint64_t bits;
@@ -37,7 +41,8 @@ typedef struct {
     const uint8_t *before, *after;
     size_t size; // of an element
     double background;
-    int classes;
+    int class_count;
+    class_tally *classes[MOST_CLASSES]; // whose loss may be heavy
     class_tally slots[SLOTS];
 } comparison;
 
@@ -51,73 +56,99 @@ static bool is_class(const comparison *self, double value) {
     return value != self->background && !isnan(value);
 }
 
-// A dropped component inside a hole is both removed and filled.
-static void tally_change(comparison *self, int64_t at) {
+// Counts `pixels` that changed as the one at `at` did. A dropped component inside a hole is both
+// removed and filled.
+static void tally_change(comparison *self, int64_t at, int64_t pixels) {
     image_changes *changes = &self->image->changes;
     double before, after;
     load_doubles(&before, self->before, self->image->input.type, at, 1);
     load_doubles(&after, self->after, self->image->input.type, at, 1);
-    changes->filled += is_class(self, after);
+    if (is_class(self, after)) changes->filled += pixels;
     if (!is_class(self, before)) return;
-    changes->removed++;
+    changes->removed += pixels;
     const uint64_t bits = bits_at(self->before, self->size, at);
     class_tally *tally = find_class(self, bits);
     if (tally->lost) {
-        tally->lost++;
-    } else if (self->classes < MOST_CLASSES) {
-        *tally = (class_tally){bits, before, .lost = 1};
-        self->classes++;
+        tally->lost += pixels;
+    } else if (self->class_count < MOST_CLASSES) {
+        *tally = (class_tally){bits, before, .lost = pixels};
+        self->classes[self->class_count++] = tally;
     } else {
         changes->too_many_classes = true;
     }
 }
 
-static bool differ(const comparison *self, int64_t first, int64_t end) {
-    const size_t offset = first * self->size;
-    return memcmp(self->before + offset, self->after + offset, (end - first) * self->size) != 0;
+// Pixels that follow each other mostly change alike, and are tallied together.
+SIZED void tally_changes(comparison *self, size_t size, int64_t first, int64_t end) {
+    enum { GROUP = 16 };
+    const uint8_t *before = self->before, *after = self->after;
+    int64_t model = first, alike = 0;
+    for (int64_t group = first; group < end; group += GROUP) {
+        if (group + GROUP <= end &&
+            !memcmp(before + group * size, after + group * size, GROUP * size))
+            continue;
+        unsigned changed = 0;
+        for (int i = 0; i < MIN(GROUP, end - group); i++)
+            changed |=
+                (unsigned)(bits_at(before, size, group + i) != bits_at(after, size, group + i))
+                << i;
+        for (; changed; changed &= changed - 1, alike++) {
+            const int64_t at = group + __builtin_ctz(changed);
+            if (bits_at(before, size, at) == bits_at(before, size, model) &&
+                bits_at(after, size, at) == bits_at(after, size, model))
+                continue;
+            if (alike) tally_change(self, model, alike);
+            model = at;
+            alike = 0;
+        }
+    }
+    tally_change(self, model, alike);
 }
 
-static void tally_changes(comparison *self, int64_t first, int64_t end) {
-    for (int64_t start = first; start < end; start += SMALL_BLOCK) {
-        const int64_t stop = MIN(start + SMALL_BLOCK, end);
-        if (!differ(self, start, stop)) continue;
-        for (int64_t at = start; at < stop; at++)
-            if (bits_at(self->before, self->size, at) != bits_at(self->after, self->size, at))
-                tally_change(self, at);
+// Sums of one byte let the compiler work on many pixels at once.
+SIZED int64_t count_equal(const uint8_t *data, size_t size, int64_t count, uint64_t bits) {
+    int64_t total = 0;
+    for (int64_t first = 0; first < count; first += BYTE_SUM_PIXELS) {
+        uint8_t sum = 0;
+        for (int64_t i = first; i < MIN(first + BYTE_SUM_PIXELS, count); i++)
+            sum += bits_at(data, size, i) == (bits & UINT64_MAX >> (64 - 8 * size));
+        total += sum;
+    }
+    return total;
+}
+
+// A pass over the block for each of a few classes is quicker than looking up each run.
+SIZED void count_classes(comparison *self, size_t size, const uint8_t *block, int64_t count) {
+    if (!memcmp(block, block + size, (count - 1) * size)) {
+        find_class(self, bits_at(block, size, 0))->pixels += count;
+    } else if (self->class_count * size <= FEW_CLASS_BYTES) {
+        for (int i = 0; i < self->class_count; i++)
+            self->classes[i]->pixels += count_equal(block, size, count, self->classes[i]->bits);
+    } else {
+        for (int64_t run = 0, end = 1; run < count; run = end++) {
+            while (end < count && bits_at(block, size, end) == bits_at(block, size, run)) end++;
+            find_class(self, bits_at(block, size, run))->pixels += end - run;
+        }
     }
 }
 
-static bool is_uniform(const comparison *self, int64_t first, int64_t end) {
-    const uint8_t *start = self->before + first * self->size;
-    return !memcmp(start, start + self->size, (end - first - 1) * self->size);
+// Forgets the classes that have shown enough pixels for their loss to be light.
+static void drop_light_losses(comparison *self) {
+    for (int i = self->class_count - 1; i >= 0; i--)
+        if (!is_heavy(self->classes[i]->lost, self->classes[i]->pixels))
+            self->classes[i] = self->classes[--self->class_count];
 }
 
-// Gives 1 if these pixels show that the class's loss is no heavy one, and otherwise 0.
-static int count_run(comparison *self, int64_t first, int64_t length) {
-    class_tally *tally = find_class(self, bits_at(self->before, self->size, first));
-    if (tally->pixels >= HEAVY_LOSS_DIVISOR * tally->lost) return 0;
-    tally->pixels += length;
-    return tally->pixels >= HEAVY_LOSS_DIVISOR * tally->lost;
-}
-
-// Counts the pixels of the classes that lost any, but only until that loss is known to be light.
-static void count_classes(comparison *self, int64_t pixels) {
-    int undecided = self->classes;
-    for (int64_t at = 0, end; undecided && at < pixels; at = end) {
-        end = MIN(at + LARGE_BLOCK, pixels);
-        if (is_uniform(self, at, end)) {
-            undecided -= count_run(self, at, end - at);
-            continue;
-        }
-        for (int64_t start = at, stop; start < end; start = stop) {
-            const uint64_t bits = bits_at(self->before, self->size, start);
-            stop = MIN(start + SMALL_BLOCK, end);
-            if (!is_uniform(self, start, stop))
-                for (stop = start + 1;
-                     stop < end && bits_at(self->before, self->size, stop) == bits;)
-                    stop++;
-            undecided -= count_run(self, start, stop - start);
-        }
+SIZED void compare_blocks(comparison *self, size_t size) {
+    const int64_t pixels = image_pixels(self->image);
+    for (int64_t first = 0; first < pixels; first += BLOCK) {
+        const int64_t count = MIN(pixels - first, BLOCK);
+        if (memcmp(self->before + first * size, self->after + first * size, count * size) != 0)
+            tally_changes(self, size, first, first + count);
+    }
+    for (int64_t first = 0; self->class_count && first < pixels; first += BLOCK) {
+        count_classes(self, size, self->before + first * size, MIN(pixels - first, BLOCK));
+        drop_light_losses(self);
     }
 }
 
@@ -125,25 +156,26 @@ static void compare_classes(job_image *image, double background) {
     const skerry_type type = image->input.type;
     comparison self = {image, image->input.data, image->output.data, skerry_type_size(type),
                        type == SKERRY_FLOAT32 ? (float)background : background};
-    const int64_t pixels = image_pixels(image);
-    for (int64_t first = 0; first < pixels; first += LARGE_BLOCK) {
-        const int64_t end = MIN(first + LARGE_BLOCK, pixels);
-        if (differ(&self, first, end)) tally_changes(&self, first, end);
+    switch (self.size) {
+    case 1: compare_blocks(&self, 1); break;
+    case 2: compare_blocks(&self, 2); break;
+    case 4: compare_blocks(&self, 4); break;
+    default: compare_blocks(&self, 8);
     }
-    count_classes(&self, pixels);
-    for (const class_tally *tally = self.slots; self.classes && tally < self.slots + SLOTS; tally++)
-        note_loss(&image->changes, tally->value, tally->lost, tally->pixels);
+    for (int i = 0; i < self.class_count; i++)
+        note_loss(&image->changes, self.classes[i]->value, self.classes[i]->lost,
+                  self.classes[i]->pixels);
 }
 
 // ---- Masks ----
 
-// Each byte is 0 or 1. Sums of one byte let the compiler work on many pixels at once.
+// Each byte is 0 or 1.
 static int64_t count_only_in(const uint8_t *mask, const uint8_t *other, int64_t count) {
     int64_t total = 0;
-    for (int64_t first = 0; first < count; first += 2 * SMALL_BLOCK) {
+    for (int64_t first = 0; first < count; first += BYTE_SUM_PIXELS) {
         uint8_t sum = 0;
-        for (int64_t i = first; i < MIN(first + 2 * SMALL_BLOCK, count); i++)
-            sum += mask[i] & ~(other ? other[i] : 0);
+        for (int64_t i = first; i < MIN(first + BYTE_SUM_PIXELS, count); i++)
+            sum += mask[i] & ~other[i];
         total += sum;
     }
     return total;
@@ -165,7 +197,7 @@ static bool compare_masks(skerry_context *context, const settings *asked, job_im
         done = explain_status(skerry_clean(context, &input, &mask, 1, &nothing), asked, image);
         if (!done) break;
         const uint8_t *after = (const uint8_t *)image->output.data + first;
-        foreground += count_only_in(before, NULL, count);
+        foreground += count_equal(before, 1, count, 1);
         changes->removed += count_only_in(before, after, count);
         changes->filled += count_only_in(after, before, count);
     }
