@@ -50,6 +50,25 @@ double type_ceiling(skerry_type type) {
     return kind == 'b' ? 1 : ldexp(1, 8 * (int)skerry_type_size(type) - (kind == 'i')) - 1;
 }
 
+bool bits_of_value(double value, skerry_type type, uint64_t *bits) {
+    const char kind = type_kind(type);
+    const size_t size = skerry_type_size(type);
+    *bits = 0;
+    if (type == SKERRY_FLOAT64) memcpy(bits, &value, size);
+    if (type == SKERRY_FLOAT32) memcpy(bits, &(float){(float)value}, size);
+    if (kind == 'f') return size > 2 || value == 0;
+
+    const double ceiling = type_ceiling(type);
+    if (value != floor(value) || value > ceiling || value < (kind == 'i' ? -ceiling - 1 : 0))
+        return false;
+    const uint64_t all = UINT64_MAX >> (64 - 8 * size);
+    if (value == ceiling && size == 8) // which a double has rounded up
+        *bits = all >> (kind == 'i');
+    else
+        *bits = (value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value) & all;
+    return true;
+}
+
 static double float16_value(uint16_t bits) {
     const int exponent = bits >> 10 & 31, fraction = bits & 1023;
     double size = ldexp(exponent ? 1024 + fraction : fraction, MAX(exponent, 1) - 25);

@@ -42,6 +42,9 @@ static inline void set_bits_at(void *data, size_t size, int64_t index, uint64_t 
     }
 }
 
+// The bits of the element with that value, if the type has one. A float32 is the nearest.
+bool bits_of_value(double value, skerry_type type, uint64_t *bits);
+
 // Converts `count` elements from index `first` on.
 void load_doubles(double *to, const void *data, skerry_type type, int64_t first, int64_t count);
 

@@ -1,4 +1,5 @@
 // JPEG, through libjpeg.
+#include "formats/exif.h"
 #include "formats/formats.h"
 
 #include <jpeglib.h>
@@ -39,9 +40,23 @@ static void cmyk_to_rgb(raster *target) {
     target->samples = 3;
 }
 
+static void read_geometry(j_decompress_ptr decoder, geometry *place) {
+    static const char exif[] = "Exif\0";
+    place->orientation = 1;
+    for (jpeg_saved_marker_ptr marker = decoder->marker_list; marker; marker = marker->next)
+        if (marker->data_length > sizeof exif && !memcmp(marker->data, exif, sizeof exif))
+            place->orientation =
+                exif_orientation(marker->data + sizeof exif, marker->data_length - sizeof exif);
+    if (decoder->density_unit != 1 && decoder->density_unit != 2) return;
+    place->print_unit = decoder->density_unit == 1 ? PRINT_INCH : PRINT_CENTIMETRE;
+    place->print_resolution[AXIS_Y] = decoder->Y_density;
+    place->print_resolution[AXIS_X] = decoder->X_density;
+}
+
 static bool decode(file_reading *in, j_decompress_ptr decoder) {
     jpeg_create_decompress(decoder);
     jpeg_mem_src(decoder, in->bytes, in->size);
+    jpeg_save_markers(decoder, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_read_header(decoder, TRUE);
     jpeg_calc_output_dimensions(decoder);
     const int64_t shape[] = {decoder->output_height, decoder->output_width};
@@ -49,7 +64,8 @@ static bool decode(file_reading *in, j_decompress_ptr decoder) {
     if (!target) return false;
     target->samples = decoder->output_components;
     target->model = target->samples >= 3 ? MODEL_RGB : MODEL_GREY;
-    target->lossy = true;
+    target->lossy_codec = "JPEG";
+    read_geometry(decoder, &target->geometry);
     if (!allocate_raster(in, target)) return false;
 
     jpeg_start_decompress(decoder);
@@ -59,9 +75,6 @@ static bool decode(file_reading *in, j_decompress_ptr decoder) {
         jpeg_read_scanlines(decoder, &row, 1);
     }
     if (decoder->out_color_space == JCS_CMYK) cmyk_to_rgb(target);
-    if (decoder->density_unit == 1 || decoder->density_unit == 2)
-        in->picture->geometry =
-            (geometry){decoder->X_density, decoder->Y_density, decoder->density_unit + 1};
     jpeg_finish_decompress(decoder);
     return true;
 }

@@ -1,6 +1,8 @@
 // Reading PNG through libpng.
 #include "formats/png_shared.h"
+#include "formats/scaling.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool is_png(const uint8_t *bytes, size_t size) { return size >= 8 && !png_sig_cmp(bytes, 0, 8); }
@@ -49,13 +51,30 @@ static bool read_colours(const png_reader *reader, raster *target) {
         return true;
     }
     png_colorp colours = NULL;
-    png_get_PLTE(reader->png, reader->info, &colours, &target->palette_size);
+    display *shown = &target->display;
+    png_get_PLTE(reader->png, reader->info, &colours, &shown->palette_size);
     target->model = MODEL_PALETTE;
-    target->palette = allocate(target->palette_size, sizeof(palette_entry));
-    for (int i = 0; target->palette && i < target->palette_size; i++)
-        target->palette[i] = (palette_entry){{colours[i].red, colours[i].green, colours[i].blue},
-                                             i < alpha_count ? alphas[i] : UINT8_MAX};
-    return target->palette != NULL;
+    shown->palette_ceiling = UINT8_MAX;
+    shown->palette = allocate(shown->palette_size, sizeof(palette_entry));
+    for (int i = 0; shown->palette && i < shown->palette_size; i++)
+        shown->palette[i] = (palette_entry){{colours[i].red, colours[i].green, colours[i].blue},
+                                            i < alpha_count ? alphas[i] : UINT8_MAX};
+    return shown->palette != NULL;
+}
+
+// pCAL spreads the stored numbers over the range from x0 to x1, and gives a function of that.
+static bool read_scale(const png_reader *reader, raster *target) {
+    char *purpose, *unit, **parameters;
+    png_int_32 x0, x1;
+    int equation, count;
+    if (target->model != MODEL_GREY || !png_get_pCAL(reader->png, reader->info, &purpose, &x0, &x1,
+                                                     &equation, &count, &unit, &parameters))
+        return true;
+    if (equation != PNG_EQUATION_LINEAR || count < 2)
+        return FAIL("its pCAL chunk is not linear, which is not supported");
+    const double offset = strtod(parameters[0], NULL), span = strtod(parameters[1], NULL);
+    target->scale = linear_scale(span / target->ceiling, offset + span * x0 / ((double)x1 - x0));
+    return true;
 }
 
 static void read_rows(png_reader *reader, raster *target) {
@@ -87,12 +106,8 @@ static bool decode(png_reader *reader) {
     if (!target || !read_colours(reader, target)) return false;
     if (depth == 1 && target->model == MODEL_GREY) target->type = SKERRY_BOOL;
     target->ceiling = target->model == MODEL_PALETTE ? UINT8_MAX : (1 << depth) - 1;
-    const double across = png_get_x_pixels_per_meter(png, info);
-    const double down = png_get_y_pixels_per_meter(png, info);
-    if (across > 0 && down > 0)
-        result->geometry = (geometry){across / 100, down / 100, UNIT_CENTIMETRE};
-
-    if (!allocate_raster(reader->in, target)) return false;
+    read_png_geometry(png, info, &target->geometry);
+    if (!read_scale(reader, target) || !allocate_raster(reader->in, target)) return false;
     read_rows(reader, target);
     return true;
 }

@@ -1,9 +1,13 @@
-// libpng's errors and warnings, for the reader and the writer.
+// What the PNG reader and writer share.
 #pragma once
 
 #include "formats/formats.h"
 
 #include <png.h>
+
+// The sCAL, pHYs and eXIf chunks.
+void read_png_geometry(png_structp png, png_infop info, geometry *place);
+void set_png_geometry(png_structp png, png_infop info, const geometry *place);
 
 // The error pointer is the text that goes before the message.
 static inline void on_error(png_structp png, png_const_charp message) {

@@ -6,7 +6,6 @@
 #include "formats/mark.h"
 #include "formats/png_shared.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -33,29 +32,37 @@ static void store_bytes(png_structp png, png_bytep data, size_t size) {
     if (!write_bytes(png_get_io_ptr(png), data, size)) png_longjmp(png, 1);
 }
 
+static void set_palette(const png_writer *writer, const display *shown) {
+    png_color colours[PNG_MAX_PALETTE_LENGTH];
+    png_byte alphas[PNG_MAX_PALETTE_LENGTH];
+    const int shift = shown->palette_ceiling > UINT8_MAX ? 8 : 0;
+    for (int i = 0; i < shown->palette_size; i++) {
+        const uint16_t *rgb = shown->palette[i].rgb;
+        colours[i] = (png_color){rgb[0] >> shift, rgb[1] >> shift, rgb[2] >> shift};
+        alphas[i] = shown->palette[i].alpha;
+    }
+    png_set_PLTE(writer->png, writer->info, colours, shown->palette_size);
+    if (transparent_entry(shown) >= 0)
+        png_set_tRNS(writer->png, writer->info, alphas, shown->palette_size, NULL);
+}
+
+// In PNG the levels of a grey palette are the values, so a grey lookup table is left out.
+static bool is_indexed(const raster *source) {
+    return source->model == MODEL_PALETTE && source->type == SKERRY_UINT8 && source->samples == 1 &&
+           !(source->display.is_lookup_table && palette_is_grey(&source->display));
+}
+
 static void write_header(const png_writer *writer) {
     const raster *source = writer->content->rasters;
-    const bool indexed = source->model == MODEL_PALETTE && source->type == SKERRY_UINT8;
-    const int direct = source->model == MODEL_RGB ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY;
+    const bool indexed = is_indexed(source);
+    const int direct = (source->model == MODEL_RGB ? PNG_COLOR_MASK_COLOR : 0) |
+                       (source->alpha_sample ? PNG_COLOR_MASK_ALPHA : 0);
     png_set_user_limits(writer->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_IHDR(writer->png, writer->info, raster_length(source, 0), raster_length(source, 1),
                  writer->depth, indexed ? PNG_COLOR_TYPE_PALETTE : direct, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (indexed) {
-        png_color colours[PNG_MAX_PALETTE_LENGTH];
-        for (int i = 0; i < source->palette_size; i++) {
-            const uint16_t *rgb = source->palette[i].rgb;
-            const int shift = source->ceiling > UINT8_MAX ? 8 : 0;
-            colours[i] = (png_color){rgb[0] >> shift, rgb[1] >> shift, rgb[2] >> shift};
-        }
-        png_set_PLTE(writer->png, writer->info, colours, source->palette_size);
-    }
-    const geometry *kept = &writer->content->geometry;
-    const double units_in_metre = kept->resolution_unit == UNIT_INCH ? 1 / 0.0254 : 100;
-    const double across = round(kept->x_resolution * units_in_metre);
-    const double down = round(kept->y_resolution * units_in_metre);
-    if (kept->resolution_unit >= UNIT_INCH && fmax(across, down) <= PNG_UINT_31_MAX)
-        png_set_pHYs(writer->png, writer->info, across, down, PNG_RESOLUTION_METER);
+    if (indexed) set_palette(writer, &source->display);
+    set_png_geometry(writer->png, writer->info, &source->geometry);
     png_write_info(writer->png, writer->info);
 }
 

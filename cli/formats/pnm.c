@@ -122,7 +122,7 @@ static bool read_image(file_reading *in, cursor *text) {
     raster *target = add_raster(in->picture, bilevel ? SKERRY_BOOL : type, 2, shape);
     if (!target) return false;
     target->ceiling = (double)maximum;
-    target->min_is_white = bilevel;
+    target->display.min_is_white = bilevel;
     if (kind % 3 == 0) {
         target->model = MODEL_RGB;
         target->samples = 3;

@@ -22,6 +22,11 @@ static bool needs_conversion(TIFF *tiff) {
            short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1) > 1;
 }
 
+bool has_separate_planes(TIFF *tiff) {
+    return short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE &&
+           short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1) > 1 && !needs_conversion(tiff);
+}
+
 static skerry_type sample_type(int bits, int format) {
     size_t size = 1;
     while (8 * size < (size_t)bits) size *= 2;
@@ -36,22 +41,23 @@ static bool read_palette(TIFF *tiff, int bits, raster *page) {
     if (bits > 16 || type_kind(page->type) != 'u' ||
         !TIFFGetField(tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
         return FAIL("damaged TIFF: a palette image without a palette");
+    display *shown = &page->display;
     page->model = MODEL_PALETTE;
-    page->palette_size = 1 << bits;
-    page->palette = allocate(page->palette_size, sizeof *page->palette);
-    if (!page->palette) return false;
+    shown->palette_size = 1 << bits;
+    shown->palette = allocate(shown->palette_size, sizeof *shown->palette);
+    if (!shown->palette) return false;
 
     // The entries have 16 bits, but most writers had 8, and widened them in one of three ways.
     bool unscaled = true, widened = true;
-    for (int i = 0; i < 3 * page->palette_size; i++) {
+    for (int i = 0; i < 3 * shown->palette_size; i++) {
         const uint16_t level = map[i % 3][i / 3];
         unscaled &= level <= UINT8_MAX;
         widened &= level % 256 == 0 || level % 257 == 0;
     }
     const int shift = !unscaled && (widened || bits <= 8) ? 8 : 0;
-    page->ceiling = unscaled || shift ? UINT8_MAX : UINT16_MAX;
-    for (int i = 0; i < page->palette_size; i++)
-        page->palette[i] = (palette_entry){
+    shown->palette_ceiling = unscaled || shift ? UINT8_MAX : UINT16_MAX;
+    for (int i = 0; i < shown->palette_size; i++)
+        shown->palette[i] = (palette_entry){
             {map[0][i] >> shift, map[1][i] >> shift, map[2][i] >> shift}, UINT8_MAX};
     return true;
 }
@@ -73,7 +79,8 @@ bool describe_tiff_page(TIFF *tiff, raster *page) {
     page->shape[0] = long_field(tiff, TIFFTAG_IMAGELENGTH, 0);
     page->shape[1] = long_field(tiff, TIFFTAG_IMAGEWIDTH, 0);
     page->samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
-    page->lossy = compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG;
+    if (compression == COMPRESSION_JPEG || compression == COMPRESSION_OJPEG)
+        page->lossy_codec = "JPEG";
     if (!page->shape[0] || !page->shape[1] || !page->samples)
         return FAIL("damaged TIFF: a page has no pixels");
     if (!TIFFIsCODECConfigured(compression))
@@ -92,11 +99,12 @@ bool describe_tiff_page(TIFF *tiff, raster *page) {
         return FAIL("TIFF samples of %d bits in format %d are not supported", bits, format);
 
     page->alpha_sample = alpha_sample(tiff, page->samples);
+    read_no_data(tiff, page);
     if (photometric == PHOTOMETRIC_PALETTE) return read_palette(tiff, bits, page);
     if (photometric == PHOTOMETRIC_RGB && page->samples >= 3) page->model = MODEL_RGB;
     if (type_kind(page->type) == 'u') page->ceiling = ldexp(1, bits) - 1;
     if (bits == 1 && page->samples == 1) page->type = SKERRY_BOOL;
-    page->min_is_white = photometric == PHOTOMETRIC_MINISWHITE;
+    page->display.min_is_white = photometric == PHOTOMETRIC_MINISWHITE;
     return true;
 }
 
@@ -120,15 +128,26 @@ static void unpack_row(const piece *from, int64_t y, void *to, size_t size, int6
     }
 }
 
-static bool decode_piece(file_reading *in, TIFF *tiff, uint32_t index, bool tiled, void *to,
+// GDAL's sparse files leave out what is all no-data, or else all 0.
+static void fill_omitted_piece(file_reading *in, const raster *page, void *to, tmsize_t bytes) {
+    uint64_t bits = 0;
+    const size_t size = skerry_type_size(page->type);
+    memset(to, 0, bytes);
+    if (page->has_no_data)
+        bits_of_value(page->no_data, page->type, &bits);
+    else
+        add_note(in->picture, NOTE_MISSING_TILES, "strips or tiles that it omits are read as 0");
+    for (size_t i = 0; bits && i < bytes / size; i++) set_bits_at(to, size, (int64_t)i, bits);
+}
+
+static bool decode_piece(file_reading *in, TIFF *tiff, const raster *page, uint32_t index, void *to,
                          tmsize_t size) {
     if (!TIFFGetStrileOffset(tiff, index) && !TIFFGetStrileByteCount(tiff, index)) {
-        memset(to, 0, size); // GDAL's sparse files leave out what is empty
-        add_note(in->picture, NOTE_MISSING_TILES, "strips or tiles that it omits are read as 0");
+        fill_omitted_piece(in, page, to, size);
         return true;
     }
     const tmsize_t got =
-        (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, to, size);
+        (TIFFIsTiled(tiff) ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, to, size);
     return (got == size && !tiff_has_failed()) || tiff_failure("a strip or tile is incomplete");
 }
 
@@ -141,9 +160,9 @@ static bool place_piece(file_reading *in, TIFF *tiff, const raster *page, const 
     const uint32_t index = from->tiled ? TIFFComputeTile(tiff, left, top, 0, plane)
                                        : TIFFComputeStrip(tiff, top, plane);
     to += top * step + left * page->samples * size;
-    if (!from->decoded) return decode_piece(in, tiff, index, false, to, rows * step);
+    if (!from->decoded) return decode_piece(in, tiff, page, index, to, rows * step);
 
-    if (!decode_piece(in, tiff, index, from->tiled, from->decoded,
+    if (!decode_piece(in, tiff, page, index, from->decoded,
                       (from->tiled ? from->height : rows) * from->row_bytes))
         return false;
     for (int64_t y = 0; y < rows; y++, to += step) {
@@ -156,12 +175,11 @@ static bool place_piece(file_reading *in, TIFF *tiff, const raster *page, const 
 }
 
 static bool prepare_pieces(TIFF *tiff, const raster *page, piece *each) {
-    const bool separate = short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
     const size_t size = skerry_type_size(page->type);
     const int64_t strip_rows = long_field(tiff, TIFFTAG_ROWSPERSTRIP, UINT32_MAX);
     each->tiled = TIFFIsTiled(tiff);
     each->bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE, 1);
-    each->samples = separate ? 1 : page->samples;
+    each->samples = has_separate_planes(tiff) ? 1 : page->samples;
     each->width = each->tiled ? long_field(tiff, TIFFTAG_TILEWIDTH, 0) : page->shape[1];
     each->height =
         each->tiled ? long_field(tiff, TIFFTAG_TILELENGTH, 0) : MIN(strip_rows, page->shape[0]);
@@ -186,9 +204,25 @@ static bool pieces_are_in_file(const file_reading *in, TIFF *tiff) {
     return true;
 }
 
-bool decode_tiff_page(file_reading *in, TIFF *tiff, const raster *page, uint8_t *to) {
+// WebP's RIFF container names its chunk of pixels "VP8L" if they are exact, and "VP8 " if not. An
+// extended header or an alpha chunk may come first.
+static bool is_lossy_webp(const file_reading *in, TIFF *tiff) {
+    enum { RIFF_HEADER = 12, CHUNK_HEADER = 8 };
+    if (short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_WEBP) return false;
+    const uint64_t start = TIFFGetStrileOffset(tiff, 0), size = TIFFGetStrileByteCount(tiff, 0);
+    uint32_t length;
+    for (uint64_t at = RIFF_HEADER; at + CHUNK_HEADER <= size;
+         at += CHUNK_HEADER + (uint64_t)length + length % 2) {
+        if (!memcmp(in->bytes + start + at, "VP8 ", 4)) return true;
+        memcpy(&length, in->bytes + start + at + 4, sizeof length);
+    }
+    return false;
+}
+
+bool decode_tiff_page(file_reading *in, TIFF *tiff, raster *page, int first_plane, uint8_t *to) {
     watch_tiff_errors("damaged or truncated TIFF");
     if (!pieces_are_in_file(in, tiff)) return false;
+    if (is_lossy_webp(in, tiff)) page->lossy_codec = "lossy WebP";
     if (needs_conversion(tiff)) {
         // Asking for the file's own orientation keeps the rows as they are stored.
         const int done = TIFFReadRGBAImageOriented(
@@ -201,12 +235,12 @@ bool decode_tiff_page(file_reading *in, TIFF *tiff, const raster *page, uint8_t 
     for (int plane = 0; done && plane < page->samples / each.samples; plane++)
         for (int64_t top = 0; done && top < page->shape[0]; top += each.height)
             for (int64_t left = 0; done && left < page->shape[1]; left += each.width)
-                done = place_piece(in, tiff, page, &each, top, left, plane, to);
+                done = place_piece(in, tiff, page, &each, top, left, first_plane + plane, to);
     free(each.decoded);
     free(each.row);
 
     const int64_t to_invert =
-        page->type == SKERRY_BOOL && page->min_is_white ? raster_pixels(page) : 0;
+        page->type == SKERRY_BOOL && page->display.min_is_white ? raster_pixels(page) : 0;
     for (int64_t i = 0; done && i < to_invert; i++) to[i] ^= 1;
     return done;
 }

@@ -1,8 +1,7 @@
-// Writing TIFF through libtiff: one page a slice, deflated, with the axes as ImageJ describes them.
+// Writing TIFF through libtiff: one page a slice, deflated.
 #include "formats/tiff_shared.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -10,43 +9,47 @@
 
 enum { STRIP_BYTES = 256 << 10 }; // stays in the cache, and is much longer than deflate's window
 
-static int64_t page_count(const raster *source) {
-    return raster_pixels(source) / raster_length(source, 0) / raster_length(source, 1);
+static bool set_description(TIFF *tiff, const picture *content, const raster *source) {
+    if (content->count == 1) {
+        if (needs_imagej_description(source))
+            TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, describe_as_imagej(source).text);
+        return true;
+    }
+    char *description = describe_as_tifffile(source);
+    if (!description) return FAIL("out of memory");
+    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description);
+    free(description);
+    return true;
 }
 
-static void set_description(TIFF *tiff, const raster *source, const geometry *kept) {
-    const int64_t pages = page_count(source);
-    const int64_t slices = source->image_axes == 3 ? raster_length(source, 2) : 1;
-    if (pages == 1 && !*kept->unit) return;
-    char text[400];
-    int length = sprintf(text,
-                         "ImageJ=1.11a\nimages=%" PRId64 "\nslices=%" PRId64 "\nframes=%" PRId64
-                         "\nhyperstack=true\n",
-                         pages, slices, pages / slices);
-    if (*kept->unit) length += sprintf(text + length, "unit=%s\n", kept->unit);
-    if (kept->slice_spacing != 0)
-        length += sprintf(text + length, "spacing=%.17g\n", kept->slice_spacing);
-    if (kept->frame_interval != 0)
-        sprintf(text + length, "finterval=%.17g\n", kept->frame_interval);
-    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, text);
+// The unit of a spacing is in the description. That of a map is in its own tags.
+static void set_geometry(TIFF *tiff, const geometry *place) {
+    if (place->orientation > 1) TIFFSetField(tiff, TIFFTAG_ORIENTATION, place->orientation);
+    const double *spacing = place->spacing, *print = place->print_resolution;
+    const bool spaced = spacing[AXIS_Y] > 0 && spacing[AXIS_X] > 0 && place->space != SPACE_MAP;
+    if (!spaced && !place->print_unit) return;
+    TIFFSetField(tiff, TIFFTAG_XRESOLUTION, spaced ? 1 / spacing[AXIS_X] : print[AXIS_X]);
+    TIFFSetField(tiff, TIFFTAG_YRESOLUTION, spaced ? 1 / spacing[AXIS_Y] : print[AXIS_Y]);
+    TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, spaced ? RESUNIT_NONE : place->print_unit);
 }
 
 static bool set_palette(TIFF *tiff, const raster *source) {
     const size_t size = (size_t)1 << 8 * skerry_type_size(source->type);
     uint16_t *map = calloc(3 * size, sizeof *map);
     if (!map) return FAIL("out of memory");
-    const int scale = source->ceiling > UINT8_MAX ? 1 : 257;
-    for (int i = 0; i < source->palette_size; i++)
-        for (int c = 0; c < 3; c++) map[c * size + i] = source->palette[i].rgb[c] * scale;
+    const display *shown = &source->display;
+    const int scale = shown->palette_ceiling > UINT8_MAX ? 1 : 257;
+    for (int i = 0; i < shown->palette_size; i++)
+        for (int c = 0; c < 3; c++) map[c * size + i] = shown->palette[i].rgb[c] * scale;
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_PALETTE);
     TIFFSetField(tiff, TIFFTAG_COLORMAP, map, map + size, map + 2 * size);
     free(map);
     return true;
 }
 
-static bool set_fields(TIFF *tiff, const raster *source, const geometry *kept, int64_t strip_rows) {
+static bool set_fields(TIFF *tiff, const raster *source, int64_t strip_rows) {
     const char kind = type_kind(source->type);
-    const int grey = source->min_is_white ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
+    const int grey = source->display.min_is_white ? PHOTOMETRIC_MINISWHITE : PHOTOMETRIC_MINISBLACK;
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, (uint32_t)raster_length(source, 0));
     TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)raster_length(source, 1));
     TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)strip_rows);
@@ -60,12 +63,9 @@ static bool set_fields(TIFF *tiff, const raster *source, const geometry *kept, i
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, source->model == MODEL_RGB ? PHOTOMETRIC_RGB : grey);
     TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
     TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 2); // on long runs, libdeflate is slower at level 1
-    if (kept->orientation) TIFFSetField(tiff, TIFFTAG_ORIENTATION, kept->orientation);
-    if (kept->resolution_unit) {
-        TIFFSetField(tiff, TIFFTAG_XRESOLUTION, kept->x_resolution);
-        TIFFSetField(tiff, TIFFTAG_YRESOLUTION, kept->y_resolution);
-        TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, kept->resolution_unit);
-    }
+    if (source->alpha_sample)
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (uint16_t[]){EXTRASAMPLE_UNASSALPHA});
+    set_geometry(tiff, &source->geometry);
     return source->model != MODEL_PALETTE || set_palette(tiff, source);
 }
 
@@ -79,7 +79,7 @@ file_mark tiff_mark(TIFF *tiff) {
     return make_mark(TIFFGetStrileOffset(tiff, last) + TIFFGetStrileByteCount(tiff, last));
 }
 
-static bool write_pages(TIFF *tiff, const raster *source, const geometry *kept) {
+static bool write_pages(TIFF *tiff, const picture *content, const raster *source) {
     const int64_t height = raster_length(source, 1);
     const int64_t step = (int64_t)raster_bytes(source) / page_count(source) / height;
     const int64_t strip_rows = MAX(STRIP_BYTES / step, 1);
@@ -89,7 +89,9 @@ static bool write_pages(TIFF *tiff, const raster *source, const geometry *kept) 
     uint8_t *scaled = allocate(strip_rows, step), *from = source->data;
     bool done = scaled != NULL;
     for (int64_t page = 0; done && page < page_count(source); page++) {
-        done = set_fields(tiff, source, kept, MIN(strip_rows, height));
+        done = set_fields(tiff, source, MIN(strip_rows, height)) &&
+               (page || set_description(tiff, content, source));
+        set_geotiff_tags(tiff, content, source);
         errno = 0;
         for (int64_t top = 0; done && top < height; top += strip_rows) {
             const int64_t bytes = MIN(strip_rows, height - top) * step;
@@ -122,10 +124,9 @@ bool write_tiff(FILE *file, const picture *content) {
         if (descriptor >= 0) close(descriptor);
         return false;
     }
-    if (content->count == 1) set_description(tiff, content->rasters, &content->geometry);
     bool done = true;
     for (size_t i = 0; done && i < content->count; i++)
-        done = write_pages(tiff, &content->rasters[i], &content->geometry);
+        done = write_pages(tiff, content, &content->rasters[i]);
     TIFFClose(tiff);
     return done;
 }

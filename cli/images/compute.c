@@ -4,6 +4,7 @@
 #include "images/compare.h"
 #include "images/streaming.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,8 @@ static int compare_kinds(const job_image *a, const job_image *b) {
     for (int axis = 0; axis < a->input.ndim; axis++)
         if (a->spacing[axis] != b->spacing[axis])
             return a->spacing[axis] < b->spacing[axis] ? -1 : 1;
+    const double own = scalar_value(a->background), other = scalar_value(b->background);
+    if (own != other && !isnan(own)) return own < other ? -1 : 1;
     const double first = scalar_value(a->threshold), second = scalar_value(b->threshold);
     return (first > second) - (first < second);
 }
@@ -31,6 +34,7 @@ skerry_measure_options options_for(const settings *asked, const job_image *image
     skerry_measure_options options = {asked->labelling, .moments = asked->moments};
     options.label.execution.threads = threads;
     options.label.threshold = image->threshold;
+    options.label.background = image->background;
     if (is_by_value(asked))
         options.label.mode = SKERRY_MODE_BY_VALUE; // floats were checked on reading
     memcpy(options.spacing, image->spacing, image->input.ndim * sizeof *image->spacing);
@@ -172,7 +176,8 @@ bool try_settings(skerry_context *context, const settings *asked) {
     const job_image image = {{&pixel, SKERRY_UINT8, 2, shape},
                              {&label, SKERRY_INT32, 2, shape},
                              .threshold = asked->otsu ? (skerry_scalar){SKERRY_SCALAR_INT}
-                                                      : asked->labelling.threshold};
+                                                      : asked->labelling.threshold,
+                             .background = asked->labelling.background};
     // Whether the connectivity and the axes fit depends on each file.
     skerry_label_options options = foreground_rule(asked, &image, 1);
     options.execution.device = asked->labelling.execution.device;

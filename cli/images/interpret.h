@@ -1,14 +1,10 @@
-// How a file becomes the array that is labelled.
+// Interpreting an input file as the command's options ask.
 #pragma once
 
 #include "images/settings.h"
 
-// Gives each raster one number a pixel and its number of image axes, or fails with the option that
-// the file needs.
-bool interpret_picture(picture *source, const settings *asked);
-
-// Gives each raster one number a pixel: colours become their luminance.
-bool interpret_intensities(picture *intensities, const read_options *options);
+// Gives each raster the array that is labelled, or fails with the option that the file needs.
+bool interpret_picture(picture *source, const read_options *reading, const settings *asked);
 
 // Adds at most one note, if the components of `image` may not be the ones that the user expects.
 void note_surprises(picture *source, const raster *image, const settings *asked, double threshold);

@@ -13,6 +13,9 @@ typedef struct {
     image_changes changes;
     measurements *measured;
     int64_t first_row;
+    skerry_scalar background; // the user's, or what stands for it in this file
+    const uint8_t *hidden;    // as in a raster. A cleaned image gets its no-data back on writing.
+
     double spacing[3]; // along the input's axes: from --spacing, or the file's calibration, or 1
     const char *unit;  // of a calibrated file's spacing, until the pixels are freed; otherwise NULL
     double voxel_mm3;  // of a NIfTI file

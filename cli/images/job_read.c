@@ -1,6 +1,8 @@
 // Reading one input file into images for the library.
 #include "images/job.h"
 
+#include "formats/alignment.h"
+#include "formats/meaning.h"
 #include "images/interpret.h"
 #include "images/streaming.h"
 
@@ -36,18 +38,12 @@ static bool leaves_pixels(void *owner, double pixels, double bytes) {
                                       : is_streamed(self) || needs_slabs(self, pixels, bytes);
 }
 
-static int64_t image_count(const raster *array) {
-    int64_t count = 1;
-    for (int axis = 0; axis < array->ndim - array->image_axes; axis++) count *= array->shape[axis];
-    return count;
-}
-
 // Image `index` of a part of the picture, with the axes of `layout`.
 static skerry_array image_view(const picture *whole, size_t part, const raster *layout,
                                int64_t index) {
     if (!whole->count) return (skerry_array){0};
     const raster *array = &whole->rasters[part];
-    const size_t offset = raster_bytes(array) / image_count(layout) * index;
+    const size_t offset = raster_bytes(array) / raster_images(layout) * index;
     return (skerry_array){array->data ? (uint8_t *)array->data + offset : NULL, array->type,
                           layout->image_axes, layout->shape + layout->ndim - layout->image_axes};
 }
@@ -58,19 +54,22 @@ static bool add_result(job *self, const raster *input) {
     raster *output = add_raster(&self->result, type, input->ndim, input->shape);
     if (!output) return false;
     output->image_axes = input->image_axes;
+    memcpy(output->axes, input->axes, sizeof output->axes);
+    output->geometry = input->geometry;
     if (is_streamed(self)) return true;
     output->data = allocate(raster_bytes(output), 1);
     return output->data != NULL;
 }
 
-// Axes of length 1 do not count, because formats differ in which they keep.
-static bool same_shape(const raster *a, const raster *b) {
-    for (int i = 0, k = 0;; i++, k++) {
-        while (i < a->ndim && a->shape[i] == 1) i++;
-        while (k < b->ndim && b->shape[k] == 1) k++;
-        if (i == a->ndim || k == b->ndim) return i == a->ndim && k == b->ndim;
-        if (a->shape[i] != b->shape[k]) return false;
-    }
+static void pass_on_notes(job *self, const picture *intensities) {
+    static const note_kind kinds[] = {NOTE_INTENSITY_PALETTE, NOTE_TURNED};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (intensities->notes[kinds[i]])
+            add_note(&self->source, kinds[i], "%s", intensities->notes[kinds[i]]);
+    const bool is_itself = !strcmp(self->file->intensity, self->file->path);
+    if (intensities->rasters->hidden && !is_itself)
+        add_note(&self->source, NOTE_NO_DATA,
+                 "its intensity image has no-data pixels, which count as NaN");
 }
 
 static bool read_intensities(job *self, read_options options) {
@@ -86,26 +85,44 @@ static bool read_intensities(job *self, read_options options) {
     picture *values = &self->intensities;
     if (!read_picture(path, &options, values) || !interpret_intensities(values, &options))
         return FAIL("its intensity image %s: %s", path, failure_cause());
-    if (values->rasters->palette && values->rasters->model == MODEL_GREY && !options.channel.kind)
-        add_note(&self->source, NOTE_INTENSITY_PALETTE,
-                 "its intensities are the brightness of a palette's colours; --intensity-channel "
-                 "index takes the stored numbers");
-    bool same = values->count == self->source.count;
-    for (size_t i = 0; same && i < values->count; i++)
-        same = same_shape(&values->rasters[i], &self->source.rasters[i]);
-    return same || FAIL("its intensity image %s has another shape", path);
+    // Pixel sizes that the user has overridden need not agree.
+    if (!align_picture(values, &self->source, &options, !self->asked->spacing_count)) {
+        const char *planes = values->notes[NOTE_PLANES_AS_VOLUME];
+        return FAIL("its intensity image %s %s%s%s", path, failure_cause(), planes ? ": " : "",
+                    planes ? planes : "");
+    }
+    pass_on_notes(self, values);
+    return true;
 }
 
-static void calibrate(const job *self, job_image *image) {
-    const settings *asked = self->asked;
-    const double *mm = self->source.geometry.voxel_mm;
-    const int ndim = image->input.ndim;
-    image->voxel_mm3 = mm[0] * mm[1] * mm[2];
-    image->unit = !asked->spacing_count && self->source.geometry.nifti_header ? "mm" : NULL;
-    for (int axis = 0; axis < ndim; axis++)
-        image->spacing[axis] = image->unit            ? mm[3 - ndim + axis]
-                               : asked->spacing_count ? asked->spacing[axis % asked->spacing_count]
-                                                      : 1;
+static void calibrate(const job *self, const raster *input, job_image *image) {
+    const geometry *place = &input->geometry;
+    const int axes = input->image_axes;
+    if (self->source.kept.nifti_header) {
+        const double mm = *place->unit.text ? convert_unit(1, place->unit.text, "mm") : 1;
+        image->voxel_mm3 = 1;
+        for (int axis = 0; axis < 3; axis++) image->voxel_mm3 *= place->spacing[axis] * mm;
+    }
+    const int given = self->asked->spacing_count;
+    image->unit = !given && is_calibrated(place, axes) ? place->unit.text : NULL;
+    for (int axis = 0; axis < axes; axis++)
+        image->spacing[axis] = image->unit ? place->spacing[3 - axes + axis]
+                               : given     ? self->asked->spacing[axis % given]
+                                           : 1;
+}
+
+static void note_calibration(job *self, const raster *input) {
+    const geometry *place = &input->geometry;
+    if (!self->asked->stats || self->asked->spacing_count || !is_calibrated(place, 2)) return;
+    if (is_calibrated(place, input->image_axes))
+        add_note(&self->source, NOTE_CALIBRATED,
+                 "it is calibrated, and is measured in %s; --spacing 1 gives pixels",
+                 place->unit.text);
+    else
+        add_note(&self->source, NOTE_PARTLY_CALIBRATED,
+                 "it does not say how far apart its slices are, so it is measured in pixels; "
+                 "--spacing Z,%g,%g gives %s",
+                 place->spacing[AXIS_Y], place->spacing[AXIS_X], place->unit.text);
 }
 
 static bool add_images(job *self, size_t part) {
@@ -114,7 +131,7 @@ static bool add_images(job *self, size_t part) {
     if (asked->spacing_count > 1 && asked->spacing_count != input->image_axes)
         return FAIL("--spacing has %d numbers, and the image has %d axes", asked->spacing_count,
                     input->image_axes);
-    const int64_t count = image_count(input);
+    const int64_t count = raster_images(input);
     self->is_batch |= part > 0 || input->ndim > input->image_axes;
     self->columns |= columns_for(asked, input->image_axes, self->is_batch);
     for (int64_t i = 0; i < count; i++) {
@@ -122,11 +139,17 @@ static bool add_images(job *self, size_t part) {
         *image = (job_image){
             image_view(&self->source, part, input, i), image_view(&self->result, part, input, i),
             image_view(&self->intensities, part, input, i), asked->labelling.threshold};
-        calibrate(self, image);
         const int64_t pixels = raster_pixels(input) / count;
+        image->background =
+            input->has_background
+                ? (skerry_scalar){SKERRY_SCALAR_INT, .as_int = (int64_t)input->background}
+                : asked->labelling.background;
+        image->hidden = input->hidden ? input->hidden + i * pixels : NULL;
+        calibrate(self, input, image);
         if (asked->otsu && !otsu_threshold(input, i * pixels, (i + 1) * pixels, &image->threshold))
             return false;
     }
+    note_calibration(self, input);
     if (count && !part)
         note_surprises(&self->source, input, self->asked, scalar_value(self->images->threshold));
     return true;
@@ -139,14 +162,14 @@ static bool read_images(job *self) {
     options.owner = self;
     picture *source = &self->source;
     if (!read_picture(self->file->path, &options, source) ||
-        !interpret_picture(source, self->asked))
+        !interpret_picture(source, &options, self->asked))
         return false;
 
     if (self->asked->intensity && !read_intensities(self, options)) return false;
 
     enum { BYTES_FOR_IMAGE = 1024 }; // its views, here and in the library, and its line of text
     size_t count = 0;
-    for (size_t i = 0; i < source->count; i++) count += image_count(&source->rasters[i]);
+    for (size_t i = 0; i < source->count; i++) count += raster_images(&source->rasters[i]);
     if (!self->claim(self->owner, (double)count * BYTES_FOR_IMAGE)) return false;
     self->images = allocate(count, sizeof *self->images);
     bool done = self->images != NULL;

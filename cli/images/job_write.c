@@ -1,7 +1,8 @@
 // Writing what came of one input file.
 #include "images/job.h"
 
-#include "images/colours.h"
+#include "formats/losses.h"
+#include "formats/restore.h"
 #include "images/preview.h"
 #include "images/staging.h"
 
@@ -13,29 +14,30 @@ static bool save(const char *path, file_format format, const picture *content) {
     return finish_file(&file, written) || could_not_write(path);
 }
 
-// A cleaned image has the input's values, and in an image file they get their colours back.
-static bool inherit_colours(raster *output, raster *input) {
-    output->model = input->model;
-    output->ceiling = input->ceiling;
-    output->min_is_white = input->min_is_white;
-    output->palette = input->palette;
-    output->palette_size = input->palette_size;
-    input->palette = NULL;
-    return restore_colours(output);
+static picture_content content_of(const job *self) {
+    if (!self->asked->cleaning) return HOLDS_LABELS;
+    if (self->result.rasters->type == SKERRY_BOOL) return HOLDS_MASK;
+    return self->source.rasters->was_scaled ? HOLDS_NEW_VALUES : HOLDS_VALUES;
 }
 
 static bool save_result(job *self) {
     const file_format format = self->file->output_format;
-    const bool has_colours =
-        self->asked->cleaning && (format == FORMAT_PNG || format == FORMAT_TIFF);
+    const bool in_colour = format == FORMAT_PNG || format == FORMAT_TIFF;
     picture content = self->result;
-    content.geometry = self->source.geometry;
-    content.holds_labels = !self->asked->cleaning;
-    for (size_t i = 0; has_colours && i < content.count; i++)
-        if (content.rasters[i].type != SKERRY_BOOL &&
-            !inherit_colours(&content.rasters[i], &self->source.rasters[i]))
+    content.kept = self->source.kept;
+    content.content = content_of(self);
+    for (size_t i = 0; content.content != HOLDS_LABELS && i < content.count; i++)
+        if (!restore_meaning(&content.rasters[i], &self->source.rasters[i], in_colour))
             return false;
+    note_losses(&self->source, &content, format);
     return save(self->file->output, format, &content);
+}
+
+// The raster that an image of the job is part of.
+static const raster *raster_of_image(const picture *source, size_t index) {
+    const raster *array = source->rasters;
+    while (index >= (size_t)raster_images(array)) index -= raster_images(array++);
+    return array;
 }
 
 static bool save_preview(job *self) {
@@ -45,7 +47,8 @@ static bool save_preview(job *self) {
         add_note(&self->source, NOTE_PARTIAL_PREVIEW,
                  "the preview shows image %zu, the middle one of %zu", shown, self->image_count);
     picture preview = {0};
-    const bool done = draw_preview(&self->images[shown].output, &self->source.geometry, &preview) &&
+    const bool done = draw_preview(&self->images[shown].output,
+                                   &raster_of_image(&self->source, shown)->geometry, &preview) &&
                       save(self->file->preview, FORMAT_PNG, &preview);
     free_picture(&preview);
     return done;

@@ -40,7 +40,9 @@ static void count_values(const void *data, skerry_type type, int64_t count, doub
     for (double_blocks block = {data, type, count}; next_doubles(&block);) {
         for (int64_t i = 0; i < block.count; i++) {
             const double bin = (block.values[i] - values->least) / bin_width;
-            if (isfinite(bin)) values->counts[MIN((int64_t)bin, values->bins - 1)]++;
+            // A file that changes while it is read can leave the range that was found.
+            if (isfinite(bin))
+                values->counts[(int64_t)MIN(MAX(bin, 0), (double)values->bins - 1)]++;
         }
     }
 }
@@ -81,7 +83,7 @@ bool otsu_threshold(const raster *image, int64_t first, int64_t end, skerry_scal
     if (values.least >= values.most) return true;
 
     const double range = values.most - values.least;
-    const bool exact = type_kind(type) != 'f' && range < MOST_BINS;
+    const bool exact = (type_kind(type) != 'f' || image->was_integer) && range < MOST_BINS;
     const double bin_width = exact ? 1 : range / REAL_BINS;
     values.bins = exact ? (int64_t)range + 1 : REAL_BINS;
     values.counts = calloc(values.bins, sizeof *values.counts);

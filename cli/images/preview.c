@@ -51,13 +51,13 @@ static void draw_slice(const skerry_array *labels, const axis_view *down, const 
 
 // Thick slices are stretched, so that a volume keeps its proportions.
 static void keep_proportions(const geometry *shape, axis_view axes[3]) {
-    const double from_tiff[] = {shape->slice_spacing * shape->x_resolution, 1, 1};
-    const double *steps = shape->nifti_header ? shape->voxel_mm : from_tiff;
-    const double finest = fmin(steps[1], steps[2]);
+    const double stated = fmin(shape->spacing[AXIS_Y], shape->spacing[AXIS_X]);
+    const double finest = stated > 0 ? stated : 1;
     for (int i = 0; i < 3; i++) {
-        const double stretch = fmin(fmax(steps[i] / finest, 1), MOST_STRETCH);
+        const double stretch = fmin(fmax(shape->spacing[i] / finest, 1), MOST_STRETCH);
         axes[i].drawn = llround((double)axes[i].length * stretch);
-        axes[i].upwards = shape->points_up[i];
+        // A body is drawn with its head and its face upwards.
+        axes[i].upwards = shape->space == SPACE_BODY && i != AXIS_X && shape->steps[i][2 - i] >= 0;
     }
 }
 
@@ -77,6 +77,7 @@ bool draw_preview(const skerry_array *labels, const geometry *shape, picture *pr
     if (!canvas) return false;
     canvas->model = MODEL_RGB;
     canvas->samples = 3;
+    if (!volume) canvas->geometry.orientation = shape->orientation;
     uint8_t *to = canvas->data = allocate(raster_bytes(canvas), 1);
     if (!to) return false;
     if (volume) {

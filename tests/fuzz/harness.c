@@ -11,7 +11,7 @@ static bool claim_little(void *owner, double pixels, double bytes) {
 static void check_raster(const raster *array) {
     if (array->ndim < 1 || !skerry_type_size(array->type)) abort();
     const int64_t count = raster_pixels(array) * array->samples;
-    const bool bounded = array->ceiling > 0 && array->model != MODEL_PALETTE;
+    const bool bounded = array->ceiling > 0;
     for (double_blocks block = {array->data, array->type, count}; next_doubles(&block);)
         for (int64_t i = 0; bounded && i < block.count; i++)
             if (block.values[i] > array->ceiling) abort();

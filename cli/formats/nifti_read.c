@@ -1,42 +1,14 @@
-// NIfTI-1 and NIfTI-2 in one file, plain or gzipped. libnifti's own file functions go by the name's
-// extension, print their errors and fill a truncated volume with zeros, so only its header
-// functions are used.
-#include "formats/formats.h"
-#include "formats/mark.h"
+// Reading NIfTI-1 and NIfTI-2 in one file, plain or gzipped. libnifti's own file functions go by
+// the name's extension, print their errors and fill a truncated volume with zeros, so only its
+// header functions are used.
+#include "formats/nifti_shared.h"
+#include "formats/scaling.h"
 
-#include <math.h>
-#include <nifti2_io.h>
 #include <sys/param.h>
-#include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
-typedef union {
-    nifti_1_header one;
-    nifti_2_header two;
-} any_header;
-
-// The two versions name their fields alike, but differ in their types and order.
-#define IS_TWO(header) ((header)->one.sizeof_hdr == sizeof(nifti_2_header))
-#define GET(header, field) (IS_TWO(header) ? (header)->two.field : (header)->one.field)
-#define SET(header, field, value)                                                                  \
-    (IS_TWO(header) ? (void)((header)->two.field = (value)) : (void)((header)->one.field = (value)))
-
-enum {
-    EXTENDER_SIZE = 4,
-    MAX_HEADER_SIZE = 64 << 20,
-    GZIP_WINDOW = 16 + MAX_WBITS,
-    PIECE = 1 << 30
-};
-
-static const struct {
-    int code;
-    skerry_type type;
-} types[] = {{DT_UINT8, SKERRY_UINT8},     {DT_UINT8, SKERRY_BOOL},      {DT_INT8, SKERRY_INT8},
-             {DT_UINT16, SKERRY_UINT16},   {DT_INT16, SKERRY_INT16},     {DT_UINT32, SKERRY_UINT32},
-             {DT_INT32, SKERRY_INT32},     {DT_UINT64, SKERRY_UINT64},   {DT_INT64, SKERRY_INT64},
-             {DT_FLOAT32, SKERRY_FLOAT32}, {DT_FLOAT64, SKERRY_FLOAT64}, {DT_RGB24, SKERRY_UINT8},
-             {DT_RGBA32, SKERRY_UINT8}};
+enum { MAX_HEADER_SIZE = 64 << 20, GZIP_WINDOW = 16 + MAX_WBITS, PIECE = 1 << 30 };
 
 // ---- The file's bytes, in order ----
 
@@ -131,7 +103,7 @@ static void swap_extensions(uint8_t *at, const uint8_t *end) {
 }
 
 // Keeps everything before the voxels, for outputs to inherit.
-static bool read_header(stream *from, any_header *header, geometry *kept, bool *swapped) {
+static bool read_header(stream *from, any_header *header, kept_metadata *kept, bool *swapped) {
     if (!take(from, header, sizeof header->one)) return false;
     const int version = header_version((uint8_t *)header);
     const size_t size = version == 2 ? sizeof header->two : sizeof header->one;
@@ -151,16 +123,6 @@ static bool read_header(stream *from, any_header *header, geometry *kept, bool *
     memcpy(bytes, header, size);
     if (*swapped && kept->nifti_size > size + EXTENDER_SIZE && bytes[size])
         swap_extensions(bytes + size + EXTENDER_SIZE, bytes + kept->nifti_size);
-
-    const int unit = XYZT_TO_SPACE(GET(header, xyzt_units));
-    const double mm = unit == NIFTI_UNITS_METER ? 1e3 : unit == NIFTI_UNITS_MICRON ? 1e-3 : 1;
-    for (int axis = 0; axis < 3; axis++) {
-        const double step = fabs(GET(header, pixdim[3 - axis]));
-        kept->voxel_mm[axis] = (isnormal(step) ? step : 1) * mm;
-    }
-    const bool placed = GET(header, sform_code) > 0;
-    kept->points_up[0] = !placed || GET(header, srow_z[2]) >= 0;
-    kept->points_up[1] = !placed || GET(header, srow_y[1]) >= 0;
     return true;
 }
 
@@ -174,16 +136,17 @@ static raster *describe_voxels(picture *result, const any_header *header) {
         valid = shape[axis] > 0;
     }
     size_t row = 0;
-    while (row < COUNT_OF(types) && types[row].code != code) row++;
-    if (!valid || row == COUNT_OF(types)) {
+    while (row < NIFTI_TYPES && nifti_types[row].code != code) row++;
+    if (!valid || row == NIFTI_TYPES) {
         set_failure(valid ? "NIfTI voxels of type %s are not supported"
                           : "damaged NIfTI header: impossible dimensions of %s voxels",
                     nifti_datatype_string(code));
         return NULL;
     }
-    raster *target = add_raster(result, types[row].type, (int)ndim, shape);
+    raster *target = add_raster(result, nifti_types[row].type, (int)ndim, shape);
     if (!target) return NULL;
     target->image_axes = MIN(target->ndim, 3);
+    for (int i = 0; i < MIN(target->ndim, 4); i++) target->axes[ndim - 1 - i] = "XYZT"[i];
     if (code == DT_RGB24 || code == DT_RGBA32) {
         target->model = MODEL_RGB;
         target->samples = code == DT_RGB24 ? 3 : 4;
@@ -192,27 +155,15 @@ static raster *describe_voxels(picture *result, const any_header *header) {
     return target;
 }
 
-static bool apply_scaling(file_reading *in, raster *target, const any_header *header) {
-    const double slope = GET(header, scl_slope), stored = GET(header, scl_inter);
-    const double intercept = isfinite(stored) ? stored : 0;
-    if (!isfinite(slope) || slope == 0 || (slope == 1 && intercept == 0) || target->samples > 1)
-        return true;
-    const int64_t count = raster_pixels(target);
-    if (!in->options->claim(in->options->owner, 0, (double)count * sizeof(double))) return false;
-    double *values = allocate(count, sizeof *values);
-    if (!values) return false;
-    load_doubles(values, target->data, target->type, 0, count);
-    for (int64_t i = 0; i < count; i++) values[i] = values[i] * slope + intercept;
-    replace_data(target, values, SKERRY_FLOAT64);
-    return true;
-}
-
 static bool decode(file_reading *in, stream *from) {
     any_header header = {0};
     bool swapped;
-    if (!read_header(from, &header, &in->picture->geometry, &swapped)) return false;
+    if (!read_header(from, &header, &in->picture->kept, &swapped)) return false;
     raster *target = describe_voxels(in->picture, &header);
     if (!target) return false;
+    read_nifti_geometry(in->picture, &header, &target->geometry);
+    if (target->samples == 1)
+        target->scale = linear_scale(GET(&header, scl_slope), GET(&header, scl_inter));
     if (from->compressed) {
         if (!allocate_raster(in, target) || !take(from, target->data, raster_bytes(target)) ||
             !verify_rest(from))
@@ -222,7 +173,7 @@ static bool decode(file_reading *in, stream *from) {
     } else if (!take_stored_elements(in, target, from->at - in->bytes, swapped)) {
         return false;
     }
-    return apply_scaling(in, target, &header);
+    return true;
 }
 
 bool read_nifti(file_reading *in) {
@@ -233,36 +184,12 @@ bool read_nifti(file_reading *in) {
     return done;
 }
 
-// ---- The mark, which holds a checksum of the voxels ----
-
-// Fletcher's two sums, over words of 64 bits. A CRC would take as long as writing the file does.
-typedef struct {
-    uint64_t plain, weighted;
-} checksum;
-
-// All parts but the last must be whole words.
-static void add_to_checksum(checksum *sums, const uint8_t *bytes, size_t size) {
-    checksum next = *sums;
-    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        if (size - at >= sizeof word)
-            memcpy(&word, bytes + at, sizeof word);
-        else
-            memcpy(&word, bytes + at, size - at);
-        next.plain += word;
-        next.weighted += next.plain;
-    }
-    *sums = next;
-}
-
-static file_mark mark_of(checksum sums) {
-    return make_mark(sums.plain * 0x9e3779b97f4a7c15U + sums.weighted);
-}
+// ---- The mark ----
 
 static bool has_right_mark(stream *from, picture *described) {
     any_header header = {0};
     bool swapped;
-    if (!read_header(from, &header, &described->geometry, &swapped)) return false;
+    if (!read_header(from, &header, &described->kept, &swapped)) return false;
     const char *comment = GET(&header, descrip);
     const raster *voxels = describe_voxels(described, &header);
     if (!voxels || strncmp(comment, make_mark(0).text, strlen("Skerry ")) != 0) return false;
@@ -286,83 +213,4 @@ bool is_marked_nifti(const uint8_t *bytes, size_t size) {
     free_picture(&described);
     if (from.compressed) inflateEnd(&from.zlib);
     return marked;
-}
-
-// ---- Writing ----
-
-// A header for an array from another format. Its batch axes become the fourth.
-static bool make_header(const raster *source, any_header *header) {
-    int64_t dim[8] = {source->ndim > source->image_axes ? 4 : source->ndim, 1, 1, 1, 1, 1, 1, 1};
-    int64_t longest = 0;
-    for (int axis = 0; axis < source->ndim; axis++) {
-        int64_t *length = &dim[axis < source->image_axes ? 1 + axis : 4];
-        *length *= raster_length(source, axis);
-        longest = MAX(longest, *length);
-    }
-    const bool two = longest > INT16_MAX;
-    void *made = two ? (void *)nifti_make_new_n2_header(dim, DT_UINT8)
-                     : (void *)nifti_make_new_n1_header(dim, DT_UINT8);
-    if (!made) return FAIL("out of memory");
-    memcpy(header, made, two ? sizeof header->two : sizeof header->one);
-    free(made);
-    if (two) memcpy(header->two.magic, "n+2\0\r\n\x1a\n", 8); // libnifti sets only the first half
-    return true;
-}
-
-static bool put(gzFile file, const void *data, size_t size) {
-    return gzfwrite(data, 1, size, file) == size || write_failed();
-}
-
-static bool encode(gzFile file, const picture *content) {
-    const raster *source = content->rasters;
-    const geometry *kept = &content->geometry;
-    size_t row = 0;
-    while (row < COUNT_OF(types) && types[row].type != source->type) row++;
-    if (row == COUNT_OF(types))
-        return FAIL("NIfTI cannot hold %s; .npy can", skerry_type_name(source->type));
-    any_header header = {0};
-    if (kept->nifti_header)
-        memcpy(&header, kept->nifti_header, MIN(kept->nifti_size, sizeof header));
-    else if (!make_header(source, &header))
-        return false;
-
-    // Extensions and the intent describe the input's values, such as by naming its classes.
-    const size_t size = header.one.sizeof_hdr;
-    const bool same_values = !content->holds_labels && source->type != SKERRY_BOOL;
-    const bool extended = same_values && kept->nifti_size > size + EXTENDER_SIZE;
-    const size_t offset = extended ? kept->nifti_size : size + EXTENDER_SIZE;
-    if (!same_values) {
-        SET(&header, intent_code, content->holds_labels ? NIFTI_INTENT_LABEL : NIFTI_INTENT_NONE);
-        SET(&header, intent_name[0], '\0');
-        SET(&header, cal_min, 0);
-        SET(&header, cal_max, 0);
-    }
-    SET(&header, datatype, types[row].code);
-    SET(&header, bitpix, 8 * skerry_type_size(source->type));
-    SET(&header, scl_slope, 1);
-    SET(&header, scl_inter, 0);
-    SET(&header, vox_offset, offset);
-    checksum sums = {0};
-    add_to_checksum(&sums, source->data, raster_bytes(source));
-    strncpy(GET(&header, descrip), mark_of(sums).text, sizeof header.one.descrip);
-    static const uint8_t no_extensions[EXTENDER_SIZE];
-    return put(file, &header, size) &&
-           put(file, extended ? (uint8_t *)kept->nifti_header + size : no_extensions,
-               offset - size) &&
-           put(file, source->data, raster_bytes(source));
-}
-
-static bool write_in_mode(FILE *file, const picture *content, const char *mode) {
-    const int descriptor = dup(fileno(file));
-    gzFile compressor = descriptor < 0 ? NULL : gzdopen(descriptor, mode);
-    if (!compressor) return write_failed();
-    gzbuffer(compressor, 1 << 17);
-    const bool done = encode(compressor, content);
-    return gzclose(compressor) == Z_OK ? done : done && write_failed();
-}
-
-bool write_nifti(FILE *file, const picture *content) { return write_in_mode(file, content, "wT"); }
-
-bool write_nifti_gz(FILE *file, const picture *content) {
-    return write_in_mode(file, content, "w1");
 }
