@@ -57,6 +57,14 @@ void usage_error(const char *format, ...) {
     exit(EXIT_USAGE);
 }
 
+int conclude(skerry_status status) {
+    if (!status) return EXIT_SUCCESS;
+    fflush(stdout);
+    if (status == SKERRY_ERROR_ARGUMENT) usage_error("%s", skerry_error_message());
+    report("%s", skerry_error_message());
+    return EXIT_WORK_FAILED;
+}
+
 // The fewest insertions, deletions, replacements and swaps of neighbours, ignoring case.
 static int edit_distance(const char *a, int a_length, const char *b, int b_length) {
     int cost[LONGEST_WORD + 1][LONGEST_WORD + 1];

@@ -1,16 +1,20 @@
 // What a subcommand of the skerry program is.
 #pragma once
 
-#include <stdbool.h>
+#include "skerry.h"
+
 #include <stdio.h>
 
 enum { EXIT_WORK_FAILED = 1, EXIT_USAGE = 2 };
 
+// Without `parse`, a value is one of the words and is stored as its index, or else a whole number
+// in the range. Its field is then an int32_t, or an int64_t if `most` needs that.
 typedef struct {
     // Gives false for text that is no such value. `text` is NULL if the option came without any.
     bool (*parse)(const char *text, void *field);
     const char *expected; // finishes "--name takes ..."
     const char *words;    // for completion, with spaces between them
+    int64_t least, most;
 } value_kind;
 
 // All that there is to say about an option: parsing, help, the man page and completion read it.
@@ -20,8 +24,8 @@ typedef struct {
     const char *help;
     size_t field;           // the offset in the command's settings
     const value_kind *kind; // NULL for a flag that sets a bool
-    const char *needs;      // the names of options, of which one must be given too
-    const char *excludes;   // and of those that must not be
+    const char *needs;      // such as "--output or --stats"
+    const char *excludes;   // likewise
     char letter;
 } option_row;
 
@@ -57,6 +61,9 @@ void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Reports wrong usage of the running command, points to its help, and exits with EXIT_USAGE.
 _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Reports the library's failure, if any, and returns the exit status.
+int conclude(skerry_status status);
 
 // Finds the word that the user most likely meant. Start with {typed}, and offer each known word.
 typedef struct {

@@ -1,6 +1,5 @@
 // The skerry program: finds the command and runs it.
 #include "manual.h"
-#include "skerry.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

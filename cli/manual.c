@@ -2,7 +2,6 @@
 #include "manual.h"
 
 #include "sizes.h"
-#include "skerry.h"
 
 #include <string.h>
 

@@ -22,20 +22,25 @@ static bool parse_number(const char *text, double *number) {
     return end > text && !*end && !isspace((unsigned char)*text);
 }
 
-bool parse_count(const char *text, int64_t least, int64_t most, int64_t *count) {
+bool parse_count(const char *text, int64_t least, int64_t most, void *field) {
     double value;
     if (!parse_number(text, &value) || value < (double)least || value > (double)most ||
         value > 0x1p62 || value != floor(value))
         return false;
-    *count = (int64_t)value;
+    if (most > INT32_MAX)
+        *(int64_t *)field = (int64_t)value;
+    else
+        *(int32_t *)field = (int32_t)value;
     return true;
 }
 
-bool parse_small_count(const char *text, int least, int most, int32_t *count) {
-    int64_t wide;
-    if (!parse_count(text, least, most, &wide)) return false;
-    *count = (int32_t)wide;
-    return true;
+static bool parse_word(const char *text, const char *words, int32_t *index) {
+    for (*index = 0; *words; ++*index, words += *words == ' ') {
+        const size_t length = strcspn(words, " ");
+        if (strlen(text) == length && !strncasecmp(text, words, length)) return true;
+        words += length;
+    }
+    return false;
 }
 
 bool parse_text(const char *text, void *field) {
@@ -45,26 +50,21 @@ bool parse_text(const char *text, void *field) {
 
 static bool parse_bytes(const char *text, void *field) { return parse_size(text, field); }
 
-static bool parse_positive(const char *text, void *field) {
-    return parse_count(text, 1, INT64_MAX, field);
-}
-
-static bool parse_threads(const char *text, void *field) {
-    return parse_small_count(text, 1, INT32_MAX, field);
-}
-
 const value_kind path_value = {parse_text, "a path"};
 const value_kind device_value = {parse_text, "a device or a list of them", "auto cpu cuda"};
 const value_kind size_value = {parse_bytes, "a positive size such as 4096, 32MB or 1.5GiB"};
-const value_kind positive_value = {parse_positive, "a positive whole number"};
-const value_kind thread_value = {parse_threads, "a positive whole number"};
+const value_kind positive_value = {.expected = "a positive whole number", .least = 1, INT64_MAX};
+const value_kind thread_value = {.expected = "a positive whole number", .least = 1, INT32_MAX};
 
 // ---- The command line ----
 
 bool store_option(const option_row *row, const char *text, void *settings) {
     void *field = (char *)settings + row->field;
-    if (row->kind) return row->kind->parse(text, field);
-    return *(bool *)field = true;
+    const value_kind *kind = row->kind;
+    if (!kind) return *(bool *)field = true;
+    if (kind->parse) return kind->parse(text, field);
+    return kind->words ? parse_word(text, kind->words, field)
+                       : parse_count(text, kind->least, kind->most, field);
 }
 
 static _Noreturn void refuse_option(const char *word) {
@@ -78,34 +78,25 @@ static _Noreturn void refuse_option(const char *word) {
     usage_error("unknown option %s; did you mean --%s?", word, search.best);
 }
 
-typedef struct {
-    struct option names[MOST_OPTIONS + 1];
-    char letters[2 * MOST_OPTIONS + 2];
-} getopt_tables;
+static struct option names[MOST_OPTIONS + 1];
+static char letters[2 * MOST_OPTIONS + 2] = ":";
 
-static getopt_tables describe_for_getopt(void) {
-    getopt_tables tables = {.letters = ":"};
-    char *letter = tables.letters + 1;
-    const option_row *row;
-    for (int i = 0; i < MOST_OPTIONS && (row = option_at(running_command, i)); i++) {
-        const int argument = has_optional_value(row) ? optional_argument
-                             : row->value            ? required_argument
-                                                     : no_argument;
-        tables.names[i] =
-            (struct option){row->name, argument, NULL, row->letter ? row->letter : FIRST_CODE + i};
-        if (row->letter) *letter++ = row->letter;
-        if (row->letter && row->value) *letter++ = ':';
-    }
-    return tables;
+static void describe_for_getopt(const option_row *row, int index) {
+    const int argument = has_optional_value(row) ? optional_argument
+                         : row->value            ? required_argument
+                                                 : no_argument;
+    names[index] =
+        (struct option){row->name, argument, NULL, row->letter ? row->letter : FIRST_CODE + index};
+    if (row->letter) sprintf(strchr(letters, '\0'), row->value ? "%c:" : "%c", row->letter);
 }
 
 // The index of the next option on the command line, or -1 at its end.
-static int next_option(int argc, char **argv, const getopt_tables *tables) {
+static int next_option(int argc, char **argv) {
     const int before = optind;
-    const int code = getopt_long(argc, argv, tables->letters, tables->names, NULL);
+    const int code = getopt_long(argc, argv, letters, names, NULL);
     if (code == -1) return -1;
-    for (int i = 0; tables->names[i].name; i++)
-        if (tables->names[i].val == code) return i;
+    for (int i = 0; names[i].name; i++)
+        if (names[i].val == code) return i;
     // getopt passes over operands, and stays on a word like -json until its last letter.
     const char *last = argv[optind - 1];
     const char *word = optind > before && last[0] == '-' && last[1] ? last : argv[optind];
@@ -115,23 +106,20 @@ static int next_option(int argc, char **argv, const getopt_tables *tables) {
     exit(EXIT_SUCCESS);
 }
 
-static bool is_listed(const char *name, const char *list) {
-    return list && strstr(format_phrase(" %s ", list).text, format_phrase(" %s ", name).text);
+// The first option of the list that was given, or NULL. `given` has the text of each that was.
+static const char *find_given(const char *list, const char *const *given) {
+    for (int i = 0; list && names[i].name; i++)
+        if (given[i] &&
+            strstr(format_phrase("%s ", list).text, format_phrase("--%s ", names[i].name).text))
+            return names[i].name;
+    return NULL;
 }
 
-// `given` has each option's text, or NULL if the option is absent.
 static void check_company(const option_row *row, const char *const *given) {
-    phrase missing = {""};
-    bool accompanied = !row->needs;
-    const option_row *other;
-    for (int i = 0; (other = option_at(running_command, i)); i++) {
-        if (given[i] && is_listed(other->name, row->excludes))
-            usage_error("choose one of --%s and --%s", row->name, other->name);
-        if (!is_listed(other->name, row->needs)) continue;
-        accompanied |= given[i] != NULL;
-        missing = format_phrase("%s%s--%s", missing.text, *missing.text ? " or " : "", other->name);
-    }
-    if (!accompanied) usage_error("--%s needs %s", row->name, missing.text);
+    const char *rival = find_given(row->excludes, given);
+    if (rival) usage_error("choose one of --%s and --%s", row->name, rival);
+    if (row->needs && !find_given(row->needs, given))
+        usage_error("--%s needs %s", row->name, row->needs);
 }
 
 static bool is_stray_number(const char *word) {
@@ -140,9 +128,10 @@ static bool is_stray_number(const char *word) {
 }
 
 int parse_options(int argc, char **argv, void *settings) {
-    const getopt_tables tables = describe_for_getopt();
+    for (int i = 0; i < MOST_OPTIONS && option_at(running_command, i); i++)
+        describe_for_getopt(option_at(running_command, i), i);
     const char *given[MOST_OPTIONS] = {0};
-    for (int i; (i = next_option(argc, argv, &tables)) != -1;) {
+    for (int i; (i = next_option(argc, argv)) != -1;) {
         const option_row *row = option_at(running_command, i);
         // getopt would take the 50 of "--fill-holes 50" for a file, and all holes would be filled.
         if (has_optional_value(row) && !optarg && is_stray_number(argv[optind]))

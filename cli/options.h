@@ -4,7 +4,6 @@
 #include "command.h"
 
 #include <stddef.h>
-#include <stdint.h>
 
 enum { MOST_OPTIONS = 128 }; // of one command
 
@@ -15,9 +14,8 @@ int parse_options(int argc, char **argv, void *settings);
 // Gives false if `text` is not what the option takes.
 bool store_option(const option_row *row, const char *text, void *settings);
 
-// Takes 1e9 too.
-bool parse_count(const char *text, int64_t least, int64_t most, int64_t *count);
-bool parse_small_count(const char *text, int least, int most, int32_t *count);
+// Takes 1e9 too. The field is as for a value_kind.
+bool parse_count(const char *text, int64_t least, int64_t most, void *field);
 
 // Keeps text that is not empty, in a `const char *`.
 bool parse_text(const char *text, void *field);

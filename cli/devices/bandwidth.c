@@ -92,7 +92,7 @@ static const option_row options[] = {
     {"sweep", NULL, "chart sizes from 1 kB up to that, by default for the main routes",
      offsetof(request, options.sweep)},
     {"plot", "FILE.svg", "sweep, and draw the result", offsetof(request, plot), &path_value},
-    {"json", NULL, "print JSON", offsetof(request, json), .excludes = "csv"},
+    {"json", NULL, "print JSON", offsetof(request, json), .excludes = "--csv"},
     {"csv", NULL, "print CSV", offsetof(request, csv)},
     {0}};
 

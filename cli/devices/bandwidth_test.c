@@ -7,6 +7,7 @@
 #include <strings.h>
 
 enum { HTOD, DTOH, DTOD, DIRECTIONS };
+enum { QUICK, RANGE, SHMOO };
 
 static const struct direction {
     const char *route, *title, *tag;
@@ -15,27 +16,15 @@ static const struct direction {
                   [DTOD] = {"within_device", "Device to Device", "D2D"}};
 
 typedef struct {
-    enum { QUICK, RANGE, SHMOO, MODES } mode;
+    int32_t mode, pageable;
     uint64_t start, end, increment;
     const char *device;
-    bool pageable, write_combined, wanted[DIRECTIONS], csv, host_clock;
+    bool write_combined, wanted[DIRECTIONS], csv, host_clock;
     uint64_t *sizes;
     size_t size_count, first_gpu, gpu_count;
 } request;
 
-static const char *const mode_names[MODES] = {"Quick", "Range", "Shmoo"};
-
-static bool parse_mode(const char *text, void *field) {
-    request *asked = field;
-    for (asked->mode = QUICK; asked->mode < MODES; asked->mode++)
-        if (!strcasecmp(text, mode_names[asked->mode])) return true;
-    return false;
-}
-
-static bool parse_memory(const char *text, void *pageable) {
-    *(bool *)pageable = !strcasecmp(text, "pageable");
-    return *(bool *)pageable || !strcasecmp(text, "pinned");
-}
+static const char *const mode_names[] = {"Quick", "Range", "Shmoo"};
 
 static void add_sizes(request *asked, uint64_t start, uint64_t end, uint64_t increment) {
     for (uint64_t size = start; size <= end; size += increment)
@@ -182,14 +171,15 @@ static int run(int argc, char **argv) {
 }
 
 static const option_row flags[] = {
-    {"mode", "MODE", "quick (32 MB, the default), range, or shmoo (81 sizes from 1 kB to 68 MB)", 0,
-     &(const value_kind){parse_mode, "quick, range or shmoo", "quick range shmoo"}},
+    {"mode", "MODE", "quick (32 MB, the default), range, or shmoo (81 sizes from 1 kB to 68 MB)",
+     offsetof(request, mode),
+     &(const value_kind){NULL, "quick, range or shmoo", "quick range shmoo"}},
     {"start", "BYTES", "the range's first size", offsetof(request, start), &size_value},
     {"end", "BYTES", "its last", offsetof(request, end), &size_value},
     {"increment", "BYTES", "its step", offsetof(request, increment), &size_value},
     {"memory", "KIND", "the host's memory: pinned (default) or pageable",
      offsetof(request, pageable),
-     &(const value_kind){parse_memory, "pinned or pageable", "pinned pageable"}},
+     &(const value_kind){NULL, "pinned or pageable", "pinned pageable"}},
     {"wc", NULL, "make pinned memory write-combined", offsetof(request, write_combined)},
     {"htod", NULL, "from host to device (default: all three directions)",
      offsetof(request, wanted[HTOD])},

@@ -3,7 +3,6 @@
 
 #include "options.h"
 #include "sizes.h"
-#include "skerry.h"
 
 static inline const char *text_of(const skerry_record *record, const char *key) {
     return skerry_record_field(record, key)->text;

@@ -74,11 +74,3 @@ void print_shares(const skerry_timeline *timeline) {
 skerry_status write_trace(const schedule_settings *settings, const skerry_timeline *timeline) {
     return settings->trace ? skerry_timeline_write(timeline, settings->trace) : SKERRY_OK;
 }
-
-int conclude(skerry_status status) {
-    if (!status) return EXIT_SUCCESS;
-    fflush(stdout);
-    if (status == SKERRY_ERROR_ARGUMENT) usage_error("%s", skerry_error_message());
-    report("%s", skerry_error_message());
-    return EXIT_WORK_FAILED;
-}

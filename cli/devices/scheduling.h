@@ -25,6 +25,3 @@ void print_shares(const skerry_timeline *timeline);
 
 // Writes the trace, if one was asked for.
 skerry_status write_trace(const schedule_settings *settings, const skerry_timeline *timeline);
-
-// Reports the library's failure, if any, and returns the exit status.
-int conclude(skerry_status status);

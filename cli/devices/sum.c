@@ -91,15 +91,11 @@ static int run(int argc, char **argv) {
                             : sum_random(asked.random, &asked.schedule);
 }
 
-static bool parse_elements(const char *text, void *field) {
-    return parse_count(text, 0, (int64_t)1 << 48, field);
-}
-
 static const option_row options[] = {
     {"random", "N", "sum N random float32 numbers from 0 to 1", offsetof(request, random),
-     &(const value_kind){parse_elements, "a number of elements"}},
+     &(const value_kind){.expected = "a number of elements", .most = (int64_t)1 << 48}},
     {"seed", "S", "chooses those numbers (default: 1)", offsetof(request, schedule.seed),
-     &seed_value, .needs = "random"},
+     &seed_value, .needs = "--random"},
     {0}};
 
 const command sum_command = {

@@ -173,17 +173,16 @@ static int run_products(products *all, const char *sizes, const schedule_setting
 typedef struct {
     schedule_settings schedule;
     const char *sizes;
-    int64_t count;
-    bool on_gpu;
+    int32_t count, on_gpu;
 } request;
 
 static int run(int argc, char **argv) {
     request asked = {{.seed = 1}};
     parse_options(argc, argv, &asked);
-    int64_t listed = 1;
+    int listed = 1;
     for (const char *letter = asked.sizes; letter && *letter; letter++) listed += *letter == ',';
     if (asked.sizes && asked.count && asked.count != listed)
-        usage_error("--count is %" PRId64 ", but --sizes lists %" PRId64, asked.count, listed);
+        usage_error("--count is %d, but --sizes lists %d", asked.count, listed);
 
     products all = {asked.sizes ? listed : asked.count ? asked.count : 40};
     all.resident = asked.on_gpu ? first_gpu(asked.schedule.options.execution.device) : SKERRY_HOST;
@@ -199,23 +198,14 @@ static int run(int argc, char **argv) {
     return exit_status;
 }
 
-static bool parse_task_count(const char *text, void *field) {
-    return parse_count(text, 1, MOST_TASKS, field);
-}
-
-static bool parse_residence(const char *text, void *on_gpu) {
-    *(bool *)on_gpu = !strcmp(text, "device");
-    return *(bool *)on_gpu || !strcmp(text, "host");
-}
-
 static const option_row options[] = {
     {"count", "N", "products, of random order from 64 to 999 (default: 40)",
-     offsetof(request, count), &(const value_kind){parse_task_count, "1 to 1000000"}},
+     offsetof(request, count),
+     &(const value_kind){.expected = "1 to 1000000", .least = 1, MOST_TASKS}},
     {"sizes", "LIST", "the orders, such as 569,904,97", offsetof(request, sizes),
      &(const value_kind){parse_text, "a list of orders"}},
     {"resident", "AT", "host or device: where the data lies (default: host)",
-     offsetof(request, on_gpu),
-     &(const value_kind){parse_residence, "host or device", "host device"}},
+     offsetof(request, on_gpu), &(const value_kind){NULL, "host or device", "host device"}},
     {"seed", "S", "chooses the random numbers (default: 1)", offsetof(request, schedule.seed),
      &seed_value},
     {0}};

@@ -1,10 +1,50 @@
 // skerry clean: drops small components and fills holes.
-#include "images/run.h"
+#include "images/compare.h"
+#include "images/compute.h"
 #include "images/values.h"
 
-static bool parse_largest_hole(const char *text, void *field) {
+#include <inttypes.h>
+
+static bool clean_batch(const image_batch *call) {
+    const settings *asked = call->asked;
+    const skerry_clean_options options = {call->options.label, asked->fill_holes};
+    bool done = explain_status(
+        skerry_clean(call->context, call->inputs, call->outputs, call->count, &options), asked,
+        *call->images);
+    for (size_t i = 0; done && !asked->quiet && i < call->count; i++)
+        done =
+            compare_cleaned(call->context, asked, call->images[i], options.label.execution.threads);
+    return done;
+}
+
+static skerry_type cleaned_type(const job *self, skerry_type input) {
+    return is_by_value(self->asked) ? input : SKERRY_BOOL;
+}
+
+static void print_changes(const settings *asked, const job_image *image, FILE *stream) {
+    const image_changes *changes = &image->changes;
+    fprintf(stream, "removed %" PRId64 " pixel%s and filled %" PRId64, changes->removed,
+            changes->removed == 1 ? "" : "s", changes->filled);
+    for (int i = 0; i < changes->heavy_losses && i < MOST_NAMED_LOSSES; i++) {
+        fputs(i ? ", " : "; ", stream);
+        if (is_by_value(asked))
+            fprintf(stream, "class %.15g", changes->worst[i].value);
+        else
+            fputs("the foreground", stream);
+        fprintf(stream, " lost %.3g%%", 100 * changes->worst[i].share);
+    }
+    if (changes->too_many_classes)
+        fputs("; more classes lost pixels than can be named", stream);
+    else if (changes->heavy_losses > MOST_NAMED_LOSSES)
+        fprintf(stream, ", and %d more lost over 10%%", changes->heavy_losses - MOST_NAMED_LOSSES);
+}
+
+static const struct image_operation cleaning = {clean_batch, cleaned_type, print_changes,
+                                                .describes_on_stderr = true};
+
+static bool parse_largest_hole(const char *pixels, void *field) {
     *(int64_t *)field = INT64_MAX;
-    return !text || pixels_value.parse(text, field);
+    return !pixels || parse_count(pixels, 0, INT64_MAX, field);
 }
 
 static const option_row hole_options[] = {
@@ -13,8 +53,7 @@ static const option_row hole_options[] = {
     {0}};
 
 static int run(int argc, char **argv) {
-    settings asked = parse_settings(argc, argv);
-    asked.cleaning = true;
+    const settings asked = parse_settings(&cleaning, argc, argv);
     if (!asked.output) usage_error("clean needs -o, a file or folder to write to");
     if (asked.labelling.no_background) usage_error("clean needs a background");
     if (asked.labelling.connectivity && !asked.labelling.min_size && !asked.labelling.largest)

@@ -1,7 +1,6 @@
 // The calls into the library, each with as many images as can share one.
 #include "images/compute.h"
 
-#include "images/compare.h"
 #include "images/streaming.h"
 
 #include <math.h>
@@ -58,80 +57,25 @@ bool explain_status(skerry_status status, const settings *asked, const job_image
                 skerry_type_name(image->output.type));
 }
 
-// The arguments of one call.
-typedef struct {
-    skerry_context *context;
-    const settings *asked;
-    job_image *const *images;
-    size_t count;
-    skerry_array *inputs, *outputs, *intensities;
-    int64_t *counts;
-    skerry_measure_options options;
-} batch;
-
-static bool measure_batch(const batch *call) {
-    const settings *asked = call->asked;
-    const job_image *first = *call->images;
-    skerry_measure_options options = call->options;
-    options.intensities = first->intensity.type ? call->intensities : NULL;
-    measurements *measured =
-        create_measurements(columns_for(asked, first->input.ndim, false), first->input.type);
-    if (!measured) return false;
-    const skerry_status status =
-        skerry_measure(call->context, call->inputs, first->output.type ? call->outputs : NULL,
-                       call->count, call->counts, &measured->table, &options);
-    const bool done = !measured->out_of_memory && explain_status(status, asked, first);
-    int64_t row = 0;
-    for (size_t i = 0; done && i < call->count; row += call->counts[i++]) {
-        job_image *image = call->images[i];
-        release_measurements(image->measured); // from a try in a larger batch
-        image->measured = measured;
-        image->first_row = row;
-        measured->users++;
-    }
-    release_measurements(measured);
-    return done;
-}
-
-static bool run_batch(const batch *call) {
-    const settings *asked = call->asked;
-    if (asked->stats) return measure_batch(call);
-    const skerry_clean_options cleaning = {call->options.label, asked->fill_holes};
-    const skerry_status status =
-        asked->cleaning
-            ? skerry_clean(call->context, call->inputs, call->outputs, call->count, &cleaning)
-            : skerry_label(call->context, call->inputs,
-                           (*call->images)->output.type ? call->outputs : NULL, call->count,
-                           call->counts, &call->options.label);
-    bool done = explain_status(status, asked, *call->images);
-    for (size_t i = 0; done && asked->cleaning && !asked->quiet && i < call->count; i++)
-        done = compare_cleaned(call->context, asked, call->images[i],
-                               call->options.label.execution.threads);
-    return done;
-}
-
 static bool compute_batch(skerry_context *context, const settings *asked, job_image *const *images,
                           size_t count, int threads) {
     skerry_array *views = allocate(3 * count, sizeof *views);
     int64_t *counts = allocate(count, sizeof *counts);
     bool done = views && counts;
     if (done) {
-        const batch call = {context,
-                            asked,
-                            images,
-                            count,
-                            views,
-                            views + count,
-                            views + 2 * count,
-                            counts,
-                            options_for(asked, *images, threads)};
+        image_batch call = {context, asked, images, count,
+                            .options = options_for(asked, *images, threads)};
+        call.inputs = views;
+        call.outputs = views + count;
+        call.intensities = views + 2 * count;
+        call.counts = counts;
         for (size_t i = 0; i < count; i++) {
             call.inputs[i] = images[i]->input;
             call.outputs[i] = images[i]->output;
             call.intensities[i] = images[i]->intensity;
             counts[i] = 0;
         }
-        done = run_batch(&call);
+        done = asked->operation->compute(&call);
     }
     for (size_t i = 0; done && i < count; i++) images[i]->count = counts[i];
     free(views);
@@ -169,7 +113,7 @@ void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int t
     compute_jobs(context, jobs + count / 2, count - count / 2, threads);
 }
 
-bool try_settings(skerry_context *context, const settings *asked) {
+skerry_status try_settings(skerry_context *context, const settings *asked) {
     uint8_t pixel = 0;
     int32_t label;
     const int64_t shape[] = {1, 1};
@@ -181,9 +125,5 @@ bool try_settings(skerry_context *context, const settings *asked) {
     // Whether the connectivity and the axes fit depends on each file.
     skerry_label_options options = foreground_rule(asked, &image, 1);
     options.execution.device = asked->labelling.execution.device;
-    const skerry_status status =
-        skerry_label(context, &image.input, &image.output, 1, NULL, &options);
-    if (status == SKERRY_ERROR_ARGUMENT) usage_error("%s", skerry_error_message());
-    if (status) report("%s", skerry_error_message());
-    return !status;
+    return skerry_label(context, &image.input, &image.output, 1, NULL, &options);
 }

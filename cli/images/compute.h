@@ -17,4 +17,4 @@ bool explain_status(skerry_status status, const settings *asked, const job_image
 
 // Runs the library on one pixel, so that wrong options or a missing GPU are reported once, before
 // any work.
-bool try_settings(skerry_context *context, const settings *asked);
+skerry_status try_settings(skerry_context *context, const settings *asked);

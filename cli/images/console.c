@@ -26,7 +26,7 @@ void show_job(console *self, job *finished) {
                finished->failure ? finished->failure : "out of memory");
         self->failed++;
     } else if (finished->lines.size) {
-        FILE *stream = finished->asked->cleaning ? stderr : stdout;
+        FILE *stream = finished->asked->operation->describes_on_stderr ? stderr : stdout;
         if (self->shares_terminal || stream == stderr) erase_progress(&self->bar);
         fwrite(finished->lines.bytes, 1, finished->lines.size, stream);
         fflush(stream);

@@ -50,6 +50,27 @@ typedef struct {
     char *notes[NOTE_KINDS];
 } job;
 
+// The arguments of one call into the library.
+typedef struct {
+    skerry_context *context;
+    const settings *asked;
+    job_image *const *images;
+    size_t count;
+    skerry_array *inputs, *outputs, *intensities;
+    int64_t *counts;
+    skerry_measure_options options;
+} image_batch;
+
+// What a command computes and writes. All else is the same for every image command.
+struct image_operation {
+    bool (*compute)(const image_batch *call);
+    skerry_type (*output_type)(const job *self, skerry_type input); // 0 for no output
+    // Prints what came of an image, after its name.
+    void (*describe)(const settings *asked, const job_image *image, FILE *stream);
+    bool describes_on_stderr;
+    bool writes_labels; // as opposed to an image like the input
+};
+
 // A step that fails marks the job, and later steps pass over it.
 void read_job(job *self);
 

@@ -8,21 +8,12 @@
 
 #include <string.h>
 
-// 0 when only a table is wanted, which the library fills without a label image.
-static skerry_type output_type(const job *self, skerry_type input) {
-    const settings *asked = self->asked;
-    if (asked->cleaning) return is_by_value(asked) ? input : SKERRY_BOOL;
-    if (!asked->output && !asked->preview) return 0;
-    if (asked->label_type) return asked->label_type;
-    return self->file->output_format == FORMAT_PNG ? SKERRY_UINT16 : SKERRY_INT32;
-}
-
 // Beside its samples, a pixel needs its output and, typically, two bytes of the library's scratch.
 static bool claim_pixels(void *owner, double pixels, double bytes) {
     const job *self = owner;
-    const bool copies_values = self->asked->cleaning && is_by_value(self->asked);
-    const double output =
-        copies_values ? bytes : pixels * (double)skerry_type_size(output_type(self, 0));
+    // An output of the input's own type takes as many bytes as it does.
+    const size_t size = skerry_type_size(self->asked->operation->output_type(self, 0));
+    const double output = size || !self->file->output ? pixels * (double)size : bytes;
     return self->claim(self->owner, bytes + output + 2 * pixels);
 }
 
@@ -49,7 +40,7 @@ static skerry_array image_view(const picture *whole, size_t part, const raster *
 }
 
 static bool add_result(job *self, const raster *input) {
-    const skerry_type type = output_type(self, input->type);
+    const skerry_type type = self->asked->operation->output_type(self, input->type);
     if (!type) return true;
     raster *output = add_raster(&self->result, type, input->ndim, input->shape);
     if (!output) return false;

@@ -1,6 +1,5 @@
 // The names of a run's outputs, and their folders.
-#include "images/inputs.h"
-
+#include "images/job.h"
 #include "images/replacing.h"
 
 #include <errno.h>
@@ -15,14 +14,15 @@ static bool names_folder(const input_list *inputs, const char *path) {
 // Clean-up keeps the format where it can. Labels go to one that holds any number of them.
 static file_format default_format(const settings *asked, const char *path) {
     const file_format format = format_of_file(path, &asked->reading.raw);
+    const bool labels = asked->operation->writes_labels;
     switch (format) {
     case FORMAT_NIFTI:
     case FORMAT_NIFTI_GZ:
     case FORMAT_NPY: return format;
-    case FORMAT_RAW: return asked->cleaning ? FORMAT_RAW : FORMAT_NPY;
+    case FORMAT_RAW: return labels ? FORMAT_NPY : FORMAT_RAW;
     case FORMAT_PNG:
     case FORMAT_JPEG:
-    case FORMAT_PNM: return asked->cleaning ? FORMAT_PNG : FORMAT_TIFF;
+    case FORMAT_PNM: return labels ? FORMAT_TIFF : FORMAT_PNG;
     default: return FORMAT_TIFF;
     }
 }

@@ -42,35 +42,11 @@ static void print_json(const job *self, size_t index, FILE *stream) {
     json_decref(line);
 }
 
-static void print_count(const settings *asked, const job_image *image, FILE *stream) {
-    fprintf(stream, "%" PRId64 " component%s", image->count, image->count == 1 ? "" : "s");
-    if (asked->otsu) fprintf(stream, " at threshold %g", scalar_value(image->threshold));
-}
-
-static void print_changes(const settings *asked, const job_image *image, FILE *stream) {
-    const image_changes *changes = &image->changes;
-    fprintf(stream, "removed %" PRId64 " pixel%s and filled %" PRId64, changes->removed,
-            changes->removed == 1 ? "" : "s", changes->filled);
-    for (int i = 0; i < changes->heavy_losses && i < MOST_NAMED_LOSSES; i++) {
-        fputs(i ? ", " : "; ", stream);
-        if (is_by_value(asked))
-            fprintf(stream, "class %.15g", changes->worst[i].value);
-        else
-            fputs("the foreground", stream);
-        fprintf(stream, " lost %.3g%%", 100 * changes->worst[i].share);
-    }
-    if (changes->too_many_classes)
-        fputs("; more classes lost pixels than can be named", stream);
-    else if (changes->heavy_losses > MOST_NAMED_LOSSES)
-        fprintf(stream, ", and %d more lost over 10%%", changes->heavy_losses - MOST_NAMED_LOSSES);
-}
-
 static void print_plain(const job *self, size_t index, FILE *stream) {
     print_on_one_line(stream, self->file->path);
     if (self->is_batch) fprintf(stream, "[%zu]", index);
     fputs(": ", stream);
-    (self->asked->cleaning ? print_changes : print_count)(self->asked, &self->images[index],
-                                                          stream);
+    self->asked->operation->describe(self->asked, &self->images[index], stream);
     fputc('\n', stream);
 }
 

@@ -1,6 +1,4 @@
 // A whole run of an image command: check everything first, then work through the files.
-#include "images/run.h"
-
 #include "images/budget.h"
 #include "images/compute.h"
 #include "images/console.h"
@@ -46,17 +44,15 @@ static int process(skerry_context *context, settings *asked, const input_list *i
 
 int run_image_command(settings asked) {
     if (asked.output || asked.preview || asked.stats) guard_staged_files();
-    skerry_context *context;
-    if (skerry_context_create(&context)) {
-        report("%s", skerry_error_message());
-        return EXIT_WORK_FAILED;
-    }
-    int status = EXIT_WORK_FAILED;
-    if (try_settings(context, &asked)) {
+    skerry_context *context = NULL;
+    int status = conclude(skerry_context_create(&context));
+    if (!status) status = conclude(try_settings(context, &asked));
+    if (!status) {
         input_list inputs = list_inputs(&asked);
         const bool found = inputs.count && pair_intensities(&asked, &inputs);
         if (found) check_layout_applies(&asked, &inputs);
-        if (found && plan_outputs(&asked, &inputs)) status = process(context, &asked, &inputs);
+        const bool planned = found && plan_outputs(&asked, &inputs);
+        status = planned ? process(context, &asked, &inputs) : EXIT_WORK_FAILED;
         free_inputs(&inputs);
     }
     skerry_context_destroy(context);

@@ -11,9 +11,9 @@ const option_row output_options[] = {
     {"output", "PATH", "the file to write, or for several inputs a folder", SETTING(output),
      &path_value, .letter = 'o'},
     {"format", "EXT", "in a folder: npy, png, tif, nii, nii.gz or raw", SETTING(format),
-     &format_value, .needs = "output"},
+     &format_value, .needs = "--output"},
     {"overwrite", NULL, "also replace files that Skerry did not write, or cannot know as its own",
-     SETTING(overwrite), .needs = "output preview stats"},
+     SETTING(overwrite), .needs = "--output or --preview or --stats"},
     {0}};
 
 const option_row filter_options[] = {{"min-size", "N", "drop components of fewer than N pixels",
@@ -27,7 +27,7 @@ const option_row foreground_options[] = {
      ALL_SETTINGS, &threshold_value},
     {"binary", NULL, "all values but the background count as one", SETTING(binary)},
     {"by-value", NULL, "equal values connect, also fractions (default for whole numbers)",
-     SETTING(by_value), .excludes = "binary threshold invert"},
+     SETTING(by_value), .excludes = "--binary or --threshold or --invert"},
     {"invert", NULL, "swap foreground and background", SETTING(labelling.invert)},
     {"background", "V|none",
      "the background's value (default 0), or a colour: white, black, #rrggbb or r,g,b",
@@ -40,7 +40,7 @@ const option_row foreground_options[] = {
 
 const option_row reading_options[] = {
     {"slices", NULL, "treat each page or slice as an image of its own", SETTING(slices),
-     .excludes = "ndim"},
+     .excludes = "--ndim"},
     {"ndim", "N", "the last N axes make one image; earlier ones index a batch",
      SETTING(reading.image_axes), &axes_value},
     {"channel", "C", "a number from 0, or red, green, blue, alpha or index",
@@ -62,8 +62,8 @@ const option_row running_options[] = {
     {"quiet", NULL, "print only errors and what was asked for", SETTING(quiet), .letter = 'q'},
     {0}};
 
-settings parse_settings(int argc, char **argv) {
-    settings asked = {.reading = {.channel_option = "--channel"},
+settings parse_settings(const struct image_operation *operation, int argc, char **argv) {
+    settings asked = {operation, .reading = {.channel_option = "--channel"},
                       .labelling.execution.device = "auto"};
     const int first = parse_options(argc, argv, &asked);
     asked.arguments = argv + first;

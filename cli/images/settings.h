@@ -10,7 +10,7 @@ typedef struct {
 } colour_choice;
 
 typedef struct {
-    bool cleaning;
+    const struct image_operation *operation;
     char **arguments; // files and folders
     int argument_count;
     const char *file_list;
@@ -42,7 +42,10 @@ extern const option_row output_options[], filter_options[], foreground_options[]
     "An input is a folder, or a PNG, TIFF, JPEG, PNM, NIfTI, NPY or headerless file."
 
 // Exits on wrong usage.
-settings parse_settings(int argc, char **argv);
+settings parse_settings(const struct image_operation *operation, int argc, char **argv);
+
+// Does all that the settings ask, and returns the exit status.
+int run_image_command(settings asked);
 
 bool table_is_on_standard_output(const settings *asked);
 bool has_threshold(const settings *asked);

@@ -25,14 +25,6 @@ static bool parse_threshold(const char *text, void *field) {
     return asked->otsu || parse_scalar(text, &asked->labelling.threshold);
 }
 
-static bool parse_pixels(const char *text, void *field) {
-    return parse_count(text, 0, INT64_MAX, field);
-}
-
-static bool parse_axes(const char *text, void *field) {
-    return parse_small_count(text, 1, 3, field);
-}
-
 static bool parse_shape(const char *text, void *field) { return parse_raw_shape(text, field); }
 
 static bool parse_any_type(const char *text, void *field) {
@@ -54,7 +46,7 @@ static bool parse_channel(const char *text, void *field) {
         if (*text && !strncasecmp(text, named[i].name, strlen(text))) return true;
     }
     choice->kind = CHANNEL_NUMBER;
-    return parse_small_count(text, 0, INT32_MAX, &choice->number);
+    return parse_count(text, 0, INT32_MAX, &choice->number);
 }
 
 static bool parse_format(const char *text, void *field) {
@@ -69,7 +61,7 @@ static bool parse_format(const char *text, void *field) {
 static bool parse_connectivity(const char *text, void *field) {
     int32_t *connectivity = field;
     const uint32_t valid = 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6 | 1 << 8 | 1 << 18 | 1 << 26;
-    return parse_small_count(text, 1, 26, connectivity) && valid >> *connectivity & 1;
+    return parse_count(text, 1, 26, connectivity) && valid >> *connectivity & 1;
 }
 
 static bool parse_label_type(const char *text, void *field) {
@@ -143,10 +135,10 @@ const value_kind background_value = {
     "none white black"};
 const value_kind spacing_value = {parse_spacing,
                                   "one positive number, or one for each axis, as in 2,0.5,0.5"};
-const value_kind pixels_value = {parse_pixels, "a number of pixels"};
+const value_kind pixels_value = {.expected = "a number of pixels", .most = INT64_MAX};
 const value_kind connectivity_value = {parse_connectivity,
                                        "4 or 8 in 2D, 6, 18 or 26 in 3D, or 1, 2 or 3"};
-const value_kind axes_value = {parse_axes, "1, 2 or 3"};
+const value_kind axes_value = {.expected = "1, 2 or 3", .least = 1, 3};
 const value_kind wrap_value = {parse_wrap, "axes from 0 to 2, as in 0,1"};
 const value_kind channel_value = {parse_channel,
                                   "a number from 0, or red, green, blue, alpha or index",
