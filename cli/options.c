@@ -63,6 +63,7 @@ bool store_option(const option_row *row, const char *text, void *settings) {
     const value_kind *kind = row->kind;
     if (!kind) return *(bool *)field = true;
     if (kind->parse) return kind->parse(text, field);
+    if (!text) return false;
     return kind->words ? parse_word(text, kind->words, field)
                        : parse_count(text, kind->least, kind->most, field);
 }

@@ -206,10 +206,20 @@ static bool compare_masks(skerry_context *context, const settings *asked, job_im
     return done;
 }
 
+// No-data is put back on writing, so a hole of it does not count as filled.
+static void unfill_no_data(const job_image *image, bool as_mask) {
+    const size_t size = skerry_type_size(image->output.type);
+    for (int64_t i = 0, pixels = image_pixels(image); i < pixels; i++)
+        if (image->hidden[i] == HIDDEN_NO_DATA)
+            set_bits_at(image->output.data, size, i,
+                        as_mask ? 0 : bits_at(image->input.data, size, i));
+}
+
 bool compare_cleaned(skerry_context *context, const settings *asked, job_image *image,
                      int threads) {
     image->changes = (image_changes){0};
+    if (image->hidden && asked->fill_holes) unfill_no_data(image, !is_by_value(asked));
     if (!is_by_value(asked)) return compare_masks(context, asked, image, threads);
-    compare_classes(image, scalar_value(foreground_rule(asked, image, threads).background));
+    compare_classes(image, scalar_value(image->background));
     return true;
 }

@@ -8,6 +8,7 @@
 #include "sizes.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <sys/param.h>
 
 // The library's sums for one component, and those for its moments and intensities.
@@ -74,10 +75,7 @@ bool prepare_table(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
     for (job_image *image = self->images; image < self->images + self->image_count; image++) {
         // Without a table, images of any spacing can share a call.
-        const bool overridden = asked->spacing_count || !asked->stats;
-        for (int axis = 0; overridden && axis < image->input.ndim; axis++)
-            image->spacing[axis] = asked->spacing[asked->spacing_count > 1 ? axis : 0];
-        if (overridden) image->unit = NULL;
+        if (!asked->stats) memset(image->spacing, 0, sizeof image->spacing);
         self->columns |= calibration_columns(image->voxel_mm3 > 0, image->unit);
     }
     // Under --memory, a table that might not fit is made in slabs.

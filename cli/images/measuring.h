@@ -3,6 +3,6 @@
 
 #include "images/job.h"
 
-// Chooses the spacing and the columns, and claims memory for the rows. `jobs_at_once` is how many
+// Chooses the columns, and claims memory for the rows. `jobs_at_once` is how many
 // tables may be in memory together.
 bool prepare_table(job *self, int jobs_at_once, int threads);

@@ -128,6 +128,15 @@ def test_the_changes_are_those_between_the_files(skerry, options):
         assert line.endswith(f"; class 9 lost {100 * removed[image == 9].mean():.3g}%")
 
 
+@pytest.mark.parametrize("options", [[], ["--threshold", 0]])
+def test_no_data_does_not_count_as_filled(skerry, options):
+    image = np.ones((5, 9), np.uint8)
+    image[2, 2], image[2, 5:7] = 0, 255
+    tifffile.imwrite("in.tif", image, extratags=[(42113, "s", 0, "255")])
+    done = skerry("clean", "in.tif", "-o", "out.tif", "--fill-holes", *options)
+    assert "in.tif: removed 0 pixels and filled 1\n" in done.stderr
+
+
 def test_many_losses_are_summed_up(skerry):
     (line,) = changes(skerry, np.arange(21), "--min-size", 2)
     assert line.endswith("lost 100%, and 8 more lost over 10%")

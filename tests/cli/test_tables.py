@@ -111,6 +111,14 @@ def test_calibrated_files_are_measured_in_their_unit(skerry, options):
     assert "unit" not in columns
 
 
+@pytest.mark.parametrize(("unit", "cell"), [("micron", "um"), ('=1,"x"', '\'=1,"x"')])
+def test_a_files_own_unit_stays_text(skerry, unit, cell):
+    options = {"imagej": True, "resolution": (2, 4), "metadata": {"unit": unit}}
+    tifffile.imwrite("in.tif", np.ones((4, 4), np.uint8), **options)
+    columns = table(skerry, "in.tif")
+    assert (columns["unit"], columns["area"]) == ([cell], ["2"])
+
+
 def test_an_empty_image_gives_the_header(skerry):
     np.save("in.npy", np.zeros((0, 3), bool))
     assert skerry("label", "in.npy", "--stats", "-").stdout == (
