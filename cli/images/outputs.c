@@ -60,17 +60,25 @@ static void name_outputs(const settings *asked, input_list *inputs, bool preview
     }
 }
 
+// As in `-o *.png` with two files. Arrays carry no mark, so that a second run would be refused too.
+static bool output_may_be_an_input(const settings *asked, const input_file *first) {
+    const file_format format = first->output_format;
+    return asked->output_precedes_input && format == format_of_name(first->path, NULL) &&
+           format != FORMAT_NPY && format != FORMAT_RAW;
+}
+
 // The user has not seen the names in a folder. And with its own name left out, an option takes the
 // first of the files that the shell's * gives.
 static void protect_foreign_files(const settings *asked, const input_list *inputs) {
-    const bool in_folder = asked->output && names_folder(inputs, asked->output);
+    const bool unintended = asked->output && (names_folder(inputs, asked->output) ||
+                                              output_may_be_an_input(asked, inputs->files));
     const char *foreign = NULL;
     if (asked->stats && !table_is_on_standard_output(asked) &&
         is_foreign_text(asked->stats, ".csv", "file,"))
         foreign = asked->stats;
     for (const input_file *file = inputs->files; !foreign && file < inputs->files + inputs->count;
          file++) {
-        if (in_folder && is_foreign_image(file->output)) foreign = file->output;
+        if (unintended && is_foreign_image(file->output)) foreign = file->output;
         if (file->preview && is_foreign_image(file->preview)) foreign = file->preview;
     }
     if (foreign)

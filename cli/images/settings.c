@@ -65,6 +65,9 @@ const option_row running_options[] = {
 settings parse_settings(const struct image_operation *operation, int argc, char **argv) {
     settings asked = {operation, .reading = {.channel_option = "--channel"},
                       .labelling.execution.device = "auto"};
+    for (int i = 1; i + 2 < argc; i++) // before getopt reorders them
+        if (!strcmp(argv[i], "-o") || !strcmp(argv[i], "--output"))
+            asked.output_precedes_input = *argv[i + 2] != '-';
     const int first = parse_options(argc, argv, &asked);
     asked.arguments = argv + first;
     asked.argument_count = argc - first;

@@ -15,6 +15,7 @@ typedef struct {
     int argument_count;
     const char *file_list;
     const char *output, *preview, *stats, *intensity;
+    bool output_precedes_input;
     file_format format;     // FORMAT_UNKNOWN unless --format names one
     skerry_type label_type; // 0 unless --label-type names one
     bool overwrite, json, quiet, otsu, moments;

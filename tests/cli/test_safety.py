@@ -100,7 +100,9 @@ def test_arrays_in_a_folder_always_need_overwrite(skerry, mask):
     assert "the input" in skerry.error("in.npy", "-o", "./", "--overwrite", status=2)
 
 
-@pytest.mark.parametrize(("option", "victim"), [("--preview", "a.png"), ("--stats", "a.001")])
+@pytest.mark.parametrize(
+    ("option", "victim"), [("--preview", "a.png"), ("-o", "a.png"), ("--stats", "a.001")]
+)
 def test_an_option_without_its_name_takes_no_image(skerry, mask, option, victim):
     Image.fromarray(mask).save(victim, "PNG")
     Image.fromarray(mask).save("b.png")
