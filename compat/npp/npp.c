@@ -1,10 +1,9 @@
-// NPP's labelling functions, over Skerry's public API. Scratch comes from a context for each
-// thread, so the buffers that NPP asks its callers for go unused.
-#include "npp_types.h"
+// NPP's labelling functions, over Skerry's public API. Scratch comes from Skerry's pool, so
+// the buffers that NPP asks its callers for go unused.
+#include "current_stream.h"
 
+#include <limits.h>
 #include <pthread.h>
-
-enum { TOKEN_BUFFER_BYTES = 256 };
 
 static pthread_key_t context_key;
 static int key_error;
@@ -86,10 +85,13 @@ static NppStatus label(const operand *images, const operand *labels, NppiNorm no
     return translate(status);
 }
 
-static NppStatus compress(const operand *labels, int64_t *counts, uint32_t *counts32,
-                          const NppStreamContext *where) {
-    const skerry_compress_options options = {
-        .execution.stream = where->stream, .ndim = 2, .counts32 = counts32, .by_first_pixel = true};
+// NPP takes each value for the index of a pixel, and numbers the values in rising order.
+static NppStatus compress(const operand *labels, bool as_indices, int64_t *counts,
+                          uint32_t *counts32, const NppStreamContext *where) {
+    const skerry_compress_options options = {.execution.stream = where->stream,
+                                             .ndim = 2,
+                                             .counts32 = counts32,
+                                             .by_first_pixel = as_indices};
     skerry_context *context;
     skerry_status status = thread_context(&context);
     if (!status)
@@ -118,76 +120,92 @@ static NppStatus label_batch(const NppiImageDescriptor *sources, skerry_type typ
     return status ? status : label(&images, &labels, norm, where);
 }
 
-// Defines an exported function, with the prototype that NPP's header would give it.
-#define EXPORT(name, parameters)                                                                   \
-    SKERRY_API NppStatus name parameters;                                                          \
-    NppStatus name parameters
-
-#define LABEL_BATCH(name, type, kind)                                                              \
-    EXPORT(name, (const NppiImageDescriptor *sources, NppiImageDescriptor *targets, int count,     \
-                  NppiSize size, NppiNorm norm, NppStreamContext where)) {                         \
-        return label_batch(sources, type, targets, count, size, kind, norm, &where);               \
-    }
-
-#define LABEL_FUNCTIONS(types, type)                                                               \
-    EXPORT(nppiLabelMarkersUF_##types##_C1R_Ctx,                                                   \
-           (void *source, int source_step, uint32_t *target, int target_step, NppiSize size,       \
-            NppiNorm norm, uint8_t *buffer, NppStreamContext where)) {                             \
-        return label_image(source, source_step, type, target, target_step, size, norm, buffer,     \
-                           &where);                                                                \
-    }                                                                                              \
-    LABEL_BATCH(nppiLabelMarkersUFBatch_##types##_C1R_Ctx, type, SKERRY_DESCRIBED_ALIKE)           \
-    LABEL_BATCH(nppiLabelMarkersUFBatch_##types##_C1R_Advanced_Ctx, type, SKERRY_DESCRIBED)
-
-LABEL_FUNCTIONS(8u32u, SKERRY_UINT8)
-LABEL_FUNCTIONS(16u32u, SKERRY_UINT16)
-LABEL_FUNCTIONS(32u, SKERRY_UINT32)
-
-static NppStatus buffer_size(NppiSize size, int *bytes) {
-    const NppStatus status = check_size(bytes, size);
-    if (!status) *bytes = TOKEN_BUFFER_BYTES;
-    return status;
-}
-
-EXPORT(nppiLabelMarkersUFGetBufferSize_32u_C1R, (NppiSize size, int *bytes)) {
-    return buffer_size(size, bytes);
-}
-
-EXPORT(nppiCompressMarkerLabelsGetBufferSize_32u_C1R, (int pixels, int *bytes)) {
-    return buffer_size((NppiSize){pixels, 1}, bytes);
-}
-
-// The first region has the label 0, which compressing keeps and does not count.
-EXPORT(nppiCompressMarkerLabelsUF_32u_C1IR_Ctx,
-       (uint32_t * data, int step, NppiSize size, int pixels, int *regions, uint8_t *buffer,
-        NppStreamContext where)) {
+// The label 0 is kept, and Skerry does not count it.
+static NppStatus compress_image(uint32_t *data, int step, NppiSize size, int pixels, int *regions,
+                                const void *buffer, const NppStreamContext *where) {
     (void)pixels;
     operand labels;
     int64_t count = 0;
-    NppStatus status = regions && buffer ? describe_labels(&labels, data, step, size, &where)
+    NppStatus status = regions && buffer ? describe_labels(&labels, data, step, size, where)
                                          : NPP_NULL_POINTER_ERROR;
-    if (!status) status = compress(&labels, &count, NULL, &where);
+    if (!status) status = compress(&labels, true, &count, NULL, where);
+    if (!status && count < 0) status = compress(&labels, false, &count, NULL, where);
     if (!status) *regions = (int)count + 1;
     return status;
 }
 
 // Unlike the single form, these report the highest label, which is one less.
 static NppStatus compress_batch(NppiImageDescriptor *list, const void *buffers, uint32_t *regions,
-                                int count, NppiSize size, skerry_indirection kind,
+                                int count, NppiSize size, int buffer_bytes, skerry_indirection kind,
                                 const NppStreamContext *where) {
+    (void)buffer_bytes;
     operand labels;
     const NppStatus status =
         regions && buffers ? describe_batch(&labels, list, count, SKERRY_UINT32, size, kind, where)
                            : NPP_NULL_POINTER_ERROR;
-    return status ? status : compress(&labels, NULL, regions, where);
+    return status ? status : compress(&labels, true, NULL, regions, where);
 }
 
-#define COMPRESS_BATCH(name, kind)                                                                 \
-    EXPORT(name, (NppiImageDescriptor * list, void *buffers, uint32_t *regions, int count,         \
-                  NppiSize size, int buffer_bytes, NppStreamContext where)) {                      \
-        (void)buffer_bytes;                                                                        \
-        return compress_batch(list, buffers, regions, count, size, kind, &where);                  \
+// Defines an exported function, with the prototype that NPP's header would give it.
+#define EXPORT(name, ...)                                                                          \
+    SKERRY_API NppStatus name(__VA_ARGS__);                                                        \
+    NppStatus name(__VA_ARGS__)
+
+// Defines a function with and without _Ctx. Its parameters come last. `call` does the work in
+// `where`, and `data` is a parameter that points into the GPU's memory.
+#define BOTH_FORMS(name, call, data, ...)                                                          \
+    EXPORT(name##_Ctx, __VA_ARGS__, NppStreamContext where) { return call; }                       \
+    EXPORT(name, __VA_ARGS__) {                                                                    \
+        NppStreamContext where;                                                                    \
+        const NppStatus status = skerry_npp_current_stream(data, &where);                          \
+        return status ? status : (call);                                                           \
     }
 
-COMPRESS_BATCH(nppiCompressMarkerLabelsUFBatch_32u_C1IR_Ctx, SKERRY_DESCRIBED_ALIKE)
-COMPRESS_BATCH(nppiCompressMarkerLabelsUFBatch_32u_C1IR_Advanced_Ctx, SKERRY_DESCRIBED)
+#define LABEL_BATCH(name, type, kind)                                                              \
+    BOTH_FORMS(name, label_batch(sources, type, targets, count, size, kind, norm, &where),         \
+               targets, const NppiImageDescriptor *sources, NppiImageDescriptor *targets,          \
+               int count, NppiSize size, NppiNorm norm)
+
+#define LABEL_FUNCTIONS(types, type)                                                               \
+    BOTH_FORMS(                                                                                    \
+        nppiLabelMarkersUF_##types##_C1R,                                                          \
+        label_image(source, source_step, type, target, target_step, size, norm, buffer, &where),   \
+        target, void *source, int source_step, uint32_t *target, int target_step, NppiSize size,   \
+        NppiNorm norm, uint8_t *buffer)                                                            \
+    LABEL_BATCH(nppiLabelMarkersUFBatch_##types##_C1R, type, SKERRY_DESCRIBED_ALIKE)               \
+    LABEL_BATCH(nppiLabelMarkersUFBatch_##types##_C1R_Advanced, type, SKERRY_DESCRIBED)
+
+#define COMPRESS_BATCH(name, kind)                                                                 \
+    BOTH_FORMS(name,                                                                               \
+               compress_batch(list, buffers, regions, count, size, buffer_bytes, kind, &where),    \
+               list, NppiImageDescriptor *list, void *buffers, uint32_t *regions, int count,       \
+               NppiSize size, int buffer_bytes)
+
+LABEL_FUNCTIONS(8u32u, SKERRY_UINT8)
+LABEL_FUNCTIONS(16u32u, SKERRY_UINT16)
+LABEL_FUNCTIONS(32u, SKERRY_UINT32)
+
+BOTH_FORMS(nppiCompressMarkerLabelsUF_32u_C1IR,
+           compress_image(data, step, size, pixels, regions, buffer, &where), data, uint32_t *data,
+           int step, NppiSize size, int pixels, int *regions, uint8_t *buffer)
+COMPRESS_BATCH(nppiCompressMarkerLabelsUFBatch_32u_C1IR, SKERRY_DESCRIBED_ALIKE)
+COMPRESS_BATCH(nppiCompressMarkerLabelsUFBatch_32u_C1IR_Advanced, SKERRY_DESCRIBED)
+
+// The sizes are those that NPP 12 and 13 give, because a program may hand the same buffer to a
+// function of NPP's own, or use it itself.
+static NppStatus report_size(NppiSize size, uint64_t needed, int *bytes) {
+    const NppStatus status = check_size(bytes, size);
+    if (!status) *bytes = needed < INT_MAX ? (int)needed : INT_MAX;
+    return status;
+}
+
+EXPORT(nppiLabelMarkersUFGetBufferSize_32u_C1R, NppiSize size, int *bytes) {
+    return report_size(size, 4 * (uint64_t)size.width * (uint64_t)size.height + 8, bytes);
+}
+
+EXPORT(nppiCompressMarkerLabelsGetBufferSize_32u_C1R, int pixels, int *bytes) {
+    enum { PART_PIXELS = 1 << 26, BYTES_A_PART = 1 << 16 };
+    const uint64_t parts = ((uint64_t)pixels + PART_PIXELS - 1) / PART_PIXELS;
+    return report_size((NppiSize){pixels, 1}, 8 * (uint64_t)pixels + BYTES_A_PART * parts + 20,
+                       bytes);
+}

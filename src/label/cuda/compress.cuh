@@ -3,6 +3,9 @@
 // A pixel is a candidate if it differs from its left neighbour and those above. Each image gets a
 // hash table of at least 1.5 slots for each candidate, which holds each value and the least pixel
 // that has it. Those pixels are then ranked like roots.
+//
+// Under `by_first_pixel`, a value is the index of a pixel. Candidates then mark the pixels that
+// they name, which needs no table, and the labels follow the order of the values.
 #pragma once
 
 #include "label/cuda/groups.cuh"
@@ -35,23 +38,24 @@ SK_INLINE dictionary dictionary_of(const tile *t, sk_id image) {
 
 SK_INLINE uint64_t used_slots(const sk_job *job) { return slots_for(job, all_candidates(job)); }
 
-// Keeps the pixels of this thread's word whose value is their own index in the image.
-SK_INLINE uint32_t own_names(const tile *t, row r, uint32_t pixels) {
-    const int64_t first = segment_x(t) + 32 * own_place(t);
-    const uint64_t index = ((uint64_t)r.z * t->stack->height + r.y) * row_width(t, r) + first;
-    for (uint32_t rest = pixels; rest; rest &= rest - 1) {
-        const uint32_t x = lowest_bit_index(rest);
-        if (input_at(t, r, first + x) != index + x) pixels ^= 1u << x;
-    }
-    return pixels;
+// The pixel of r's image that has this index. Past the image, it is the one after the job's last.
+SK_INLINE sk_id named_pixel(const tile *t, row r, uint64_t index, sk_id width) {
+    if (index >= (uint64_t)width * (uint64_t)(t->stack->depth * t->stack->height))
+        return (sk_id)t->job->ids;
+    const sk_id line = (sk_id)index / width;
+    return image_id(t, r.image) + line * (sk_id)t->tiling->row_ids.value + (sk_id)index % width;
 }
 
-// The label of the pixel that `index` names. One outside the image is taken to name its last row.
-SK_INLINE sk_id label_of_pixel(const tile *t, row r, sk_id index, sk_id width, sk_id roots_before) {
-    const sk_id line = SK_MIN(index / width, (sk_id)(t->stack->depth * t->stack->height) - 1);
-    const sk_id pixel =
-        image_id(t, r.image) + line * (sk_id)t->tiling->row_ids.value + index % width;
-    return rank_of(&t->job->roots, pixel) + 1 - roots_before;
+// A stale load can only show a pixel as unmarked.
+SK_INLINE void mark_named_pixels(const tile *t, row r, uint32_t candidates) {
+    const int64_t first = segment_x(t) + 32 * own_place(t);
+    const sk_id width = (sk_id)row_width(t, r);
+    uint32_t *bits = t->job->roots.bits;
+    for (uint32_t rest = candidates; rest; rest &= rest - 1) {
+        const sk_id pixel =
+            named_pixel(t, r, input_at(t, r, first + lowest_bit_index(rest)), width);
+        if (!is_marked(bits, pixel)) atomic_or(bits + pixel / 32, 1u << pixel % 32);
+    }
 }
 
 // The pixel at a place in the tile, where each thread has 32.
@@ -92,10 +96,7 @@ SK_INLINE void mark_candidates(const sk_job *job) {
     const share own = begin_share(&t);
     uint32_t *marks = shared_tile()->marks;
     marks[thread_index()] = 0;
-    if (block_index() == 0 && thread_index() == 0) {
-        if (!job->by_first_pixel) prepare_ranks(job, &job->candidates);
-        prepare_ranks(job, &job->roots);
-    }
+    if (grid_thread() == 0 && !job->by_first_pixel) prepare_ranks(job, &job->candidates);
     for (uint32_t slot = thread_index(); slot < SK_SIFTING_SLOTS; slot += THREADS)
         ((uint32_t *)shared_runs())[slot] = ~0u;
     const packed masks = masks_of(&t, own.r, own.r.y, true);
@@ -105,20 +106,21 @@ SK_INLINE void mark_candidates(const sk_job *job) {
          sk_first_pixels(segment_width(&t, own.r) - 32 * (int32_t)own_place(&t))) >>
             1;
     uint32_t candidates = value_starts(&masks, own_place(&t)) & (own.r.y ? ~seen_above : ~0u);
+    if (job->by_first_pixel) {
+        mark_named_pixels(&t, own.r, candidates);
+        return;
+    }
     enum { FEW = 3, NEARLY_ALL = 24 };
     const uint32_t count = count_bits(candidates);
     // The places of a folded tile are not in C order.
     const bool sifts = block_barrier_any(count > FEW && count < NEARLY_ALL) &&
                        !(is_folded(&t) && t.tiling->rows > 1);
-    if (job->by_first_pixel)
-        candidates = own_names(&t, own.r, candidates);
-    else if (sifts)
-        candidates = sift_candidates(&t, own.r, candidates);
+    if (sifts) candidates = sift_candidates(&t, own.r, candidates);
     const uint32_t mark = own_line(&t) * line_marks(&t) + 32 * own_place(&t);
     const uint64_t shifted = (uint64_t)candidates << mark % 32;
     if ((uint32_t)shifted) atomic_or(&marks[mark / 32], (uint32_t)shifted);
     if (shifted >> 32) atomic_or(&marks[mark / 32 + 1], (uint32_t)(shifted >> 32));
-    store_marks(&t, &own, job->by_first_pixel ? job->roots.bits : job->candidates.bits, NULL);
+    store_marks(&t, &own, job->candidates.bits, NULL);
 }
 
 SK_INLINE sk_id *first_at(const sk_job *job, uint64_t slot) {
@@ -137,7 +139,8 @@ SK_INLINE uint64_t value_at(const sk_job *job, uint64_t slot, uint64_t value, bo
 
 // The value 0 marks a free slot.
 SK_INLINE void clear_dictionaries(const sk_job *job) {
-    const uint64_t slots = used_slots(job);
+    const uint64_t slots = job->by_first_pixel ? 0 : used_slots(job);
+    if (grid_thread() == 0) prepare_ranks(job, &job->roots);
     FOR_GRID(slot, slots) {
         job->values[slot] = job->firsts ? 0 : (sk_u64)SK_NO_ID << 32;
         if (job->firsts) *first_at(job, slot) = SK_NO_ID;
@@ -145,10 +148,11 @@ SK_INLINE void clear_dictionaries(const sk_job *job) {
     FOR_GRID(word, job->ids / 32) job->roots.bits[word] = 0;
 }
 
+enum { JUMPS = 64 };
+
 // Labels are mostly small numbers, which then have the slot of that number. Those fill whole
 // stretches of the table, so later probes jump, until only a step by one is sure to end the search.
 SK_INLINE uint64_t next_probe(uint64_t value, uint64_t slots, uint64_t probe, uint64_t at) {
-    enum { JUMPS = 64 };
     if (!probe && value < slots) return value;
     return probe < JUMPS    ? sk_hash_slot(value + probe * 0x632be59bd9b4e019, slots)
            : at + 1 < slots ? at + 1
@@ -156,14 +160,16 @@ SK_INLINE uint64_t next_probe(uint64_t value, uint64_t slots, uint64_t probe, ui
 }
 
 // The slot of a value. With `insert`, a free one is claimed for it if need be. A stale load can
-// only show a slot as free, which the swap then corrects.
+// only show a slot as free, which the swap then corrects. If the input has changed since its
+// candidates were counted, the table may be full, and the result is then any slot of it.
 SK_INLINE uint64_t find_slot(const sk_job *job, const dictionary *values, sk_u64 value,
                              bool insert) {
     NO_UNROLL
     for (uint64_t probe = 0, at = 0;; probe++) {
         at = next_probe(value, values->slots, probe, at);
         const uint64_t held = value_at(job, values->first_slot + at, value, insert);
-        if (held == value || !held) return values->first_slot + at;
+        if (held == value || !held || probe >= JUMPS + values->slots)
+            return values->first_slot + at;
     }
 }
 
@@ -220,7 +226,9 @@ SK_INLINE glossary glossary_of(const tile *t, row r) {
 
 SK_INLINE sk_id look_up(const tile *t, const glossary *image, uint64_t value) {
     if (t->job->by_first_pixel)
-        return label_of_pixel(t, image->r, (sk_id)value, image->width, image->roots_before);
+        return rank_of(&t->job->roots, named_pixel(t, image->r, value, image->width)) + 1 -
+               image->roots_before;
+    if (!image->values.slots) return 0; // the input has changed
     return *first_at(t->job, find_slot(t->job, &image->values, value, false));
 }
 
@@ -276,7 +284,20 @@ SK_INLINE void compress_segment(const tile *t, row r, reader in) {
     }
 }
 
+SK_INLINE void write_no_counts(const sk_job *job) {
+    FOR_GRID(image, job->images) {
+        if (job->counts) job->counts[image] = -1;
+        if (job->counts32) job->counts32[image] = ~0u;
+        if (job->posted_counts) job->posted_counts[image] = -1;
+    }
+}
+
+// A value that names no pixel would be merged with others, so nothing is painted then.
 SK_INLINE void paint_compressed(const sk_job *job) {
+    if (job->by_first_pixel && is_marked(job->roots.bits, (sk_id)job->ids)) {
+        write_no_counts(job);
+        return;
+    }
     const tile t = find_tile(job, block_index(), GENERAL);
     const row r = own_row(&t);
     reader in = make_reader(&t, r);

@@ -58,6 +58,7 @@ static skerry_status find_firsts(pipeline *p) {
     sk_job *job = &p->layout.job;
     while (job->insert_shift < 5 && job->ids >> job->insert_shift > ENOUGH_THREADS)
         job->insert_shift++;
+    if (job->by_first_pixel) SK_TRY(launch_words(p, KERNEL_clear_dictionaries));
     SK_TRY(launch_tiles(p, KERNEL_mark_candidates));
     if (job->by_first_pixel) return SKERRY_OK;
     SK_TRY(rank(p, p->layout.job.candidates));
