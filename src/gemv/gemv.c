@@ -2,6 +2,7 @@
 #include "core/array.h"
 #include "core/context.h"
 #include "core/cut.h"
+#include "core/interrupt.h"
 #include "core/status.h"
 #include "device/launch.h"
 #include "gemv/check.h"
@@ -190,11 +191,9 @@ static bool all_suit_strips(const skerry_array *matrices, size_t count, int thre
     return true;
 }
 
-skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
-                          const skerry_array *vectors, const skerry_array *results, size_t count,
-                          const skerry_schedule_options *options) {
-    SK_TRY(sk_check_schedule(context, &options));
-    SK_TRY(sk_check_products(matrices, vectors, results, count));
+static skerry_status multiply(skerry_context *context, const skerry_array *matrices,
+                              const skerry_array *vectors, const skerry_array *results,
+                              size_t count, const skerry_schedule_options *options) {
     double bytes = 0;
     bool on_host = true;
     for (size_t i = 0; i < count; i++) {
@@ -212,6 +211,17 @@ skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
         sk_product product = describe(&matrices[i], &vectors[i], &results[i], false);
         product.by_column = runs_by_column(&matrices[i]);
         SK_TRY(sk_multiply_on_host(context, product, threads));
+        if (bytes > SK_UNINTERRUPTED_BYTES) SK_TRY(sk_check_interrupt());
     }
     return SKERRY_OK;
+}
+
+skerry_status skerry_gemv(skerry_context *context, const skerry_array *matrices,
+                          const skerry_array *vectors, const skerry_array *results, size_t count,
+                          const skerry_schedule_options *options) {
+    SK_TRY(sk_check_schedule(context, &options));
+    SK_TRY(sk_check_products(matrices, vectors, results, count));
+    sk_watch watch;
+    sk_watch_begin(&watch, &options->execution);
+    return sk_watch_end(&watch, multiply(context, matrices, vectors, results, count, options));
 }

@@ -3,7 +3,10 @@
 
 #include "core/array.h"
 #include "core/context.h"
+#include "core/interrupt.h"
+#include "core/scratch.h"
 #include "core/status.h"
+#include "schedule/schedule.h"
 
 enum { CACHE_LINE = 64 };
 
@@ -50,6 +53,7 @@ typedef struct {
 static void multiply_strip(void *argument, size_t index, int worker) {
     (void)worker;
     const strips *all = argument;
+    if (sk_check_interrupt()) return;
     sk_product p = all->whole;
     const int64_t first = p.columns / all->count * (int64_t)index;
     p.columns = (int64_t)index + 1 < all->count ? p.columns / all->count : p.columns - first;
@@ -78,11 +82,20 @@ static void add_partials(const strips *all) {
     all->loop(&p);
 }
 
+// One for each thread, or several if they would take too long to wait for after an interrupt.
+static int64_t count_strips(const sk_product *p, int threads) {
+    enum { LEAST_COLUMNS = 256 }; // to outweigh a further partial result
+    const int64_t bytes = p->rows * p->columns * p->size;
+    const int64_t short_ones = SK_MIN(bytes / SK_UNINTERRUPTED_BYTES, p->columns / LEAST_COLUMNS);
+    if (short_ones > threads) return short_ones / threads * threads;
+    const int64_t useful = SK_MIN(bytes / SK_LEAST_STRIP_BYTES, p->columns);
+    return SK_MIN(threads, useful);
+}
+
 skerry_status sk_multiply_on_host(skerry_context *context, sk_product p, int threads) {
     if (!p.rows) return SKERRY_OK;
     if (p.columns) turn_forwards(&p);
-    const int64_t useful = SK_MIN(p.rows * p.columns * p.size / SK_LEAST_STRIP_BYTES, p.columns);
-    strips all = {p, loops[context->isa][p.size == 8], SK_MIN(threads, useful)};
+    strips all = {p, loops[context->isa][p.size == 8], count_strips(&p, threads)};
     const bool packs = !p.by_column && p.columns > 1 && p.vector_stride != p.size;
     if (all.count < 2 && !packs) {
         all.loop(&p);
@@ -91,10 +104,12 @@ skerry_status sk_multiply_on_host(skerry_context *context, sk_product p, int thr
     all.count = SK_MAX(all.count, 1);
     if (all.count > 1) all.partial_bytes = SK_ROUND_UP(p.rows * p.size, CACHE_LINE);
     const size_t partials_end = all.count * all.partial_bytes;
-    SK_TRY(sk_scratch_reserve(&context->scratch, partials_end + (packs ? p.columns * p.size : 0)));
+    SK_TRY(sk_scratch_borrow(&context->scratch, partials_end + (packs ? p.columns * p.size : 0)));
     all.partials = context->scratch.data;
     if (packs) all.packed_vector = all.partials + partials_end;
     sk_pool_run(&context->pool, threads, all.count, multiply_strip, &all);
-    if (all.count > 1) add_partials(&all);
-    return SKERRY_OK;
+    const skerry_status status = sk_check_interrupt();
+    if (!status && all.count > 1) add_partials(&all);
+    sk_scratch_return(&context->scratch);
+    return status;
 }

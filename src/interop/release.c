@@ -1,5 +1,6 @@
 // Gives back what every layer keeps between calls.
 #include "core/scratch.h"
+#include "device/state.h"
 
 #include <malloc.h>
 
@@ -8,5 +9,5 @@ skerry_status skerry_release_memory(void) {
 #ifdef __GLIBC__
     malloc_trim(0); // its arenas keep freed pages for each thread
 #endif
-    return SKERRY_OK;
+    return sk_device_release_memory();
 }

@@ -7,6 +7,9 @@
 #define THREAD_BATCH_SECONDS 25e-6
 #define GPU_BATCH_SECONDS 60e-6
 
+// Short enough for a lone host thread to notice an interrupt soon.
+#define LONE_BATCH_SECONDS 5e-3
+
 static uint64_t to_word(sk_claim range) { return (uint64_t)range.first << 32 | range.end; }
 static sk_claim from_word(uint64_t word) { return (sk_claim){word >> 32, (uint32_t)word}; }
 
@@ -21,6 +24,8 @@ static double batch_seconds(const sk_run *run, const sk_group *group, double lef
     bool alone = group->width == 1;
     for (const sk_group *other = run->groups; other < run->groups + run->group_count; other++)
         alone &= other == group || !other->count;
+    if (alone && !group->moves && !group->location && !run->work->own_threads)
+        return LONE_BATCH_SECONDS;
     if (!group->moves && (alone || (group->location && run->work->kind != SK_USER_TASKS)))
         return INFINITY; // one launch
     if (group->location) return fmax(left / 4, GPU_BATCH_SECONDS);

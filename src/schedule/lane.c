@@ -1,6 +1,7 @@
 // A lane at work: it claims batches, stages their operands, runs them and records the outcome.
 #include "core/basics.h"
 #include "core/context.h"
+#include "core/interrupt.h"
 #include "device/pinned.h"
 #include "device/stream.h"
 #include "schedule/run.h"
@@ -104,6 +105,7 @@ static skerry_status drive_host(driver *self) {
     sk_slot *slot = self->lane->slots;
     const bool timed_singly = run->spans && !run->work->own_threads;
     while (!run->stopping) {
+        SK_TRY(sk_check_interrupt());
         const sk_claim claim = sk_claim_batch(run, self->group, 0);
         if (claim.first == claim.end) break;
         const uint32_t step = timed_singly ? 1 : claim.end - claim.first;
@@ -126,7 +128,7 @@ static skerry_status drive_gpu(driver *self, const sk_queue *queue) {
     sk_run *run = self->run;
     sk_slot *slot = &self->lane->slots[0], *earlier = &self->lane->slots[1];
     skerry_status status = SKERRY_OK;
-    while (!status && !run->stopping) {
+    while (!status && !run->stopping && !(status = sk_check_interrupt())) {
         const sk_claim claim =
             sk_claim_batch(run, self->group, earlier->busy ? earlier->predicted : 0);
         if (claim.first == claim.end && !earlier->busy) break;

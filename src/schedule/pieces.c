@@ -35,7 +35,7 @@ bool sk_needs_no_schedule(skerry_context *context, const skerry_schedule_options
     enum { WAKING_BYTES = 512 << 10, PLACING_BYTES = 2048 };
     if (!sk_host_may_do_all(options)) return false;
     if (bytes < WAKING_BYTES + (double)count * PLACING_BYTES) return true;
-    return sk_thread_count(context, &options->execution) == 1 &&
+    return bytes <= SK_UNINTERRUPTED_BYTES && sk_thread_count(context, &options->execution) == 1 &&
            !(is_automatic(options) && sk_gpus_in_use());
 }
 
@@ -46,7 +46,8 @@ skerry_status sk_choose_grain(const skerry_execution *execution, double total_by
         PIECES_FOR_THREADS = 128,
         PIECES_FOR_GPUS = 16,
         LEAST_BYTES = 128 << 10,
-        MOST_BYTES = 4 << 20
+        MOST_BYTES = 4 << 20,
+        MOST_PIECES = 1 << 19 // placing more would take long, and cannot be interrupted
     };
     sk_selection selection;
     SK_TRY(sk_parse_selection(execution->device, &selection));
@@ -57,7 +58,8 @@ skerry_status sk_choose_grain(const skerry_execution *execution, double total_by
         named |= gpu;
     }
     const int pieces = selection.automatic || selection.host ? PIECES_FOR_THREADS : PIECES_FOR_GPUS;
-    const int64_t bytes = (int64_t)fmin(fmax(total_bytes / pieces, LEAST_BYTES), MOST_BYTES);
+    const double usual = fmin(fmax(total_bytes / pieces, LEAST_BYTES), MOST_BYTES);
+    const int64_t bytes = (int64_t)fmax(usual, total_bytes / MOST_PIECES);
     *grain = (sk_grain){bytes / 4096 * 4096, named & ~repeated};
     return SKERRY_OK;
 }

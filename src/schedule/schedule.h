@@ -65,6 +65,9 @@ skerry_status sk_check_schedule(const skerry_context *context,
 skerry_status sk_schedule(skerry_context *context, const skerry_schedule_options *options,
                           const sk_work *work);
 
+// What a host thread may read between two checks for an interrupt.
+enum { SK_UNINTERRUPTED_BYTES = 128 << 20 };
+
 // Whether the options let a workload do all its work on the host, in its own way.
 bool sk_host_may_do_all(const skerry_schedule_options *options);
 

@@ -3,6 +3,7 @@
 
 #include "core/array.h"
 #include "core/basics.h"
+#include "core/scratch.h"
 #include "core/status.h"
 #include "device/pinned.h"
 #include "device/pointers.h"
@@ -212,6 +213,7 @@ skerry_status sk_staging_end(sk_staging *staging, skerry_status status) {
     status = complete_copies(staging, status);
     sk_pinned_return(&staging->pinned);
     sk_scratch_release(&staging->pageable);
+    if (staging->lists.size > SK_MOST_OWN_BYTES) sk_scratch_release(&staging->lists);
     return status;
 }
 

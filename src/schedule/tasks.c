@@ -1,5 +1,6 @@
 // A caller's own tasks as a workload.
 #include "core/array.h"
+#include "core/interrupt.h"
 #include "core/memory.h"
 #include "core/status.h"
 #include "device/selection.h"
@@ -31,6 +32,7 @@ static skerry_status run_batch(sk_batch *batch) {
                              .context = batch->context};
     // After a failure in any lane the call's outcome is settled, and no further task starts.
     for (size_t i = 0; i < batch->count && !list->failed; i++) {
+        SK_TRY(sk_check_interrupt());
         const skerry_task *task = &list->tasks[batch->pieces[i]];
         call.user = task->user;
         const int result = (queue ? task->device : task->host)(&call);
@@ -87,7 +89,9 @@ skerry_status skerry_run_tasks(skerry_context *context, const skerry_task *tasks
         pieces[i].task = i;
         work.rough_guesses |= !tasks[i].host_seconds;
     }
+    sk_watch watch;
+    sk_watch_begin(&watch, &options->execution);
     if (!status) status = sk_schedule(context, options, &work);
     free(pieces);
-    return status;
+    return sk_watch_end(&watch, status);
 }

@@ -2,6 +2,7 @@
 #include "core/array.h"
 #include "core/context.h"
 #include "core/cut.h"
+#include "core/interrupt.h"
 #include "core/status.h"
 #include "device/launch.h"
 #include "schedule/schedule.h"
@@ -140,7 +141,9 @@ static skerry_status schedule(skerry_context *context, const skerry_array *array
 
     shared_sum sum = {0};
     const sk_work work = {SK_SUMS, &sum, all.pieces, all.count, run_batch, collect, "array"};
-    const skerry_status status = sk_schedule(context, options, &work);
+    sk_watch watch;
+    sk_watch_begin(&watch, &options->execution);
+    const skerry_status status = sk_watch_end(&watch, sk_schedule(context, options, &work));
     free(all.pieces);
     for (int i = 0; i < SK_EXACT_WORDS; i++) exact->words[i] = sum.words[i];
     return status;

@@ -162,7 +162,9 @@ static skerry_status lend_memory(scene *s) {
     skerry_location found;
     SK_TRY(skerry_locate(s->in, &found));
     SK_TRY(skerry_pool_allocate(s->context, found, NULL, PIXELS, &lent));
-    return skerry_pool_free(found, lent);
+    SK_TRY(skerry_pool_free(found, lent));
+    SK_TRY(skerry_pool_allocate(s->context, found, NULL, PIXELS, &lent));
+    return skerry_pool_free_on(found, NULL, lent);
 }
 
 static skerry_status pass_a_fence(scene *s) {
@@ -172,6 +174,12 @@ static skerry_status pass_a_fence(scene *s) {
     if (!status) status = skerry_fence_wait(fence);
     skerry_fence_destroy(fence);
     return status;
+}
+
+static skerry_status release_memory(scene *s) {
+    s->answer->numbers[0] = skerry_memory_limit() > 0;
+    SK_TRY(label_a_volume(s));
+    return skerry_release_memory();
 }
 
 const scenario library_scenarios[] = {
@@ -191,6 +199,7 @@ const scenario library_scenarios[] = {
     SCENARIO(multiply_by_strips, HOST, "gemv "),
     SCENARIO(run_tasks, ANYWHERE, "run_tasks "),
     SCENARIO(copy_memory, HOST | GPU, "memory_allocate memory_copy memory_free ", true),
-    SCENARIO(lend_memory, GPU, "locate pool_allocate pool_free "),
+    SCENARIO(release_memory, HOST | GPU, "release_memory memory_limit ", true),
+    SCENARIO(lend_memory, GPU, "locate pool_allocate pool_free pool_free_on "),
     SCENARIO(pass_a_fence, GPU, "fence_create fence_order fence_wait fence_destroy "),
     {0}};
