@@ -25,6 +25,15 @@ set(SKERRY_SIMULATED LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim)
 # For SKERRY_SIM: GPUs so small, slow and unrated that checking them takes few calls.
 set(SKERRY_TINY_GPUS "free=120000 up=1e-3 down=1e-3 local=1e-3 generation=0 36=0 38=0")
 
+# Runs a program, with the settings that follow, on simulated GPUs of unusual kinds: without memory
+# pools, with a small share of the multiprocessors, and integrated. `words` add to SKERRY_SIM.
+function(skerry_test_unusual_gpus name program words)
+  foreach(model vgpu mps spark)
+    skerry_test(${name}.${model} ${program} SKERRY_TEST_DEVICE=cuda ${SKERRY_SIMULATED}
+      "SKERRY_SIM=${model} gpus=2 ${words}" ${ARGN})
+  endforeach()
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   cmake_path(GET folder PARENT_PATH folder)

@@ -23,3 +23,12 @@ skerry_header_test(nvml_api nvml.h NVML_HEADERS)
 
 skerry_test_program(test_device_layer test_device_layer.c)
 skerry_test(device_layer test_device_layer ${SKERRY_SIMULATED})
+
+foreach(suite contexts kept_memory)
+  skerry_test_program(test_${suite} test_${suite}.c)
+  target_link_libraries(test_${suite} PRIVATE label_testing)
+  # A green context gets one of the four multiprocessors.
+  skerry_test(${suite}.simulated test_${suite} SKERRY_TEST_DEVICE=cuda ${SKERRY_SIMULATED}
+    "SKERRY_SIM=16=4 free=4e9")
+  skerry_test(${suite}.gpu test_${suite} SKERRY_TEST_DEVICE=cuda)
+endforeach()

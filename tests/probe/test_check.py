@@ -19,6 +19,18 @@ def test_eight_healthy_gpus_pass(run, kernels):
     ]
 
 
+def test_an_integrated_gpu_passes_and_has_no_rating(run, kernels):
+    assert run("devices --json", "spark").json["devices"][1]["memory_peak_gb_per_s"] is None
+    rows = check(run, "spark", 0)
+    assert [row["verdict"] for row in rows] == ["pass"] * len(CHECKS)
+    assert "no rating" in rows[CHECKS.index("memory_speed")]["detail"]
+
+
+@pytest.mark.parametrize("model", ["vgpu", "mps"])
+def test_a_share_of_a_gpu_passes(run, kernels, model):
+    assert [row["verdict"] for row in check(run, model, 0)] == ["pass"] * len(CHECKS)
+
+
 def test_a_link_that_is_slow_only_when_idle_passes(run):
     assert run("devices --json").json["devices"][1]["pcie_generation"] == 1
     link = check(run, "card_generation=5", 0)[3]

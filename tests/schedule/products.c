@@ -1,5 +1,6 @@
 // Products equal a plain loop's. Their elements are small integers, so every order of sums agrees.
 #include "core/basics.h"
+#include "device/driver.h"
 #include "helpers.h"
 #include "sim/sim.h"
 
@@ -110,6 +111,10 @@ void a_nan_spoils_only_its_own_row(void **state) {
 }
 
 void resident_products_are_one_launch_and_no_wait(void **state) {
+    int pools = 0; // without them, freeing the copy of a long list waits
+    if (location != SKERRY_HOST)
+        assert_ok(SK_DRIVER(cuDeviceGetAttribute, &pools,
+                            SK_CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 0));
     for (size_t count = 40; count <= MOST_PRODUCTS; count += 20) {
         products all = {0};
         while (all.count < count)
@@ -119,7 +124,7 @@ void resident_products_are_one_launch_and_no_wait(void **state) {
         assert_ok(multiply(&all, NULL));
         if (simulated) {
             assert_int_equal(SIM(skerry_sim_launches)(), launches + 1);
-            assert_int_equal(SIM(skerry_sim_waits)(), waits);
+            assert_int_equal(SIM(skerry_sim_waits)(), waits + (count > 40 && !pools));
             SIM(skerry_sim_set_capturing)(true);
             assert_int_equal(multiply(&all, NULL), count == 40 ? SKERRY_OK : SKERRY_ERROR_ARGUMENT);
             double total;
