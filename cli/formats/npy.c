@@ -85,6 +85,14 @@ static bool parse_header(const char *text, npy_header *header) {
     return (header->type && header->ndim && has_order) || damaged();
 }
 
+static void take_last_axis_as_colours(raster *target) {
+    target->samples = (int)target->shape[2];
+    target->alpha_sample = target->samples == 4 ? 3 : 0;
+    target->model = MODEL_RGB;
+    target->ndim = target->image_axes = 2;
+    strcpy(target->axes, "YX");
+}
+
 bool read_npy(file_reading *in) {
     if (in->size < MAGIC_SIZE + 6) return FAIL("truncated in its NPY header");
     const int version = in->bytes[MAGIC_SIZE];
@@ -101,15 +109,26 @@ bool read_npy(file_reading *in) {
     npy_header header = {0};
     if (!parse_header(text, &header)) return false;
 
+    const read_options *options = in->options;
     raster *target = add_raster(in->picture, header.type, header.ndim, header.shape);
-    if (!target || !take_or_leave_elements(in, target, start + length, header.swapped))
+    if (!target) return false;
+    const int64_t last = raster_length(target, 0);
+    const bool may_be_colour =
+        header.ndim == 3 && (last == 3 || last == 4) && MIN(header.shape[0], header.shape[1]) > 4;
+    const bool is_colour = may_be_colour && options->channel.kind;
+    if (!(is_colour ? take_stored_elements : take_or_leave_elements)(in, target, start + length,
+                                                                     header.swapped))
         return false;
     note_extra_bytes(in, start + length + raster_bytes(target));
-    if (header.ndim == 3 && (header.shape[2] == 3 || header.shape[2] == 4) &&
-        MIN(header.shape[0], header.shape[1]) > 4 && !in->options->image_axes)
-        add_note(in->picture, NOTE_COLOUR_AXIS,
-                 "it is read as a volume; if its last axis holds colours, save it as PNG or TIFF");
-    return !header.fortran_order || in->options->any_order || reorder_from_fortran(in, target);
+    if (header.fortran_order && (is_colour || !options->any_order) &&
+        !reorder_from_fortran(in, target))
+        return false;
+    if (is_colour) take_last_axis_as_colours(target);
+    if (may_be_colour && !is_colour && !options->image_axes)
+        add_note(in->picture, NOTE_MAY_BE_COLOURS,
+                 "it is read as a volume; if its last axis holds colours, %s picks one",
+                 options->channel_option);
+    return true;
 }
 
 bool write_npy_header(FILE *file, const raster *source) {

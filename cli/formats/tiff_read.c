@@ -197,8 +197,8 @@ static bool describe_plane(const tiff_reader *reader, const tiff_series *series,
     if (!go_to_page(reader, page_of_plane(series, plane)) ||
         !describe_tiff_page(reader->tiff, page))
         return false;
-    // tifffile calls an array of bool min-is-white, and reads it back as it was.
-    if (reader->layout.writer == WRITER_TIFFFILE && page->type == SKERRY_BOOL)
+    // tifffile calls an array of bool min-is-white, also in OME, and reads it back as it was.
+    if (reader->layout.writer != WRITER_UNKNOWN && page->type == SKERRY_BOOL)
         page->display.min_is_white = false;
     if (!series->planes_a_page) return true;
     if (page->samples != series->planes_a_page || !has_separate_planes(reader->tiff))

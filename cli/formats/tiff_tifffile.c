@@ -26,7 +26,7 @@ bool is_tifffile(const char *description) {
 static bool planes_are_slices(file_reading *in, const raster *page, int letter) {
     if (letter) return letter != 'S' && letter != 'C';
     if (in->options->channel.kind) return false;
-    add_note(in->picture, NOTE_PLANES_AS_VOLUME,
+    add_note(in->picture, NOTE_MAY_BE_COLOURS,
              "its %d planes are read as slices; if they are colours or channels, %s picks one",
              page->samples, in->options->channel_option);
     return true;

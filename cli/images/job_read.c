@@ -78,7 +78,7 @@ static bool read_intensities(job *self, read_options options) {
         return FAIL("its intensity image %s: %s", path, failure_cause());
     // Pixel sizes that the user has overridden need not agree.
     if (!align_picture(values, &self->source, &options, !self->asked->spacing_count)) {
-        const char *planes = values->notes[NOTE_PLANES_AS_VOLUME];
+        const char *planes = values->notes[NOTE_MAY_BE_COLOURS];
         return FAIL("its intensity image %s %s%s%s", path, failure_cause(), planes ? ": " : "",
                     planes ? planes : "");
     }

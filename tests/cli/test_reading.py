@@ -17,19 +17,13 @@ INTEGERS = [f"{kind}int{bits}" for kind in ("u", "") for bits in (8, 16, 32, 64)
 NUMBERS = [*INTEGERS, "float16", "float32", "float64"]
 
 
-def with_palette(indices, colours):
-    image = Image.fromarray(indices.astype(np.uint8), "P")
-    image.putpalette(np.ravel(colours).tolist())
-    return image
-
-
 def save_pictures(mask, folder):
     grey = mask.astype(np.uint8) * 255
     for mode in ("1", "L", "LA", "P", "RGB", "RGBA"):
         Image.fromarray(grey).convert(mode).save(folder / f"{mode}.png")
         Image.fromarray(grey).convert(mode).save(folder / f"{mode}_pillow.tif")
     for bits in (1, 2, 4, 8):
-        white_first = with_palette(~mask, [[255] * 3, [0] * 3])
+        white_first = reference.with_palette(~mask, [[255] * 3, [0] * 3])
         white_first.save(folder / f"palette{bits}.png", bits=bits)
     for samples in (1, 2, 3, 4):  # in the low byte, which a reader of 8 bits would lose
         wide = np.dstack([mask.astype(np.uint16)] * samples).squeeze()
@@ -49,9 +43,11 @@ def save_tiffs(mask, folder):
     for bits in (2, 4, 12):
         stored = mask.astype("u2" if bits > 8 else "u1") * (2**bits - 1)
         tifffile.imwrite(folder / f"bits{bits}.tif", stored, bitspersample=bits)
-    tifffile.imwrite(folder / "white.tif", ~mask, photometric="miniswhite", tile=(16, 16))
+    scan = {"photometric": "miniswhite", "tile": (16, 16), "metadata": None}
+    tifffile.imwrite(folder / "white.tif", ~mask, **scan)
     planes = np.stack([mask.astype("u2")] * 3)
-    tifffile.imwrite(folder / "planes.tif", planes, photometric="rgb", planarconfig="separate")
+    colours = {"photometric": "rgb", "planarconfig": "separate", "metadata": None}
+    tifffile.imwrite(folder / "planes.tif", planes, **colours)
 
 
 def save_arrays(mask, folder):
@@ -111,7 +107,7 @@ def test_png_filters(skerry, type_, samples):
     for way in imagecodecs.PNG.FILTER:
         Path("in.png").write_bytes(imagecodecs.png_encode(values, filter=way))
         channel = 1 if samples > 2 else 0
-        labels = skerry.labels("in.png", "--channel", channel)
+        labels = skerry.labels("in.png", "--channel", channel, "--by-value")
         assert np.array_equal(labels, reference.label(values[..., channel])), way
 
 
@@ -130,7 +126,7 @@ def test_colours(skerry):
 
 def test_colour_palette_gives_indices(skerry):
     indices = np.random.default_rng(3).integers(0, 3, (20, 30))
-    with_palette(indices, [[9, 0, 0], [0, 200, 0], [0, 200, 0]]).save("in.png")
+    reference.with_palette(indices, [[9, 0, 0], [0, 200, 0], [0, 200, 0]]).save("in.png")
     assert np.array_equal(skerry.labels("in.png"), reference.label(indices))
     assert "first entry" in skerry("label", "in.png").stderr
     assert np.array_equal(skerry.labels("in.png", "--threshold", 50), reference.label(indices > 0))
@@ -219,6 +215,16 @@ def test_npy_axes(skerry):
     assert skerry.labels("in.npy").tolist() == [1, 1, 0, 2]
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_npy_with_a_colour_axis(skerry, order):
+    rgb = np.random.default_rng(6).integers(0, 3, (9, 8, 3), np.uint8)
+    np.save("in.npy", np.asarray(rgb, order=order))
+    assert "--channel" in skerry("label", "in.npy").stderr
+    assert np.array_equal(skerry.labels("in.npy"), reference.label(rgb))
+    expected = reference.label(rgb[..., 1])
+    assert np.array_equal(skerry.labels("in.npy", "--channel", "green"), expected)
+
+
 def test_headerless(skerry):
     values = np.frombuffer(b"P5 1 1 9 \0\0\0", np.uint8).reshape(3, 4)  # a signature by chance
     for name in ("in.raw", "in.bin", "in_4x3_8u.raw"):
@@ -259,13 +265,11 @@ def test_nifti_scaling_and_time(skerry):
 def test_notes_name_the_cause_and_the_option(skerry, mask):
     Image.fromarray(~mask).save("paper.png")
     Image.fromarray(mask).save("scan.pbm")
-    Image.fromarray(np.random.default_rng(8).integers(0, 256, (40, 40), np.uint8)).save("photo.png")
     Image.fromarray(np.dstack([mask * 0, mask * 255]).astype(np.uint8)).save("ink.png")
     for name, cause, option in [
         ("paper.png", "mostly white", ["--invert"]),
         ("scan.pbm", "min-is-white", ["--invert"]),
-        ("photo.png", "photograph", ["--threshold", 200]),
-        ("ink.png", "transparent", ["--invert"]),
+        ("ink.png", "transparent", ["--background", 0]),
     ]:
         (note,) = skerry("label", name, name).stderr.splitlines()
         assert cause in note

@@ -12,7 +12,7 @@ def test_format_samples(skerry, data, folder):
     paths = sorted((data / "formats" / folder).iterdir())
     assert paths
     for path in paths:
-        values, options = reference.read(path), []
+        values, options = reference.read(path), ["--by-value", "--background", 0]
         if values.dtype.kind == "f" and (values % 1).any():
             threshold = float(np.median(values))
             values, options = values > threshold, ["--threshold", threshold]

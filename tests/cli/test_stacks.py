@@ -116,3 +116,64 @@ def test_jpeg_compression_needs_a_threshold(skerry, mask, mode):
     Image.fromarray(mask).convert(mode).save("in.tif", compression="jpeg", quality=95)
     assert "JPEG needs --threshold" in skerry.error("in.tif")
     assert np.array_equal(skerry.labels("in.tif", "--threshold", 127), reference.label(mask))
+
+
+@pytest.mark.parametrize("shape", [(4, 40, 40), (3, 40, 40), (2, 3, 40, 40)])
+@pytest.mark.parametrize("options", [{}, {"tile": (16, 16), "compression": "zlib"}])
+def test_planes_that_tifffile_took_for_colours_are_a_volume(skerry, shape, options):
+    values = np.random.default_rng(2).integers(0, 3, shape, np.uint8)
+    tifffile.imwrite("in.tif", values, photometric="rgb", planarconfig="separate", **options)
+    expected = [reference.label(volume) for volume in values.reshape(-1, *shape[-3:])]
+    assert np.array_equal(skerry.labels("in.tif"), np.reshape(expected, shape))
+    assert "--channel" in skerry("clean", "in.tif", "-o", "out.tif", "--min-size", 1).stderr
+    assert np.array_equal(tifffile.imread("out.tif"), values)
+    if shape[-3] == 3:
+        assert np.array_equal(
+            skerry.labels("in.tif", "--channel", 1), reference.label(values[..., 1, :, :])
+        )
+
+
+@pytest.mark.parametrize("axes", ["SYX", "CYX", None])
+def test_named_or_interleaved_samples_are_colours(skerry, hyperstack, axes):
+    rgb = np.moveaxis(hyperstack[0, 0], 0, -1)
+    stored, metadata = (hyperstack[0, 0], {"axes": axes}) if axes else (rgb, {})
+    planes = "separate" if axes else "contig"
+    tifffile.imwrite("in.tif", stored, photometric="rgb", planarconfig=planes, metadata=metadata)
+    assert np.array_equal(skerry.labels("in.tif"), reference.label(reference.colour_values(rgb)))
+
+
+@pytest.mark.parametrize("depths", [(5, 5), (5, 2), (3, 3), (4, 1)])
+@pytest.mark.parametrize("truncate", [False, True])
+def test_each_series_is_an_image(skerry, hyperstack, depths, truncate):
+    volumes = [hyperstack[i, :depth, 0].squeeze() for i, depth in enumerate(depths)]
+    with tifffile.TiffWriter("in.tif") as file:
+        for volume in volumes:
+            colour = len(volume) in (3, 4)
+            planes = {"photometric": "rgb", "planarconfig": "separate"} if colour else {}
+            file.write(volume, truncate=truncate, **planes)
+    expected = [reference.label(volume).max() for volume in volumes]
+    assert skerry.counts("in.tif") == expected
+    skerry("clean", "in.tif", "-o", "out.tif", "--min-size", 1)
+    assert skerry.counts("out.tif") == expected
+
+
+def test_appended_frames_keep_their_axes(skerry, hyperstack):
+    for frame in hyperstack[0]:
+        options = {"append": True, "photometric": "minisblack"}
+        tifffile.imwrite("channels.tif", frame, metadata={"axes": "CYX"}, **options)
+        tifffile.imwrite("plain.tif", frame[1], **options)
+    frames = hyperstack[0, :, 1]
+    expected = list(map(reference.label, frames))
+    assert "3 channels" in skerry.error("channels.tif")
+    assert np.array_equal(skerry.labels("channels.tif", "--channel", 1), expected)
+    assert np.array_equal(skerry.labels("plain.tif"), expected)
+    assert "--ndim 3" in skerry("label", "plain.tif").stderr
+    assert np.array_equal(skerry.labels("plain.tif", "--ndim", 3), reference.label(frames))
+
+
+@pytest.mark.parametrize("options", [{}, {"compression": "zlib"}, {"ome": True}])
+def test_bool_arrays_are_read_as_written(skerry, mask, options):
+    for values in (mask, np.stack([mask] * 2)):
+        tifffile.imwrite("in.tif", values, **options)
+        assert np.array_equal(skerry.labels("in.tif"), reference.label(values))
+        assert "min-is-white" not in skerry("label", "in.tif").stderr

@@ -6,7 +6,7 @@ import nibabel
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from cli import reference
 
@@ -111,3 +111,28 @@ def test_preview_of_a_volume_shows_three_middle_slices(skerry):
     assert np.array_equal(colours[:, :7], expected[2])
     assert np.array_equal(colours[:5, 11:18], expected[:, 3])
     assert np.array_equal(colours[:5, 22:], expected[:, :, 3])
+
+
+def save_again(name):
+    """As an editor would, with the comments kept."""
+    if ".nii" in name:
+        image = nibabel.load(name, mmap=False)
+        edited = np.asarray(image.dataobj) * 2
+        nibabel.Nifti1Image(edited, None, image.header).to_filename(name)
+    elif name.endswith(".tif"):
+        software = tifffile.TiffFile(name).pages[0].software
+        tifffile.imwrite(name, tifffile.imread(name) * 2, software=software, compression="zlib")
+    else:
+        texts = PngImagePlugin.PngInfo()
+        texts.add_text("Software", Image.open(name).text["Software"])
+        Image.fromarray(np.asarray(Image.open(name)) * 2).save(name, pnginfo=texts)
+
+
+@pytest.mark.parametrize("extension", ["png", "tif", "nii", "nii.gz"])
+def test_an_output_that_was_edited_is_not_ours(skerry, mask, extension):
+    np.save("in.npy", mask)
+    arguments = ["label", "in.npy", "-o", "out/", "--format", extension]
+    skerry(*arguments)
+    skerry(*arguments)
+    save_again(f"out/in.{extension}")
+    assert "--overwrite" in skerry(*arguments, status=2).stderr

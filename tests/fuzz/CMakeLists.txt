@@ -1,4 +1,4 @@
-# libFuzzer targets for the file readers. docs/command-line.md says how to run them. Other builds
+# libFuzzer targets for the file readers. CONTRIBUTING.md says how to run them. Other builds
 # only compile them.
 if(NOT TARGET skerry_formats)
   return()
@@ -7,7 +7,7 @@ endif()
 add_library(fuzz_harness OBJECT harness.c)
 target_link_libraries(fuzz_harness PUBLIC skerry_formats)
 
-foreach(format nifti npy png pnm raw tiff)
+foreach(format jpeg nifti npy png pnm raw tiff)
   set(source fuzz_with_header.c)
   if(format STREQUAL raw)
     set(source fuzz_raw.c)

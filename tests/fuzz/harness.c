@@ -1,6 +1,8 @@
 // What the fuzz targets share.
 #include "harness.h"
 
+#include "formats/meaning.h"
+
 #include <stdlib.h>
 
 static bool claim_little(void *owner, double pixels, double bytes) {
@@ -27,5 +29,12 @@ void try_reader(bool (*read)(file_reading *in), const char *path, raw_layout lay
     const bool done = read(&in);
     if (done ? !result.count : !*failure_cause()) abort();
     for (size_t i = 0; done && i < result.count; i++) check_raster(&result.rasters[i]);
+    // The size picks the use, so that one corpus serves them all.
+    const mask_options asked = {.thresholded = size % 3 == 1};
+    if (done &&
+        !(size % 3 == 2 ? interpret_intensities(&result, &options)
+                        : interpret_mask(&result, &options, &asked)) &&
+        !*failure_cause())
+        abort();
     free_picture(&result);
 }
