@@ -28,8 +28,8 @@ def test_files_of_one_type_are_one_batch(skerry, build, gpu):
     save_images(5)
     save_images(2, np.int16)
     skerry.path = build / "tests/skerry_watched"
-    assert skerry("label", ".", "--device", "cuda", env=gpu).stderr == "cuda 5\ncuda 2\n"
-    assert skerry("label", ".", env=gpu).stderr == "cpu 1\n" * 7
+    assert skerry("label", ".", "-q", "--device", "cuda", env=gpu).stderr == "cuda 5\ncuda 2\n"
+    assert skerry("label", ".", "-q", env=gpu).stderr == "cpu 1\n" * 7
 
 
 def test_results_equal_the_cpus(skerry, gpu):
