@@ -101,9 +101,7 @@ void print_problems(const skerry_report *findings) {
 
 // The library reports faults in the report, so all that it refuses is a flag, a size or a device.
 int refuse(skerry_status status) {
-    if (status != SKERRY_ERROR_DEVICE) usage_error("%s", skerry_error_message());
-    report("%s", skerry_error_message());
-    return EXIT_WORK_FAILED;
+    return conclude(status == SKERRY_ERROR_DEVICE ? status : SKERRY_ERROR_ARGUMENT);
 }
 
 bool show_progress(void *verb, size_t done, size_t total) {

@@ -58,6 +58,10 @@ static const option_row result_options[] = {
     {"preview", "PATH", "draw the components in colour: a PNG file, or a folder", SETTING(preview),
      &path_value},
     {"json", NULL, "print one JSON object for each image", SETTING(json)},
+    {"memory", "SIZE",
+     "stay within this much, such as 2GiB, by working in slabs; NPY and headerless files may then "
+     "be of any size, if labels go to .npy or .raw",
+     SETTING(memory), &size_value},
     {0}};
 
 static const option_row measuring_options[] = {
@@ -75,13 +79,6 @@ static const option_row measuring_options[] = {
      "the size of a pixel, in place of a calibrated file's own; one number serves all axes, so 1 "
      "measures in pixels",
      ALL_SETTINGS, &spacing_value, .needs = "--stats"},
-    {0}};
-
-static const option_row memory_options[] = {
-    {"memory", "SIZE",
-     "stay within this much, such as 2GiB, by working in slabs; NPY and headerless files may then "
-     "be of any size, if labels go to .npy or .raw",
-     SETTING(memory), &size_value},
     {0}};
 
 static int run(int argc, char **argv) {
@@ -104,7 +101,6 @@ const command label_command = {
                            {"What connects", foreground_options},
                            {"Reading", reading_options},
                            {"Running", running_options},
-                           {NULL, memory_options},
                            {0}},
     "  skerry label mask.png -o labels.tif --preview colours.png\n"
     "  skerry label cells/ --threshold otsu --min-size 20 --intensity self --stats cells.csv\n"
