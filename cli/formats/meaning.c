@@ -129,6 +129,21 @@ static bool names_a_colour(const raster *image, const mask_options *asked) {
                : asked->background_value > type_ceiling(image->type);
 }
 
+// Asks for what the conversions take beyond the samples, which are freed once they are reduced.
+static bool claim_conversions(const raster *image, const read_options *reading, bool hides_as_nan) {
+    const double size = (double)skerry_type_size(image->type);
+    const bool may_hide = image->alpha_sample || image->has_key || image->has_no_data ||
+                          image->hidden || transparent_entry(&image->display) >= 0;
+    const double reduced = image->model == MODEL_RGB       ? fmin(4 * size, sizeof(double))
+                           : image->model == MODEL_PALETTE ? sizeof(uint16_t)
+                           : image->samples > 1            ? size
+                                                           : 0;
+    const double floats = !may_hide || !hides_as_nan ? 0 : fmax(size, reduced) > 2 ? 8 : 4;
+    const double freed = reduced > 0 ? size * image->samples : 0;
+    const double bytes = may_hide + reduced + fmax(floats - freed, 0);
+    return bytes == 0 || reading->claim(reading->owner, 0, bytes * (double)raster_pixels(image));
+}
+
 static bool interpret_raster(picture *source, raster *image, const read_options *reading,
                              const mask_options *asked) {
     const colour_use use = asked->thresholded             ? USE_BRIGHTNESS
@@ -136,6 +151,7 @@ static bool interpret_raster(picture *source, raster *image, const read_options 
                                                           : USE_CLASSES;
     const bool had_colours = image->model != MODEL_GREY;
     if (!choose_axes(image, reading->image_axes) ||
+        !claim_conversions(image, reading, !background_is_a_value(asked)) ||
         !find_hidden_pixels(image, reading->channel, asked) ||
         !reduce_colours(source, image, reading, use) ||
         !apply_scale_to_mask(image, reading, !asked->thresholded))
@@ -158,7 +174,8 @@ bool interpret_mask(picture *source, const read_options *reading, const mask_opt
 bool interpret_intensities(picture *source, const read_options *reading) {
     for (raster *image = source->rasters; image < source->rasters + source->count; image++) {
         const read_options remaining = remaining_choice(image, reading);
-        if ((image->has_no_data && !find_no_data_in_choice(image, remaining.channel)) ||
+        if (!claim_conversions(image, reading, image->has_no_data || image->hidden) ||
+            (image->has_no_data && !find_no_data_in_choice(image, remaining.channel)) ||
             !reduce_colours(source, image, &remaining, USE_INTENSITIES) ||
             !apply_scale(image, reading) || (image->hidden && !fill_hidden_pixels(image, NAN)))
             return false;

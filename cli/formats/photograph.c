@@ -13,13 +13,13 @@
 
 enum {
     SEGMENT = 1024, // pixels of a row that are read at a time
-    LEAST_SAMPLE = 1 << 16,
+    LEAST_SAMPLE = 1 << 14,
     MOST_SAMPLE = 1 << 22,
     SAMPLE_SHARE = 16, // between those, one pixel in so many is looked at
     LEAST_PLANES = 8,
     MOST_SPECKS = 2048, // in one plane
     FEWEST_SPECKS = 24,
-    ENOUGH_SPECKS = 256,
+    ENOUGH_SPECKS = 1024,
     JPEG_NOISE = 24,
 };
 
@@ -64,27 +64,23 @@ static double shade_of(const raster *image, double value) {
 
 // Counts edges, and says whether three different values stand in a row. Most segments of a mask get
 // no further, so this loop is made to be vectorised.
-static inline __attribute__((always_inline)) bool scan_bits(const void *row, size_t size, int count,
-                                                            int64_t *edges) {
-    uint16_t changes = 0;
-    uint8_t three_differ = false;
-    for (int x = 1; x < count - 1; x++) {
-        const uint64_t left = bits_at(row, size, x - 1), middle = bits_at(row, size, x);
-        const uint64_t right = bits_at(row, size, x + 1);
-        changes += middle != right;
-        three_differ |= (left != middle) & (middle != right) & (left != right);
-    }
-    *edges += changes;
-    return three_differ;
-}
-
-static bool scan_segment(const void *row, size_t size, int count, int64_t *edges) {
+static bool scan_segment(const void *data, size_t size, int count, int64_t *edges) {
+    uint16_t changes = 0, triples = 0;
+#define SCAN(element)                                                                              \
+    for (const element *at = data, *end = at + count - 2; at < end; at++) {                        \
+        changes += at[1] != at[2];                                                                 \
+        triples += (at[0] != at[1]) & (at[1] != at[2]) & (at[0] != at[2]);                         \
+    }                                                                                              \
+    break
     switch (size) {
-    case 1: return scan_bits(row, 1, count, edges);
-    case 2: return scan_bits(row, 2, count, edges);
-    case 4: return scan_bits(row, 4, count, edges);
-    default: return scan_bits(row, 8, count, edges);
+    case 1: SCAN(uint8_t);
+    case 2: SCAN(uint16_t);
+    case 4: SCAN(uint32_t);
+    default: SCAN(uint64_t);
     }
+#undef SCAN
+    *edges += changes;
+    return triples;
 }
 
 static bool lies_between(double a, double middle, double b) {
@@ -95,6 +91,7 @@ static bool lies_between(double a, double middle, double b) {
 static void add_if_speck(inspection *self, const double *above, const double *row,
                          const double *below) {
     const double value = row[1];
+    if (row[0] == value || row[2] == value || row[0] == row[2]) return;
     for (int x = 0; x < 3; x++)
         if (above[x] == value || below[x] == value || isnan(row[x])) return;
     const raster *image = self->image;
@@ -112,20 +109,21 @@ static void add_if_speck(inspection *self, const double *above, const double *ro
 static void inspect_segment(inspection *self, int64_t first, int count) {
     const raster *image = self->image;
     const size_t size = skerry_type_size(image->type);
-    uint64_t elements[SEGMENT];
-    if (!read_elements(image, first, count, elements) ||
-        !scan_segment(elements, size, count, &self->counts.edges))
+    uint64_t rows[3][SEGMENT];
+    if (!read_elements(image, first, count, rows[1]) ||
+        !scan_segment(rows[1], size, count, &self->counts.edges))
         return;
-    double rows[3][SEGMENT];
-    for (int y = 0; y < 3; y++) {
-        if (!read_elements(image, first + (y - 1) * raster_length(image, 0), count, elements))
-            return;
-        load_doubles(rows[y], elements, image->type, 0, count);
-    }
+    const int64_t width = raster_length(image, 0);
+    if (!read_elements(image, first - width, count, rows[0]) ||
+        !read_elements(image, first + width, count, rows[2]))
+        return;
     for (int x = 0; x + 2 < count && self->found < MOST_SPECKS; x++) {
-        const double *row = rows[1] + x;
-        if (row[0] != row[1] && row[1] != row[2] && row[0] != row[2])
-            add_if_speck(self, rows[0] + x, row, rows[2] + x);
+        const uint64_t middle = bits_at(rows[1], size, x + 1);
+        if (middle == bits_at(rows[1], size, x) || middle == bits_at(rows[1], size, x + 2))
+            continue;
+        double around[3][3];
+        for (int y = 0; y < 3; y++) load_doubles(around[y], rows[y], image->type, x, 3);
+        add_if_speck(self, around[0], around[1], around[2]);
     }
 }
 

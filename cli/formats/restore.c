@@ -132,6 +132,12 @@ static bool restore_colours(raster *output, raster *input) {
     return done;
 }
 
+double restoring_bytes(const raster *input) {
+    const bool converts = input->model == MODEL_PACKED_RGB || input->model == MODEL_PALETTE_LEVELS;
+    const double bytes = (double)raster_bytes(input), flags = (double)raster_pixels(input);
+    return input->hidden ? flags + 2 * bytes : converts ? bytes : 0;
+}
+
 bool restore_meaning(raster *output, raster *input, bool in_colour) {
     if (output->type == SKERRY_BOOL) {
         restore_mask(output, input);

@@ -3,9 +3,12 @@
 
 #include "formats/alignment.h"
 #include "formats/meaning.h"
+#include "formats/restore.h"
 #include "images/interpret.h"
+#include "images/preview.h"
 #include "images/streaming.h"
 
+#include <math.h>
 #include <string.h>
 
 // Beside its samples, a pixel needs its output and, typically, two bytes of the library's scratch.
@@ -146,6 +149,20 @@ static bool add_images(job *self, size_t part) {
     return true;
 }
 
+// Only while the file is read can a job that is refused memory start again.
+static bool claim_for_writing(const job *self) {
+    double bytes = 0, preview = 0;
+    const job_image *image = self->images;
+    for (size_t i = 0; i < self->source.count; i++) {
+        const raster *input = &self->source.rasters[i];
+        if (!self->asked->operation->writes_labels) bytes += restoring_bytes(input);
+        if (self->file->preview && raster_images(input))
+            preview = fmax(preview, preview_bytes(&image->input, &input->geometry));
+        image += raster_images(input);
+    }
+    return bytes + preview == 0 || self->claim(self->owner, bytes + preview);
+}
+
 static bool read_images(job *self) {
     read_options options = self->asked->reading;
     options.claim = claim_pixels;
@@ -166,7 +183,7 @@ static bool read_images(job *self) {
     bool done = self->images != NULL;
     for (size_t i = 0; done && i < source->count; i++) done = add_result(self, &source->rasters[i]);
     for (size_t i = 0; done && i < source->count; i++) done = add_images(self, i);
-    return done;
+    return done && claim_for_writing(self);
 }
 
 void read_job(job *self) {

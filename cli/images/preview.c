@@ -61,18 +61,34 @@ static void keep_proportions(const geometry *shape, axis_view axes[3]) {
     }
 }
 
-bool draw_preview(const skerry_array *labels, const geometry *shape, picture *preview) {
-    axis_view axes[3];
+// Gives the canvas's height and width.
+static void lay_out(const skerry_array *labels, const geometry *shape, axis_view axes[3],
+                    int64_t size[2]) {
     for (int64_t i = 2, step = 1; i >= 0; step *= axes[i--].length) {
         const int64_t length = i + labels->ndim >= 3 ? labels->shape[i + labels->ndim - 3] : 1;
-        if (!length) return FAIL("it has no pixels to draw");
         axes[i] = (axis_view){length, step, length};
     }
     const axis_view *z = &axes[0], *y = &axes[1], *x = &axes[2];
     const bool volume = z->length > 1;
     if (volume) keep_proportions(shape, axes);
-    const int64_t size[] = {volume ? MAX(y->drawn, z->drawn) : y->drawn,
-                            volume ? 2 * (x->drawn + GAP) + y->drawn : x->drawn};
+    size[0] = volume ? MAX(y->drawn, z->drawn) : y->drawn;
+    size[1] = volume ? 2 * (x->drawn + GAP) + y->drawn : x->drawn;
+}
+
+double preview_bytes(const skerry_array *labels, const geometry *shape) {
+    axis_view axes[3];
+    int64_t size[2];
+    lay_out(labels, shape, axes, size);
+    return 3 * (double)size[0] * (double)size[1];
+}
+
+bool draw_preview(const skerry_array *labels, const geometry *shape, picture *preview) {
+    axis_view axes[3];
+    int64_t size[2];
+    lay_out(labels, shape, axes, size);
+    const axis_view *z = &axes[0], *y = &axes[1], *x = &axes[2];
+    if (!z->length || !y->length || !x->length) return FAIL("it has no pixels to draw");
+    const bool volume = z->length > 1;
     raster *canvas = add_raster(preview, SKERRY_UINT8, 2, size);
     if (!canvas) return false;
     canvas->model = MODEL_RGB;

@@ -6,3 +6,6 @@
 // Draws one image of `labels` into the zeroed `preview`: a 2D image as it is, and a volume as its
 // three middle slices side by side.
 bool draw_preview(const skerry_array *labels, const geometry *shape, picture *preview);
+
+// The memory that it takes.
+double preview_bytes(const skerry_array *labels, const geometry *shape);

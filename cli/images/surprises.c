@@ -6,7 +6,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { SAMPLES = 1024, FEWEST_SAMPLES = 64, MOST_VALUES = 16, MOST_PHASES = 7 };
+enum {
+    SAMPLES = 1024,
+    FIRST_SAMPLES = 128,
+    FEWEST_SAMPLES = 64,
+    MOST_VALUES = 16,
+    MOST_PHASES = 7
+};
 
 // What pixels spread evenly over the image look like. Hidden ones are left out.
 typedef struct {
@@ -28,10 +34,11 @@ static void count_value(survey *seen, double value) {
 static survey take_survey(const raster *image, bool thresholded, double threshold) {
     survey seen = {0};
     const int64_t pixels = raster_pixels(image);
-    for (int i = 0; pixels >= FEWEST_SAMPLES && i < SAMPLES && i < pixels; i++) {
+    for (int i = 0; pixels >= FEWEST_SAMPLES && i < SAMPLES; i++) {
+        if (i == FIRST_SAMPLES && 3 * seen.foreground < seen.samples) break; // as in most masks
         // Multiples of the golden ratio spread evenly, and resonate with no row length.
         const double share = (uint32_t)(i * 0x9e3779b9u) * 0x1p-32;
-        const int64_t at = pixels <= SAMPLES ? i : (int64_t)(share * (double)pixels);
+        const int64_t at = (int64_t)(share * (double)pixels);
         double value;
         uint64_t element;
         if (image->hidden && image->hidden[at]) continue;

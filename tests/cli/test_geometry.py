@@ -205,7 +205,7 @@ def means(skerry, mask, intensity, *options):
     return reference.column(skerry, "intensity_mean", mask, "--intensity", intensity, *options)
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 def test_intensities_are_flipped_and_permuted_into_line(skerry, box, order):
     values = np.random.default_rng(1).random(box.shape)
     affine = np.array([[0, -0.7, 0, 90], [0.8, 0, 0, -126], [0, 0, -3, 72], [0, 0, 0, 1]])

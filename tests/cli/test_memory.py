@@ -105,6 +105,15 @@ def test_the_peak_stays_within_the_budget(skerry, unsanitized, density):
     assert peak_mebibytes(skerry, "in.npy", *options) <= 48
 
 
+def test_conversions_count_towards_the_budget(skerry, unsanitized):
+    rgba = np.zeros((3000, 3000, 4), np.uint8)
+    rgba[:99] = [255, 0, 0, 255]
+    Image.fromarray(rgba).save("in.png")
+    options = ["in.png", "--invert", "--stats", "table.csv", "--memory"]
+    assert "--memory" in skerry.error(*options, "80MiB")
+    assert peak_mebibytes(skerry, *options, "160MiB") <= 160
+
+
 def save_dots(name, side):
     image = np.zeros((side, side), bool)
     image[::2, ::2] = True

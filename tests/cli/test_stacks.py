@@ -174,6 +174,6 @@ def test_appended_frames_keep_their_axes(skerry, hyperstack):
 @pytest.mark.parametrize("options", [{}, {"compression": "zlib"}, {"ome": True}])
 def test_bool_arrays_are_read_as_written(skerry, mask, options):
     for values in (mask, np.stack([mask] * 2)):
-        tifffile.imwrite("in.tif", values, **options)
+        tifffile.imwrite("in.tif", values, metadata={"axes": "ZYX"[-values.ndim :]}, **options)
         assert np.array_equal(skerry.labels("in.tif"), reference.label(values))
         assert "min-is-white" not in skerry("label", "in.tif").stderr
