@@ -20,6 +20,7 @@ enum {
     MOST_SPECKS = 2048, // in one plane
     FEWEST_SPECKS = 24,
     ENOUGH_SPECKS = 1024,
+    ENOUGH_EDGES = 2048,
     JPEG_NOISE = 24,
 };
 
@@ -180,13 +181,20 @@ static int64_t golden_step(int64_t count) {
     }
 }
 
+// Whether so many edges were sharp that the rest need no look.
+static bool is_plainly_a_mask(const inspection *self) {
+    const tally *counts = &self->counts;
+    return counts->edges >= ENOUGH_EDGES && 32 * (counts->specks + self->found) < counts->edges;
+}
+
 static void inspect_plane(inspection *self, int64_t plane, int64_t budget) {
     const int64_t width = raster_length(self->image, 0), height = raster_length(self->image, 1);
     const int64_t across = howmany(width, SEGMENT), segments = across * (height - 2);
     const int64_t length = howmany(width, across), step = golden_step(segments);
     self->found = 0;
     for (int64_t visited = 0, at = segments / 2;
-         visited < segments && visited * length < budget && self->found < MOST_SPECKS;
+         visited < segments && visited * length < budget && self->found < MOST_SPECKS &&
+         !is_plainly_a_mask(self);
          visited++, at = (at + step) % segments) {
         const int64_t y = 1 + at / across, x = MIN(at % across * length, width - length);
         inspect_segment(self, (plane * height + y) * width + x, (int)length);
