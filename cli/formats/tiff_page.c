@@ -195,8 +195,12 @@ static bool prepare_pieces(TIFF *tiff, const raster *page, piece *each) {
            (each->row = allocate(each->width, size));
 }
 
+static uint32_t piece_count(TIFF *tiff) {
+    return TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+}
+
 static bool pieces_are_in_file(const file_reading *in, TIFF *tiff) {
-    const uint32_t count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    const uint32_t count = piece_count(tiff);
     for (uint32_t i = 0; i < count; i++)
         if (!require_bytes(in, TIFFGetStrileOffset(tiff, i),
                            (double)TIFFGetStrileByteCount(tiff, i)))
@@ -206,23 +210,44 @@ static bool pieces_are_in_file(const file_reading *in, TIFF *tiff) {
 
 // WebP's RIFF container names its chunk of pixels "VP8L" if they are exact, and "VP8 " if not. An
 // extended header or an alpha chunk may come first.
-static bool is_lossy_webp(const file_reading *in, TIFF *tiff) {
+static bool is_lossy_webp(const uint8_t *bytes, uint64_t size) {
     enum { RIFF_HEADER = 12, CHUNK_HEADER = 8 };
-    if (short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_WEBP) return false;
-    const uint64_t start = TIFFGetStrileOffset(tiff, 0), size = TIFFGetStrileByteCount(tiff, 0);
     uint32_t length;
     for (uint64_t at = RIFF_HEADER; at + CHUNK_HEADER <= size;
          at += CHUNK_HEADER + (uint64_t)length + length % 2) {
-        if (!memcmp(in->bytes + start + at, "VP8 ", 4)) return true;
-        memcpy(&length, in->bytes + start + at + 4, sizeof length);
+        if (!memcmp(bytes + at, "VP8 ", 4)) return true;
+        memcpy(&length, bytes + at + 4, sizeof length);
     }
     return false;
+}
+
+// Version 4 of LERC, which is TIFF's, states the largest error after a signature and nine numbers.
+// Whole numbers are exact up to an error of 1/2.
+static bool is_lossy_lerc(const uint8_t *bytes, uint64_t size) {
+    enum { ERROR_OFFSET = 6 + 9 * 4 };
+    double error;
+    if (size < ERROR_OFFSET + sizeof error || memcmp(bytes, "Lerc2 \4", 7) != 0) return false;
+    memcpy(&error, bytes + ERROR_OFFSET, sizeof error);
+    return error > 0.5;
+}
+
+// Codecs that can also be exact say which they are in each strip or tile.
+static void find_lossy_codec(const file_reading *in, TIFF *tiff, raster *page) {
+    const int compression = short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+    if (compression != COMPRESSION_WEBP && compression != COMPRESSION_LERC) return;
+    for (uint32_t i = 0, count = piece_count(tiff); i < count; i++) {
+        const uint8_t *bytes = in->bytes + TIFFGetStrileOffset(tiff, i);
+        const uint64_t size = TIFFGetStrileByteCount(tiff, i);
+        if (compression == COMPRESSION_WEBP ? is_lossy_webp(bytes, size)
+                                            : is_lossy_lerc(bytes, size))
+            page->lossy_codec = compression == COMPRESSION_WEBP ? "lossy WebP" : "lossy LERC";
+    }
 }
 
 bool decode_tiff_page(file_reading *in, TIFF *tiff, raster *page, int first_plane, uint8_t *to) {
     watch_tiff_errors("damaged or truncated TIFF");
     if (!pieces_are_in_file(in, tiff)) return false;
-    if (is_lossy_webp(in, tiff)) page->lossy_codec = "lossy WebP";
+    find_lossy_codec(in, tiff, page);
     if (needs_conversion(tiff)) {
         // Asking for the file's own orientation keeps the rows as they are stored.
         const int done = TIFFReadRGBAImageOriented(

@@ -257,15 +257,16 @@ static bool describe_series(const tiff_reader *reader, const tiff_series *series
 
 static bool copy_contiguous_plane(const tiff_reader *reader, const raster *target, int64_t plane,
                                   uint8_t *to, size_t bytes) {
-    uint16_t compression = COMPRESSION_NONE;
+    const size_t size = skerry_type_size(target->type);
+    uint16_t compression = COMPRESSION_NONE, bits = 1;
+    TIFFGetField(reader->tiff, TIFFTAG_BITSPERSAMPLE, &bits);
     TIFFGetField(reader->tiff, TIFFTAG_COMPRESSION, &compression);
     const uint64_t start = TIFFGetStrileOffset(reader->tiff, 0);
-    if (compression != COMPRESSION_NONE || TIFFIsTiled(reader->tiff) ||
+    if (compression != COMPRESSION_NONE || TIFFIsTiled(reader->tiff) || bits != 8 * size ||
         (size_t)TIFFScanlineSize(reader->tiff) * raster_length(target, 1) != bytes)
         return FAIL("truncated: it describes a stack, and has only the first page");
     if (!require_bytes(reader->in, start, (double)(plane + 1) * (double)bytes)) return false;
     memcpy(to, reader->in->bytes + start + plane * bytes, bytes);
-    const size_t size = skerry_type_size(target->type);
     if (TIFFIsByteSwapped(reader->tiff)) swap_bytes(to, size, (int64_t)(bytes / size));
     return true;
 }

@@ -12,6 +12,8 @@ from scipy import ndimage
 from skimage import data as samples
 from skimage import measure, segmentation
 
+from cli import reference
+
 
 def discs(size, radius, mode="L", backdrop="black", colours=("white",) * 3):
     image = Image.new(mode, (size, size), backdrop)
@@ -77,6 +79,15 @@ def test_only_lossy_webp_needs_a_choice(skerry, mode):
     assert skerry.counts("exact.tif") == [3]
     assert "lossy WebP" in skerry.error("lossy.tif")
     assert_needs_a_choice(skerry, "lossy.tif")
+
+
+@pytest.mark.parametrize("type_", ["uint8", "float32"])
+def test_only_lossy_lerc_needs_a_choice(skerry, type_):
+    values = np.asarray(discs(200, 30), type_)
+    for name, error in [("exact.tif", 0), ("lossy.tif", 4)]:
+        reference.save_geotiff(name, values, compress="lerc", max_z_error=error)
+    assert skerry.counts("exact.tif") == [3]
+    assert "lossy LERC" in skerry.error("lossy.tif")
 
 
 def masks():

@@ -104,6 +104,14 @@ def test_imagej_stack_with_missing_pages(skerry, hyperstack):
     assert "truncated" in skerry.error("in.tif")
 
 
+def test_packed_pixels_are_never_taken_for_the_rest_of_a_stack(skerry):
+    options = {"bitspersample": 7, "metadata": None, "description": "ImageJ=1.53\nimages=2\n"}
+    tifffile.imwrite("in.tif", np.ones((2, 2), np.uint8), **options)
+    with open("in.tif", "ab") as file:
+        file.write(bytes(4))
+    assert "truncated" in skerry.error("in.tif")
+
+
 def test_samples_that_are_not_colours_are_channels(skerry, hyperstack):
     values = np.moveaxis(hyperstack[0, :, 0], 0, -1)
     tifffile.imwrite("in.tif", values, photometric="minisblack", planarconfig="contig")
