@@ -106,6 +106,7 @@ static void gpu_equals_cpu_in_flat_memory(void **state) {
     }
     for (int i = 0; i < worker_count; i++) destroy_worker(workers[i]);
     sk_pool_destroy(pool);
+    assert_ok(skerry_release_memory());
     const memory_use left = read_memory(free_at_first);
     printf("%26s %10.1f %10.1f %10.1f\n", "with no contexts", left.host, left.heap, left.device);
 
