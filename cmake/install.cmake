@@ -4,7 +4,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/skerry)
 
 install(TARGETS skerry skerry_static EXPORT skerry COMPONENT library
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES include/skerry.h TYPE INCLUDE COMPONENT library)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT library)
 install(EXPORT skerry NAMESPACE skerry:: FILE skerry-targets.cmake DESTINATION ${package}
   COMPONENT library)
 write_basic_package_version_file(skerry-config-version.cmake COMPATIBILITY SameMajorVersion)

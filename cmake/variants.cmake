@@ -16,3 +16,11 @@ function(skerry_add_variant source variant)
   target_sources(skerry_objects PRIVATE ${wrapper})
   set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
+
+# Adds the kernels of `source` as the sk_module `symbol`, and with wide indices as `symbol`_wide.
+function(skerry_add_sized_kernels symbol source)
+  set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/variants/${symbol}_wide.cu)
+  file(CONFIGURE OUTPUT ${wrapper} CONTENT "#define SK_WIDE_IDS\n#include \"${source}\"\n")
+  skerry_add_kernels(${symbol} ${source})
+  skerry_add_kernels(${symbol}_wide ${wrapper})
+endfunction()

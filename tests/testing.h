@@ -11,6 +11,10 @@
 
 enum { EXIT_SKIPPED = 77 };
 
+// A table of the one column num_pixels.
+#define TABLE_OF_SIZES(rows, data)                                                                 \
+    { &(skerry_column){"num_pixels", SKERRY_INT64, data}, 1, rows }
+
 #define assert_ok(call)                                                                            \
     do {                                                                                           \
         if ((call) != SKERRY_OK) fail_msg("%s", skerry_error_message());                           \

@@ -9,8 +9,7 @@ static bool measure_batch(const image_batch *call) {
     const job_image *first = *call->images;
     skerry_measure_options options = call->options;
     options.intensities = first->intensity.type ? call->intensities : NULL;
-    measurements *measured =
-        create_measurements(columns_for(asked, first->input.ndim, false), first->input.type);
+    measurements *measured = create_measurements(call->inputs, &options);
     if (!measured) return false;
     const skerry_status status =
         skerry_measure(call->context, call->inputs, first->output.type ? call->outputs : NULL,

@@ -59,7 +59,7 @@ static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
     const double bytes_each = SUM_BYTES +
                               (asked->moments || asked->intensity ? FURTHER_SUM_BYTES : 0) +
-                              (double)sizeof(double) * __builtin_popcount(self->columns);
+                              (double)sizeof(double) * __builtin_popcountll(self->columns);
     const double worst = job_pixels(self) * bytes_each,
                  harmless = self->spare_memory / 2 / jobs_at_once;
     if (worst <= harmless) return true;

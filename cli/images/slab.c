@@ -74,9 +74,9 @@ bool summarise_slab(stream *self, slab part, skerry_packet *summary) {
 
 static bool write_rows(stream *self, skerry_packet *rows, const skerry_measure_options *options) {
     job *work = self->work;
-    const skerry_array *input = &self->image->input;
-    measurements *measured =
-        create_measurements(columns_for(work->asked, input->ndim, false), input->type);
+    skerry_measure_options whole = *options;
+    if (whole.intensities) whole.intensities = &self->image->intensity;
+    measurements *measured = create_measurements(&self->image->input, &whole);
     const bool done = measured &&
                       succeeded(self, skerry_block_table(rows, 1, &measured->table, options)) &&
                       !measured->out_of_memory;

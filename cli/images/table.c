@@ -5,75 +5,69 @@
 #include "sizes.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    IMAGE,
-    LABEL,
-    AREA,
-    BBOX,
-    CENTROID = BBOX + 6,
-    INTENSITY = CENTROID + 3,
-    AXIS_LENGTHS = INTENSITY + 3,
-    PLANE_MOMENTS = AXIS_LENGTHS + 2,
-    VALUE = PLANE_MOMENTS + 2,
-    NUM_PIXELS,
-    TOUCHES_BORDER,
-    VOLUME,
-    UNIT,
-    COLUMNS
-};
+// All columns that the library has for any image, in its order, and then the command's own.
+static skerry_column known[MOST_COLUMNS];
+static int known_count, image_bit, volume_bit, unit_bit;
 
-#define STORED(name, field, type)                                                                  \
-    { name, offsetof(skerry_table, field), type }
+static int bit_of(const char *name) {
+    int bit = known_count - 1;
+    while (bit >= 0 && strcmp(known[bit].name, name) != 0) bit--;
+    return bit;
+}
 
-static const struct {
-    const char *name;
-    size_t field; // where skerry_table points to it; 0 if the library does not fill it
-    skerry_type type;
-} all_columns[COLUMNS] = {
-    [IMAGE] = {"image"},
-    [LABEL] = STORED("label", label, SKERRY_INT64),
-    [AREA] = STORED("area", area, SKERRY_FLOAT64),
-    [BBOX] = STORED("bbox-0", bbox[0], SKERRY_INT64),
-    STORED("bbox-1", bbox[1], SKERRY_INT64),
-    STORED("bbox-2", bbox[2], SKERRY_INT64),
-    STORED("bbox-3", bbox[3], SKERRY_INT64),
-    STORED("bbox-4", bbox[4], SKERRY_INT64),
-    STORED("bbox-5", bbox[5], SKERRY_INT64),
-    [CENTROID] = STORED("centroid-0", centroid[0], SKERRY_FLOAT64),
-    STORED("centroid-1", centroid[1], SKERRY_FLOAT64),
-    STORED("centroid-2", centroid[2], SKERRY_FLOAT64),
-    [INTENSITY] = STORED("intensity_mean", intensity_mean, SKERRY_FLOAT64),
-    STORED("intensity_min", intensity_min, SKERRY_FLOAT64),
-    STORED("intensity_max", intensity_max, SKERRY_FLOAT64),
-    [AXIS_LENGTHS] = STORED("axis_major_length", axis_major_length, SKERRY_FLOAT64),
-    STORED("axis_minor_length", axis_minor_length, SKERRY_FLOAT64),
-    [PLANE_MOMENTS] = STORED("orientation", orientation, SKERRY_FLOAT64),
-    STORED("eccentricity", eccentricity, SKERRY_FLOAT64),
-    [VALUE] = STORED("value", value, 0),
-    [NUM_PIXELS] = STORED("num_pixels", num_pixels, SKERRY_INT64),
-    [TOUCHES_BORDER] = STORED("touches_border", touches_border, SKERRY_BOOL),
-    [VOLUME] = {"volume_mm3"},
-    [UNIT] = {"unit"},
-};
+static size_t list_columns(int axes, bool is_batch, bool has_intensity, bool moments,
+                           skerry_column *columns) {
+    const skerry_array images = {NULL, SKERRY_UINT8, axes + is_batch, (int64_t[4]){0}};
+    const skerry_measure_options options = {
+        {.ndim = axes}, has_intensity ? &images : NULL, .moments = moments};
+    size_t count = MOST_COLUMNS;
+    return skerry_measure_columns(&images, 1, &options, columns, &count) ? 0 : count;
+}
 
-static column_set span(int first, int count) { return ((1U << count) - 1) << first; }
+static int insert_known(int bit, skerry_column column) {
+    memmove(known + bit + 1, known + bit, (known_count++ - bit) * sizeof *known);
+    known[bit] = column;
+    return bit;
+}
 
-static bool has(column_set columns, int column) { return columns >> column & 1; }
+static void learn_columns(void) {
+    for (int axes = 3; axes; axes--) {
+        skerry_column columns[MOST_COLUMNS];
+        const size_t count = list_columns(axes, true, true, true, columns);
+        for (int i = 0, latest = -1; i < (int)count; i++) {
+            const int bit = bit_of(columns[i].name);
+            latest = bit >= 0 ? bit : insert_known(latest + 1, columns[i]);
+        }
+    }
+    image_bit = bit_of("image");
+    volume_bit = insert_known(known_count, (skerry_column){"volume_mm3"});
+    unit_bit = insert_known(known_count, (skerry_column){"unit"});
+}
+
+static void know_columns(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, learn_columns);
+}
+
+static bool has(column_set columns, int bit) { return columns >> bit & 1; }
 
 column_set columns_for(const settings *asked, int image_axes, bool is_batch) {
-    return span(IMAGE, is_batch) | span(LABEL, 2) | span(BBOX, 2 * image_axes) |
-           span(CENTROID, image_axes) | span(INTENSITY, asked->intensity ? 3 : 0) |
-           span(AXIS_LENGTHS, !asked->moments   ? 0
-                              : image_axes == 2 ? 4
-                                                : 2) |
-           span(VALUE, 3);
+    know_columns();
+    skerry_column columns[MOST_COLUMNS];
+    column_set set = 0;
+    for (size_t i = list_columns(image_axes, is_batch, asked->intensity, asked->moments, columns);
+         i--;)
+        set |= (column_set)1 << bit_of(columns[i].name);
+    return set;
 }
 
 column_set calibration_columns(bool has_voxel_volume, bool has_unit) {
-    return span(VOLUME, has_voxel_volume) | span(UNIT, has_unit);
+    know_columns();
+    return (column_set)has_voxel_volume << volume_bit | (column_set)has_unit << unit_bit;
 }
 
 // ---- Memory for the library's results ----
@@ -81,21 +75,29 @@ column_set calibration_columns(bool has_voxel_volume, bool has_unit) {
 static void reserve_rows(skerry_table *table) {
     measurements *self = table->user;
     const size_t column_bytes = table->rows * sizeof(double); // no element is wider
-    uint8_t *next = self->storage = allocate(__builtin_popcount(self->columns), column_bytes);
-    self->out_of_memory = !next;
-    for (int column = 0; next && column < COLUMNS; column++) {
-        if (!has(self->columns, column) || !all_columns[column].field) continue;
-        memcpy((char *)table + all_columns[column].field, &next, sizeof next);
-        next += column_bytes;
-        table->capacity = table->rows;
-    }
+    uint8_t *storage = self->storage = allocate(table->column_count, column_bytes);
+    self->out_of_memory = !storage;
+    if (!storage) return;
+    for (size_t i = 0; i < table->column_count; i++)
+        table->columns[i].data = storage + i * column_bytes;
+    self->num_pixels = self->by_bit[bit_of("num_pixels")]->data;
+    table->capacity = table->rows;
 }
 
-measurements *create_measurements(column_set columns, skerry_type value_type) {
+measurements *create_measurements(const skerry_array *image,
+                                  const skerry_measure_options *options) {
+    know_columns();
     measurements *self = allocate(1, sizeof *self);
-    if (self)
-        *self = (measurements){
-            {.reserve = reserve_rows, .user = self}, columns, value_type, .users = 1};
+    if (!self) return NULL;
+    *self = (measurements){{self->columns, MOST_COLUMNS, .reserve = reserve_rows, .user = self},
+                           .users = 1};
+    if (skerry_measure_columns(image, 1, options, self->columns, &self->table.column_count)) {
+        free(self);
+        (void)FAIL("%s", skerry_error_message());
+        return NULL;
+    }
+    for (size_t i = 0; i < self->table.column_count; i++)
+        self->by_bit[bit_of(self->columns[i].name)] = &self->columns[i];
     return self;
 }
 
@@ -109,8 +111,8 @@ void release_measurements(measurements *self) {
 
 void print_table_header(column_set columns, FILE *stream) {
     fputs("file", stream);
-    for (int column = 0; column < COLUMNS; column++)
-        if (has(columns, column)) fprintf(stream, ",%s", all_columns[column].name);
+    for (int bit = 0; bit < known_count; bit++)
+        if (has(columns, bit)) fprintf(stream, ",%s", known[bit].name);
     fputc('\n', stream);
 }
 
@@ -134,33 +136,30 @@ static char *put_element(char *to, const void *data, skerry_type type, int64_t r
     return put_real(to, value);
 }
 
-static char *put_cell(char *to, const table_part *part, const char *unit, int column, int64_t row) {
-    const skerry_table *table = &part->from->table;
-    const void *data;
-    switch (column) {
-    case IMAGE: return put_signed(to, part->image);
-    case VOLUME: return put_real(to, (double)table->num_pixels[row] * part->voxel_volume);
-    case UNIT: return stpcpy(to, unit);
-    case TOUCHES_BORDER: return stpcpy(to, table->touches_border[row] ? "True" : "False");
-    case VALUE: return put_element(to, table->value, part->from->value_type, row);
-    default:
-        if (!has(part->from->columns, column)) return to;
-        memcpy(&data, (const char *)table + all_columns[column].field, sizeof data);
-        return put_element(to, data, all_columns[column].type, row);
-    }
+// A mask's value is a number, as any other image's is.
+static char *put_cell(char *to, const table_part *part, const char *unit, int bit, int64_t row) {
+    const skerry_column *column = part->from->by_bit[bit];
+    if (bit == image_bit) return put_signed(to, part->image);
+    if (bit == volume_bit)
+        return put_real(to, (double)part->from->num_pixels[row] * part->voxel_volume);
+    if (bit == unit_bit) return stpcpy(to, unit);
+    if (!column) return to;
+    if (known[bit].type == SKERRY_BOOL)
+        return stpcpy(to, ((const bool *)column->data)[row] ? "True" : "False");
+    return put_element(to, column->data, column->type, row);
 }
 
 void print_table_rows(const table_part *part, FILE *stream) {
     char unit[2 * sizeof(phrase) + 4];
     *put_text(unit, format_phrase("%s", part->unit ? part->unit : "").text, "'") = '\0';
     // The file was opened, so its path is shorter than PATH_MAX. With ./ it names the same file.
-    char line[2 * PATH_MAX + 4 + sizeof unit + COLUMNS * (LONGEST_NUMBER + 1) + 1];
+    char line[2 * PATH_MAX + 4 + sizeof unit + MOST_COLUMNS * (LONGEST_NUMBER + 1) + 1];
     char *after_path = put_text(line, part->path, "./");
     for (int64_t row = part->first_row; row < part->first_row + part->rows; row++) {
         char *end = after_path;
         for (column_set left = part->columns; left; left &= left - 1) {
             *end++ = ',';
-            end = put_cell(end, part, unit, __builtin_ctz(left), row);
+            end = put_cell(end, part, unit, __builtin_ctzll(left), row);
         }
         *end++ = '\n';
         fwrite_unlocked(line, 1, end - line, stream);
@@ -178,7 +177,7 @@ static void copy_cell(FILE *source, FILE *stream) {
 
 void widen_row(FILE *source, column_set from, column_set to, FILE *stream) {
     copy_cell(source, stream);
-    for (int column = 0; column < COLUMNS; column++) {
+    for (int column = 0; column < known_count; column++) {
         if (has(to, column)) putc_unlocked(',', stream);
         if (has(from, column)) copy_cell(source, stream);
     }

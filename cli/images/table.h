@@ -6,7 +6,8 @@
 #include <stdatomic.h>
 
 // Bit n stands for the nth of all columns that can follow `file`.
-typedef uint32_t column_set;
+typedef uint64_t column_set;
+enum { MOST_COLUMNS = 64 };
 
 column_set columns_for(const settings *asked, int image_axes, bool is_batch);
 column_set calibration_columns(bool has_voxel_volume, bool has_unit);
@@ -14,15 +15,16 @@ column_set calibration_columns(bool has_voxel_volume, bool has_unit);
 // The rows of one call into the library, which the images of that call share.
 typedef struct {
     skerry_table table;
-    column_set columns;
-    skerry_type value_type;
+    skerry_column columns[MOST_COLUMNS];
+    const skerry_column *by_bit[MOST_COLUMNS]; // NULL for those that it lacks
+    const int64_t *num_pixels;
     void *storage;
     bool out_of_memory;
     atomic_size_t users;
 } measurements;
 
 // Its table takes memory once the library knows the number of rows. The caller is the first user.
-measurements *create_measurements(column_set columns, skerry_type value_type);
+measurements *create_measurements(const skerry_array *image, const skerry_measure_options *options);
 void release_measurements(measurements *self);
 
 // The rows of one image.

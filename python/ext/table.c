@@ -5,17 +5,18 @@
 
 // If it raises, the capacity stays 0 and the exception waits until the library has returned.
 static void reserve_columns(skerry_table *table) {
-    void *columns[(offsetof(skerry_table, reserved) - offsetof(skerry_table, image)) /
-                  sizeof(void *)] = {0};
+    static _Thread_local skerry_column columns[32];
     const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *addresses = PyObject_CallFunction(table->user, "L", (long long)table->rows);
-    for (size_t i = 0; !PyErr_Occurred() && i < sizeof columns / sizeof *columns; i++) {
-        PyObject *address = PyTuple_GetItem(addresses, (Py_ssize_t)i);
-        if (address) columns[i] = PyLong_AsVoidPtr(address);
+    PyObject *rows = PyObject_CallFunction(table->user, "L", (long long)table->rows);
+    table->columns = columns;
+    for (Py_ssize_t i = 0; !PyErr_Occurred() && i < PyList_Size(rows); i++) {
+        const char *name;
+        skerry_column *column = &columns[table->column_count++];
+        if (PyArg_ParseTuple(PyList_GetItem(rows, i), "siK", &name, &column->type, &column->data))
+            strncpy(column->name, name, sizeof column->name - 1);
     }
     if (!PyErr_Occurred()) table->capacity = table->rows;
-    memcpy((char *)table + offsetof(skerry_table, image), columns, sizeof columns);
-    Py_XDECREF(addresses);
+    Py_XDECREF(rows);
     PyGILState_Release(state);
 }
 

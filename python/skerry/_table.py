@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ._batch import Batch
-from ._frameworks import Array, type_name
+from ._frameworks import Array, _type_code, type_name
 
 
 def _read_spacing(spacing: float | Sequence[float] | None, axes: int) -> list[float]:
@@ -71,18 +71,17 @@ class Table:
             self.intensities, described = batch.describe_input(intensity, "intensity")
         self.settings = described, _read_spacing(spacing, axes), moments, not connected
 
-    def reserve(self, rows: int) -> Sequence[int]:
+    def reserve(self, rows: int) -> list[tuple[str, int, int]]:
         framework, like, layout = self.batch.framework, self.batch.first, self.layout
-        wholes, whole_starts = framework.empty_rows(layout.wholes, rows, "int64", like)
-        reals, real_starts = framework.empty_rows(layout.reals, rows, "float64", like)
+        wholes, _ = framework.empty_rows(layout.wholes, rows, "int64", like)
+        reals, _ = framework.empty_rows(layout.reals, rows, "float64", like)
         value = framework.empty((rows,), like.dtype, like)
         border = framework.empty((rows,), "bool", like)
         self.blocks = wholes, reals, value, border
         address = framework.address
         if self.has_wide_labels:
             self.labels = framework.empty((rows,), "uint64", like)
-            whole_starts["image" in layout.names] = address(self.labels)
-        return layout.as_fields((*whole_starts, *real_starts, address(value), address(border), 0))
+            return [(n, _type_code(c.dtype, n), address(c)) for n, c in self.columns().items()]
 
     def columns(self) -> dict[str, Array]:
         wholes, reals, value, border = self.blocks

@@ -18,6 +18,9 @@ sk_message sk_save_message(void);
 // Records a message and evaluates to `status`.
 #define sk_fail(status, ...) (sk_set_message(__VA_ARGS__), (skerry_status)(status))
 
+// Returns from the calling function, with a message about its arguments.
+#define SK_REFUSE(...) return sk_fail(SKERRY_ERROR_ARGUMENT, __VA_ARGS__)
+
 // Returns from the calling function if `call` fails.
 #define SK_TRY(call)                                                                               \
     do {                                                                                           \

@@ -1,5 +1,4 @@
-# The driver and NVML, and working on one GPU.
-target_sources(skerry_objects PRIVATE
-  device/buffer.c device/diagnosis.c device/driver.c device/facts.c device/gpu.c device/host.c
-  device/launch.c device/mailbox.c device/memory.c device/memory_pool.c device/pinned.c
-  device/pointers.c device/state.c device/nvml.c device/selection.c device/stream.c)
+# The driver and NVML, working on one GPU, and scans and sorts for any kernel to use.
+file(GLOB sources CONFIGURE_DEPENDS device/*.c)
+target_sources(skerry_objects PRIVATE ${sources})
+skerry_add_sized_kernels(sk_device_kernels device/kernels.cu)

@@ -1,12 +1,6 @@
 // The kernels of the health check.
-#include "device/primitives.cuh"
+#include "device/grid.cuh"
 #include "probe/kernels.h"
-
-SK_INLINE uint64_t grid_thread(void) {
-    return (uint64_t)block_index() * SK_PROBE_THREADS + thread_index();
-}
-
-SK_INLINE uint64_t grid_threads(void) { return (uint64_t)block_count() * SK_PROBE_THREADS; }
 
 // Each thread hands its answer through shared memory to the one at the block's other end.
 SK_INLINE void answer(const sk_answer_job *job) {

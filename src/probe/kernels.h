@@ -5,7 +5,9 @@
 
 #include <math.h>
 
-enum { SK_PROBE_THREADS = 256 };
+#include "device/module.h"
+
+enum { SK_PROBE_THREADS = SK_BLOCK_THREADS(false) };
 
 // Word `index` of a test pattern. No two words of a buffer are equal, so data that lands in the
 // wrong place shows, and the bits look random, so nothing on the way can compress them.

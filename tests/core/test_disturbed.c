@@ -2,7 +2,7 @@
 #include "backend.h"
 
 #include "core/interrupt.h"
-#include "label/plan.h"
+#include "image/plan.h"
 
 #include <stdlib.h>
 
@@ -73,8 +73,8 @@ static void *rewrite(void *argument) {
 
 static void a_changing_input_gives_numbers(void **state) {
     if (location != SKERRY_HOST && !simulated) skip();
-    const struct sk_label_tuning usual = sk_label_tuning;
-    sk_label_tuning.strip_pixels = 300;
+    const struct sk_image_tuning usual = sk_image_tuning;
+    sk_image_tuning.strip_pixels = 300;
     static const int64_t shapes[][3] = {{1, 40, 300}, {1, 300, 9}, {5, 9, 70}};
     const unsigned trials = from_environment("SKERRY_TEST_TRIALS", simulated ? 12 : 60);
     for (unsigned trial = 0; trial < trials; trial++) {
@@ -91,7 +91,7 @@ static void a_changing_input_gives_numbers(void **state) {
         free_scene(&s);
         assert_int_equal(failures, 0);
     }
-    sk_label_tuning = usual;
+    sk_image_tuning = usual;
 }
 
 static bool count_down(void *left) { return --*(int *)left < 0; }

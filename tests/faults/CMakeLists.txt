@@ -6,7 +6,7 @@ endforeach()
 
 skerry_test_program(test_faults main.c attempt.c scenarios.c scenarios_blocks.c scenarios_npp.c
   scenarios_reports.c)
-target_compile_definitions(test_faults PRIVATE HEADER="${PROJECT_SOURCE_DIR}/include/skerry.h")
+target_compile_definitions(test_faults PRIVATE HEADERS="${PROJECT_SOURCE_DIR}/include/skerry/*.h")
 target_link_libraries(test_faults PRIVATE label_testing skerry_npp_objects watched_system)
 
 set(on_gpus SKERRY_TEST_DEVICE=cuda ${SKERRY_SIMULATED})

@@ -2,10 +2,11 @@
 // SKERRY_TEST_PLACES chooses where the data lies and the work runs.
 #include "attempt.h"
 #include "core/basics.h"
+#include "image/plan.h"
+#include "image/spread.h"
 #include "label/backend.h"
-#include "label/plan.h"
-#include "label/spread.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -39,11 +40,14 @@ static bool is_covered(const char *name) {
     return false;
 }
 
-static void every_public_call_has_a_scenario(void **state) {
+// Returns how many calls the header declares.
+static int check_header(const char *path) {
     static char text[1 << 17];
-    FILE *header = fopen(HEADER, "r");
+    FILE *header = fopen(path, "r");
     assert_non_null(header);
-    assert_in_range(fread(text, 1, sizeof text, header), 1, sizeof text - 1);
+    const size_t size = fread(text, 1, sizeof text, header);
+    assert_in_range(size, 1, sizeof text - 1);
+    text[size] = '\0';
     fclose(header);
     int calls = 0;
     for (char *at = text; (at = strstr(at, "\nSKERRY_API ")); calls++) {
@@ -53,6 +57,15 @@ static void every_public_call_has_a_scenario(void **state) {
         if (!is_covered(name + strlen("skerry_"))) fail_msg("no scenario calls %s", name);
         at = end + 1;
     }
+    return calls;
+}
+
+static void every_public_call_has_a_scenario(void **state) {
+    glob_t headers;
+    assert_int_equal(glob(HEADERS, 0, NULL, &headers), 0);
+    int calls = 0;
+    for (size_t i = 0; i < headers.gl_pathc; i++) calls += check_header(headers.gl_pathv[i]);
+    globfree(&headers);
     assert_true(calls > 30);
 }
 
@@ -62,7 +75,7 @@ int main(void) {
         if (!strcmp(set ? set : "host", set_names[bit])) chosen_set = 1 << bit;
     if (!chosen_set) return EXIT_FAILURE;
     // Even these small images are then shared among threads and devices.
-    sk_label_tuning.strip_pixels = WIDTH;
+    sk_image_tuning.strip_pixels = WIDTH;
     sk_spread_pixels = PIXELS / 2;
 
     struct CMUnitTest tests[1 + MOST_SCENARIOS] = {

@@ -1,6 +1,7 @@
 // The scenarios for calls on arrays and memory.
 #include "core/status.h"
 #include "scenario.h"
+#include "testing.h"
 
 static const int64_t stack_shape[] = {IMAGES, HEIGHT, WIDTH};
 
@@ -46,7 +47,7 @@ static skerry_status measure(scene *s, const skerry_array *labels, bool unconnec
                        intensities = stack_of(s, s->in->reals, SKERRY_FLOAT32);
     const skerry_measure_options options = {
         {s->execution, .ndim = 2}, &intensities, .moments = true, .unconnected = unconnected};
-    skerry_table table = {.capacity = PIXELS, .num_pixels = s->out->sizes};
+    skerry_table table = TABLE_OF_SIZES(PIXELS, s->out->sizes);
     SK_TRY(skerry_measure(s->context, &images, labels, 1, s->answer->counts, &table, &options));
     s->answer->numbers[0] = table.rows;
     return SKERRY_OK;
@@ -71,6 +72,24 @@ static skerry_status compress(scene *s) {
                        labels = stack_of(s, s->out->labels, SKERRY_UINT32);
     return skerry_compress(s->context, &values, &labels, 1, s->answer->counts,
                            &(skerry_compress_options){s->execution, .ndim = 2});
+}
+
+static skerry_status call_by_name(scene *s) {
+    skerry_array images[IMAGES], labels[IMAGES];
+    list_of(s, s->in->images, SKERRY_UINT8, images);
+    list_of(s, s->out->labels, SKERRY_UINT32, labels);
+    skerry_any_options options = {.words = {0}};
+    options.execution = s->execution;
+    const skerry_call call = {
+        skerry_operation_at(0), &options, IMAGES, {images, labels}, s->answer->counts};
+    const skerry_setting four = {SKERRY_SETTING_NUMBER, {SKERRY_SCALAR_INT, .as_int = 4}};
+    skerry_description description = {0};
+    size_t columns = 0;
+    SK_TRY(skerry_set_option(call.operation, &options, "connectivity", &four));
+    SK_TRY(skerry_describe(&call, &description));
+    SK_TRY(skerry_measure_columns(images, IMAGES, NULL, NULL, &columns));
+    s->answer->numbers[0] = description.images + (int64_t)columns;
+    return skerry_run(s->context, &call);
 }
 
 static skerry_status size_workspaces(scene *s) {
@@ -192,6 +211,7 @@ const scenario library_scenarios[] = {
     SCENARIO(measure_values, HOST | GPU, "measure "),
     SCENARIO(clean, ANYWHERE, "clean "),
     SCENARIO(compress, ANYWHERE, "compress "),
+    SCENARIO(call_by_name, HOST | GPU, "operation_at set_option describe measure_columns run "),
     SCENARIO(size_workspaces, HOST,
              "label_workspace_size clean_workspace_size compress_workspace_size "),
     SCENARIO(sum, ANYWHERE, "sum timeline_write timeline_destroy "),

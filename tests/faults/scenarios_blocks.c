@@ -1,7 +1,8 @@
 // The scenarios for labelling in blocks.
+#include "blocks/divide.h"
 #include "core/status.h"
-#include "label/blocks/divide.h"
 #include "scenario.h"
+#include "testing.h"
 
 enum { HALVES = 2 };
 enum { SUMMARIES, NUMBERINGS = HALVES, ROWS = 2 * HALVES, JOINED = 3 * HALVES };
@@ -33,7 +34,7 @@ static skerry_status take_steps(scene *s, skerry_packet *packets) {
     SK_TRY(skerry_block_split(&packets[SEAM], &packets[NUMBERING], &packets[NUMBERINGS],
                               &packets[NUMBERINGS + 1]));
     for (int half = 0; half < HALVES; half++) SK_TRY(run_half(s, half, true, packets));
-    skerry_table table = {.capacity = PIXELS, .num_pixels = s->answer->sizes};
+    skerry_table table = TABLE_OF_SIZES(PIXELS, s->answer->sizes);
     return skerry_block_table(&packets[ROWS], HALVES, &table, NULL);
 }
 
@@ -47,7 +48,7 @@ static skerry_status label_in_blocks(scene *s) {
 static skerry_status divide_one_image(scene *s) {
     const skerry_array image = {s->in->images, SKERRY_UINT8, 2, whole_shape},
                        labels = {s->out->labels, SKERRY_UINT32, 2, whole_shape};
-    skerry_table table = {.capacity = PIXELS, .num_pixels = s->out->sizes};
+    skerry_table table = TABLE_OF_SIZES(PIXELS, s->out->sizes);
     const struct sk_block_tuning usual = sk_block_tuning;
     sk_block_tuning = (struct sk_block_tuning){PIXELS / HALVES, PIXELS / HALVES};
     const skerry_status status = skerry_measure(s->context, &image, &labels, 1, s->answer->counts,

@@ -35,8 +35,8 @@ static int first_call(long failing) {
 }
 
 static void every_call_may_fail(void **state) {
-    extern sk_module sk_label_module;
-    if (!sk_label_module.image) skip();
+    extern sk_module sk_runs_kernels;
+    if (!sk_runs_kernels.image) skip();
     long failing = 0;
     for (int outcome = SURVIVED; outcome != UNREACHED;) {
         failing++;

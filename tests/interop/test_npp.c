@@ -92,7 +92,7 @@ static uint32_t run_advanced_batch(bool labelling) {
     struct {
         NppiImageDescriptor source, target;
         uint32_t regions;
-    } lists = {{image->memory, (int)image->strides[0], WIDTH, HEIGHT},
+    } lists = {{image->memory, (int)image->strides[0]}, // NPP's header lets it have no size
                {labels->memory, 4 * WIDTH, WIDTH, HEIGHT}},
       *copy = allocate_at(location, sizeof lists);
     copy_at(location, copy, &lists, sizeof lists);
@@ -121,13 +121,15 @@ static void the_forms_without_ctx_need_no_npp(void **state) {
 
 // A segment of the watershed is named after a pixel that may lie anywhere, even in another segment.
 static void values_are_numbered_in_rising_order(void **state) {
-    const uint32_t values[] = {WIDTH * HEIGHT - 1, 7, 0, 5};
-    set_quarters(values);
-    assert_int_equal(compress_one(), 4);
-    assert_quarters((uint32_t[]){3, 2, 0, 1});
-    set_quarters(values);
-    assert_int_equal(run_advanced_batch(false), 3);
-    assert_quarters((uint32_t[]){3, 2, 0, 1});
+    for (uint32_t least = 0; least < 2; least++) {
+        const uint32_t values[] = {WIDTH * HEIGHT - 1, 7, least, 5};
+        set_quarters(values);
+        assert_int_equal(compress_one(), 4);
+        assert_quarters((uint32_t[]){3, 2, 0, 1});
+        set_quarters(values);
+        assert_int_equal(run_advanced_batch(false), 3);
+        assert_quarters((uint32_t[]){3, 2, 0, 1});
+    }
 }
 
 // NPP would write outside its buffer.

@@ -23,14 +23,14 @@ uint64_t from_environment(const char *name, uint64_t otherwise) {
 }
 
 bool open_backend(void) {
-    extern sk_module sk_label_module;
+    extern sk_module sk_runs_kernels;
     const char *device = getenv("SKERRY_TEST_DEVICE"), *isa = getenv("SKERRY_ISA"), *missing = NULL;
     location = device && !strcmp(device, "cuda") ? SKERRY_CUDA(0) : SKERRY_HOST;
     if (skerry_context_create(&context) || (location != SKERRY_HOST && sk_require_gpu(0)))
         missing = skerry_error_message();
     else if (isa && strcmp(isa, skerry_context_isa(context)) != 0)
         missing = "the processor lacks this instruction set";
-    else if (location != SKERRY_HOST && !sk_label_module.image)
+    else if (location != SKERRY_HOST && !sk_runs_kernels.image)
         missing = "this build has no kernels";
     if (missing) {
         printf("skipped: %s\n", missing);

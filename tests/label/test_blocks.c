@@ -2,8 +2,8 @@
 // caller of the public steps, and by the library for a list of devices.
 #include "trial.h"
 
+#include "blocks/divide.h"
 #include "core/basics.h"
-#include "label/blocks/divide.h"
 
 #include <stdlib.h>
 
@@ -16,6 +16,7 @@ typedef struct {
     int64_t *wholes;
     uint64_t *values;
     bool *borders;
+    skerry_column list[32];
 } columns;
 
 static void reserve(skerry_table *table) {
@@ -23,29 +24,28 @@ static void reserve(skerry_table *table) {
     const int64_t rows = table->capacity = table->rows;
     double *real = all->reals = calloc(REALS * rows + 1, sizeof *real);
     int64_t *whole = all->wholes = calloc(WHOLES * rows + 1, sizeof *whole);
-    double **reals[REALS] = {&table->area,
-                             &table->centroid[0],
-                             &table->centroid[1],
-                             &table->centroid[2],
-                             &table->intensity_min,
-                             &table->intensity_max,
-                             &table->axis_major_length,
-                             &table->axis_minor_length,
-                             &table->orientation,
-                             &table->eccentricity,
-                             &table->intensity_mean};
-    for (int i = 0; i < REALS; i++) *reals[i] = real + i * rows;
-    for (int i = 0; i < 6; i++) table->bbox[i] = whole + i * rows;
-    table->image = whole + 6 * rows;
-    table->label = whole + 7 * rows;
-    table->num_pixels = whole + 8 * rows;
-    table->value = all->values = calloc(rows + 1, sizeof(uint64_t));
-    table->touches_border = all->borders = calloc(rows + 1, sizeof(bool));
+    all->values = calloc(rows + 1, sizeof(uint64_t));
+    all->borders = calloc(rows + 1, sizeof(bool));
+    for (skerry_column *column = table->columns; column < table->columns + table->column_count;
+         column++) {
+        if (!strcmp(column->name, "value"))
+            column->data = all->values;
+        else if (!strcmp(column->name, "intensity_mean"))
+            column->data = all->reals + (REALS - 1) * rows;
+        else if (column->type == SKERRY_BOOL)
+            column->data = all->borders;
+        else if (column->type == SKERRY_FLOAT64)
+            column->data = (real += rows) - rows;
+        else
+            column->data = (whole += rows) - rows;
+    }
 }
 
-static columns *new_columns(void) {
+static columns *new_columns(const skerry_array *images, size_t count,
+                            const skerry_measure_options *options) {
     columns *all = calloc(1, sizeof *all);
-    all->table = (skerry_table){.reserve = reserve, .user = all};
+    all->table = (skerry_table){all->list, SK_COUNT_OF(all->list), .reserve = reserve, .user = all};
+    assert_ok(skerry_measure_columns(images, count, options, all->list, &all->table.column_count));
     return all;
 }
 
@@ -170,7 +170,7 @@ static columns *measure_on_host(const trial *call, const skerry_measure_options 
     skerry_measure_options options = *asked;
     options.label.execution.device = "cpu";
     if (options.intensities) options.intensities = &image;
-    columns *table = new_columns();
+    columns *table = new_columns(&image, 1, &options);
     assert_ok(skerry_measure(context, &image, NULL, 1, NULL, &table->table, &options));
     return table;
 }
@@ -198,7 +198,9 @@ static void check_steps(trial *call) {
     for (int64_t i = 0; !(cut.measured && cut.options.unconnected) && i < array->grid.pixels; i++)
         assert_same("label", i, get_bits(array->output, i), array->labels[i], 0);
     if (cut.measured) {
-        columns *got = new_columns();
+        skerry_measure_options options = cut.options;
+        if (options.intensities) options.intensities = &cut.image;
+        columns *got = new_columns(&cut.image, 1, &options);
         assert_ok(skerry_block_table(cut.rows, cut.row_packets, &got->table, &cut.options));
         assert_equal_and_free(got, measure_on_host(call, &cut.options));
     }
@@ -218,7 +220,8 @@ static void check_divided(trial *call) {
     skerry_measure_options options = draw_measuring(call, call->images);
     const skerry_array *outputs = options.unconnected ? NULL : call->outputs;
     int64_t counts[2][4];
-    columns *tables[] = {new_columns(), new_columns()};
+    columns *tables[] = {new_columns(call->images, call->count, &options),
+                         new_columns(call->images, call->count, &options)};
     for (int divided = 0; divided < 2; divided++) {
         options.label.execution.device = !divided    ? "cpu"
                                          : simulated ? simulated_lists[random_below(3)]

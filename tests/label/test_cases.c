@@ -2,7 +2,7 @@
 #include "backend.h"
 #include "core/basics.h"
 #include "core/context.h"
-#include "label/plan.h"
+#include "image/plan.h"
 #include "sim/sim.h"
 
 #include <stdlib.h>
@@ -37,7 +37,7 @@ static int64_t count_of(const buffer *image, const skerry_label_options *options
 // The image must have `rows` components, each of `area` pixels.
 static void assert_areas(const buffer *image, int connectivity, int64_t rows, int64_t area) {
     buffer *areas = make_buffer(location, SKERRY_INT64, 1, &rows, CONTIGUOUS);
-    skerry_table table = {.capacity = rows, .num_pixels = areas->view.data};
+    skerry_table table = TABLE_OF_SIZES(rows, areas->view.data);
     assert_ok(skerry_measure(context, &image->view, NULL, 1, NULL, &table,
                              &(skerry_measure_options){.label.connectivity = connectivity}));
     assert_int_equal(table.rows, rows);
@@ -88,13 +88,13 @@ static void odd_sizes_work(void **state) {
 }
 
 static void threads_change_nothing(void **state) {
-    const struct sk_label_tuning usual = sk_label_tuning;
-    sk_label_tuning.strip_pixels = 1;
+    const struct sk_image_tuning usual = sk_image_tuning;
+    sk_image_tuning.strip_pixels = 1;
     DRAW(image, SKERRY_UINT8, 136, 4, CONTIGUOUS, y % 2 == 1 && x % 2 == 0);
     for (int threads = 1; threads <= 64; threads++)
         assert_int_equal(count_of(image, OPTIONS(.execution.threads = threads)), 136);
     free_buffer(image);
-    sk_label_tuning = usual;
+    sk_image_tuning = usual;
 }
 
 static void strides_are_honoured(void **state) {

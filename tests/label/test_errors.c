@@ -123,6 +123,23 @@ static void a_small_table_reports_its_need(void **state) {
     assert_int_equal(table.rows, STRIPES);
 }
 
+static void wrong_columns(void **state) {
+    static const struct {
+        skerry_column column;
+        skerry_status status;
+        const char *words;
+    } cases[] = {{{"aria", SKERRY_FLOAT64}, SKERRY_ERROR_ARGUMENT, "no column named 'aria'"},
+                 {{"centroid-2", SKERRY_FLOAT64}, SKERRY_ERROR_ARGUMENT, "'centroid-2'"},
+                 {{"orientation", SKERRY_FLOAT64}, SKERRY_ERROR_ARGUMENT, "'orientation'"},
+                 {{"value", SKERRY_UINT8}, SKERRY_ERROR_TYPE, "value must be int32"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        skerry_column column = cases[i].column;
+        skerry_table table = {&column, 1, STRIPES};
+        assert_fails(skerry_measure(context, &image->view, NULL, 1, NULL, &table, NULL),
+                     cases[i].status, cases[i].words);
+    }
+}
+
 // The shape is a lie, but scratch is asked for before any pixel is touched.
 static void too_little_memory(void **state) {
     FILE *policy = fopen("/proc/sys/vm/overcommit_memory", "r");
@@ -223,6 +240,7 @@ int main(void) {
         TEST(wrong_types),
         TEST(wrong_options),
         TEST(a_small_table_reports_its_need),
+        TEST(wrong_columns),
         TEST(too_little_memory),
         TEST(threads_survive_a_fork),
         TEST(wrong_gpu_memory),

@@ -1,7 +1,7 @@
 // Seeded random calls to label, compress and clean give the reference's result.
 #include "trial.h"
 
-#include "label/plan.h"
+#include "image/plan.h"
 
 #include <stdlib.h>
 
@@ -76,7 +76,7 @@ static void check_compress(trial *call) {
 // Trials have few values. Here there are enough for tables that outgrow the caches.
 static void many_values_are_compressed(void **state) {
     const int64_t length = 100000, kinds = 60000;
-    const struct sk_label_tuning usual = sk_label_tuning;
+    const struct sk_image_tuning usual = sk_image_tuning;
     buffer *values = make_buffer(location, SKERRY_UINT64, 1, &length, CONTIGUOUS),
            *labels = make_buffer(location, SKERRY_INT32, 1, &length, CONTIGUOUS);
     int64_t *numbers = calloc(kinds, sizeof *numbers), expected = 0;
@@ -86,7 +86,7 @@ static void many_values_are_compressed(void **state) {
         set_bits(values, i, kind << 40);
     }
     upload(values);
-    sk_label_tuning.strip_pixels = 1;
+    sk_image_tuning.strip_pixels = 1;
     for (int threads = 1; threads <= 3; threads += 2) {
         assert_ok(skerry_compress(context, &values->view, &labels->view, 1, NULL,
                                   &(skerry_compress_options){.execution.threads = threads}));
@@ -94,7 +94,7 @@ static void many_values_are_compressed(void **state) {
         for (int64_t i = 0; i < length; i++)
             assert_int_equal(get_bits(labels, i), numbers[get_bits(values, i) >> 40]);
     }
-    sk_label_tuning = usual;
+    sk_image_tuning = usual;
     free(numbers);
     free_buffer(values);
     free_buffer(labels);

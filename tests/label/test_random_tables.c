@@ -24,15 +24,45 @@ enum {
 typedef struct {
     trial *call;
     buffer *columns[COLUMNS];
+    skerry_column list[COLUMNS];
     buffer *intensities[MAX_ARRAYS];
     shade palette[MAX_SHADES];
     skerry_measure_options options;
     int64_t row; // the next to check
 } measurement;
 
+static const char *const names[COLUMNS] = {"image",
+                                           "label",
+                                           "num_pixels",
+                                           "area",
+                                           "bbox-0",
+                                           "bbox-1",
+                                           "bbox-2",
+                                           "bbox-3",
+                                           "bbox-4",
+                                           "bbox-5",
+                                           "centroid-0",
+                                           "centroid-1",
+                                           "centroid-2",
+                                           "touches_border",
+                                           "value",
+                                           "intensity_mean",
+                                           "intensity_min",
+                                           "intensity_max",
+                                           "axis_major_length",
+                                           "axis_minor_length"};
+
+static bool is_filled(const measurement *m, int column) {
+    const int axes = m->options.label.ndim;
+    if (column >= MEAN)
+        return column >= MAJOR ? m->options.moments : m->options.intensities != NULL;
+    return column >= BORDER ||
+           (column >= CENTROID ? column < CENTROID + axes : column < BOX + 2 * axes);
+}
+
 static void reserve(skerry_table *table) {
     measurement *m = table->user;
-    void *data[COLUMNS];
+    *table = (skerry_table){m->list, 0, table->rows, table->rows};
     for (int i = 0; i < COLUMNS; i++) {
         const bool whole = i < AREA || (i >= BOX && i < CENTROID);
         const skerry_type type = i == VALUE    ? m->call->type
@@ -40,23 +70,11 @@ static void reserve(skerry_table *table) {
                                  : whole       ? SKERRY_INT64
                                                : SKERRY_FLOAT64;
         m->columns[i] = make_buffer(m->call->where, type, 1, &table->rows, CONTIGUOUS);
-        data[i] = m->columns[i]->view.data;
+        if (!is_filled(m, i)) continue;
+        skerry_column *column = &m->list[table->column_count++];
+        *column = (skerry_column){.type = type, .data = m->columns[i]->view.data};
+        memcpy(column->name, names[i], strlen(names[i]));
     }
-    *table = (skerry_table){.capacity = table->rows,
-                            .rows = table->rows,
-                            .image = data[IMAGE],
-                            .label = data[LABEL],
-                            .num_pixels = data[PIXELS],
-                            .area = data[AREA],
-                            .touches_border = data[BORDER],
-                            .value = data[VALUE],
-                            .intensity_mean = data[MEAN],
-                            .intensity_min = data[LEAST],
-                            .intensity_max = data[GREATEST],
-                            .axis_major_length = data[MAJOR],
-                            .axis_minor_length = data[MINOR]};
-    for (int i = 0; i < 6; i++) table->bbox[i] = data[BOX + i];
-    for (int i = 0; i < 3; i++) table->centroid[i] = data[CENTROID + i];
 }
 
 typedef struct {

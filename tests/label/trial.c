@@ -2,7 +2,7 @@
 #include "trial.h"
 
 #include "core/basics.h"
-#include "label/plan.h"
+#include "image/plan.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -230,20 +230,20 @@ static void free_trial(trial *call) {
 static uint64_t seed; // of the trial under way
 
 void run_trials(purpose aim, void (*check)(trial *)) {
-    const struct sk_label_tuning usual = sk_label_tuning;
+    const struct sk_image_tuning usual = sk_image_tuning;
     const uint64_t first = from_environment("SKERRY_TEST_SEED", 0);
     const uint64_t trials = from_environment("SKERRY_TEST_TRIALS", simulated ? 100 : 400);
     for (seed = first; seed < first + trials; seed++) {
         random_state = (seed + 1) * 0x9e3779b97f4a7c15u + aim;
-        sk_label_tuning =
-            (struct sk_label_tuning){one_in(6) ? 0 : usual.narrow_ids, PICK(1, 500, 1 << 17),
+        sk_image_tuning =
+            (struct sk_image_tuning){one_in(6) ? 0 : usual.narrow_ids, PICK(1, 500, 1 << 17),
                                      one_in(2) ? 0 : usual.stream_bytes, one_in(2)};
         trial call;
         draw_trial(&call, aim);
         check(&call);
         free_trial(&call);
     }
-    sk_label_tuning = usual;
+    sk_image_tuning = usual;
 }
 
 void assert_same(const char *what, int64_t index, long double got, long double expected,

@@ -1,6 +1,6 @@
 // Batches that are spread over lanes come out as they do on the host alone.
 #include "helpers.h"
-#include "label/spread.h"
+#include "image/spread.h"
 
 #include <stdlib.h>
 
@@ -22,8 +22,10 @@ static outcome *run_on(const char *devices, const skerry_array *images, layout k
             views[k][i] = out->outputs[k][i]->view;
         }
     const skerry_label_options options = {{devices, 3}, .ndim = 2, .min_size = 2};
-    skerry_table table = {ROWS, .image = out->image, .num_pixels = out->pixels,
-                          .intensity_mean = out->mean};
+    skerry_column columns[] = {{"intensity_mean", SKERRY_FLOAT64, out->mean},
+                               {"image", SKERRY_INT64, out->image},
+                               {"num_pixels", SKERRY_INT64, out->pixels}};
+    skerry_table table = {columns, 3, ROWS};
     assert_ok(skerry_measure(context, images, views[0], ARRAYS, out->counts, &table,
                              &(skerry_measure_options){options, images}));
     out->rows = table.rows;

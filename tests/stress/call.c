@@ -1,8 +1,11 @@
 // Makes a case's call to the library.
 #include "case.h"
 
+#include "core/basics.h"
 #include "core/memory.h"
+
 #include "core/status.h"
+#include <string.h>
 
 typedef struct {
     stress_case *c;
@@ -20,36 +23,23 @@ static skerry_array view_of(const call *made, const case_array *array, const pla
                           made->at->where};
 }
 
-// Only the columns that the call fills, and with no gap between them, so that all can be compared.
+// With no gap between the columns, so that all can be compared: whole numbers of 8 bytes, narrower
+// ones, and then the reals.
 static void carve_columns(skerry_table *table) {
     const call *made = table->user;
     stress_case *c = made->c;
-    const int axes = c->options.label.ndim;
-    const size_t rows = table->capacity = c->rows = table->rows, bytes = 8 * rows;
+    table->capacity = c->rows = table->rows;
     sk_carver space = {(uintptr_t)made->at->arena, c->table, 1};
-    table->image = sk_carve(&space, bytes);
-    table->label = sk_carve(&space, bytes);
-    table->num_pixels = sk_carve(&space, bytes);
-    for (int i = 0; i < 2 * axes; i++) table->bbox[i] = sk_carve(&space, bytes);
-    table->value = sk_carve(&space, rows * skerry_type_size(c->image_type));
-    table->touches_border = sk_carve(&space, rows);
+    for (size_t size = 8; size; size /= 2)
+        for (skerry_column *column = table->columns; column < table->columns + table->column_count;
+             column++)
+            if (skerry_type_size(column->type) == size &&
+                (column->type != SKERRY_FLOAT64 || !strcmp(column->name, "value")))
+                column->data = sk_carve(&space, c->rows * size);
     c->exact_end = space.used;
     c->reals = space.used = (space.used + 7) / 8 * 8;
-    table->area = sk_carve(&space, bytes);
-    for (int i = 0; i < axes; i++) table->centroid[i] = sk_carve(&space, bytes);
-    if (c->intensity_type) {
-        table->intensity_mean = sk_carve(&space, bytes);
-        table->intensity_min = sk_carve(&space, bytes);
-        table->intensity_max = sk_carve(&space, bytes);
-    }
-    if (c->options.moments) {
-        table->axis_major_length = sk_carve(&space, bytes);
-        table->axis_minor_length = sk_carve(&space, bytes);
-    }
-    if (c->options.moments && axes == 2) {
-        table->orientation = sk_carve(&space, bytes);
-        table->eccentricity = sk_carve(&space, bytes);
-    }
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!table->columns[i].data) table->columns[i].data = sk_carve(&space, 8 * c->rows);
     c->end = space.used;
 }
 
@@ -85,10 +75,12 @@ skerry_status run_case(stress_case *c, const venue *at) {
     if (c->intensity_type) options.intensities = made.intensities;
     const skerry_array *images = made.images, *outputs = c->output_type ? made.outputs : NULL;
     int64_t *counts = at->counts ? at->counts : (int64_t *)(at->arena + c->counts);
-    skerry_table table = {.reserve = carve_columns, .user = &made};
+    skerry_column columns[32];
+    skerry_table table = {columns, SK_COUNT_OF(columns), .reserve = carve_columns, .user = &made};
     switch (c->action) {
     case LABEL: return skerry_label(at->context, images, outputs, c->count, counts, label);
     case MEASURE:
+        SK_TRY(skerry_measure_columns(images, c->count, &options, columns, &table.column_count));
         return skerry_measure(at->context, images, outputs, c->count, counts, &table, &options);
     case CLEAN:
         return skerry_clean(at->context, images, outputs, c->count,

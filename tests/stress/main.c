@@ -2,14 +2,14 @@
 // give the CPU's result, and the use of memory must stay flat.
 //
 // SKERRY_TEST_TRIALS sets how many, and SKERRY_TEST_SEED the first one's seed.
+#include "blocks/divide.h"
 #include "core/basics.h"
 #include "core/cpu.h"
 #include "core/pool.h"
 #include "device/buffer.h"
 #include "faults/system.h"
+#include "image/spread.h"
 #include "label/backend.h"
-#include "label/blocks/divide.h"
-#include "label/spread.h"
 #include "worker.h"
 
 #include <malloc.h>
@@ -41,19 +41,19 @@ static void run_some(void *argument, size_t index, int thread) {
 // be repeated alone.
 static void run_seeds(seeds range) {
     const uint64_t spell = simulated ? 10 : 500;
-    const struct sk_label_tuning usual = sk_label_tuning;
+    const struct sk_image_tuning usual = sk_image_tuning;
     const struct sk_block_tuning usual_blocks = sk_block_tuning;
     const int64_t usual_pixels = sk_spread_pixels;
     while (range.first < range.end) {
         const uint64_t number = range.first / spell;
         seeds part = {range.first, SK_MIN((number + 1) * spell, range.end)};
-        if (number % 2) sk_label_tuning.single_launch = false;
-        if (number % 5 == 4) sk_label_tuning.narrow_ids = 0;
+        if (number % 2) sk_image_tuning.single_launch = false;
+        if (number % 5 == 4) sk_image_tuning.narrow_ids = 0;
         if (number % 3) sk_spread_pixels = 1000;
         if (number % 4 == 3) sk_block_tuning.least_pixels = 200;
         sk_pool_run(&pool, worker_count, SK_CEIL_DIV(part.end - part.first, STREAMS), run_some,
                     &part);
-        sk_label_tuning = usual;
+        sk_image_tuning = usual;
         sk_block_tuning = usual_blocks;
         sk_spread_pixels = usual_pixels;
         range.first = part.end;

@@ -1,0 +1,7 @@
+// The entry points of scans and sorts.
+#include "device/scan.cuh"
+#include "device/sort.cuh"
+
+#include "device/kernels.h"
+
+SK_DEVICE_KERNELS(SK_ENTRY)

@@ -1,0 +1,9 @@
+// The kernels of scans and sorts.
+#pragma once
+
+#include "device/scan.h"
+#include "device/sort.h"
+
+#define SK_DEVICE_KERNELS(X)                                                                       \
+    X(rank_bits, sk_ranks, 8, SK_SCAN_BYTES, rank_bits(job))                                       \
+    X(merge_keys, sk_merge_job, 4, 0, merge_keys(&job->sorting, job->pass))

@@ -1,0 +1,93 @@
+// Finds an option's row, and converts its value.
+#include "core/status.h"
+#include "image/operation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+skerry_status sk_wrong_kind(const sk_option *option, const char *wanted) {
+    return sk_fail(SKERRY_ERROR_TYPE, "%s must be %s", option->name, wanted);
+}
+
+double sk_scalar_value(skerry_scalar scalar) {
+    return scalar.kind == SKERRY_SCALAR_INT    ? (double)scalar.as_int
+           : scalar.kind == SKERRY_SCALAR_UINT ? (double)scalar.as_uint
+                                               : scalar.as_real;
+}
+
+static bool is_number(const skerry_setting *value) { return value->kind <= SKERRY_SETTING_NUMBER; }
+
+skerry_status sk_set_flag(const sk_option *option, void *member, const skerry_setting *value) {
+    if (!is_number(value)) return sk_wrong_kind(option, "True or False");
+    *(bool *)member = sk_scalar_value(value->number) != 0;
+    return SKERRY_OK;
+}
+
+skerry_status sk_set_scalar(const sk_option *option, void *member, const skerry_setting *value) {
+    if (!is_number(value)) return sk_wrong_kind(option, "a number");
+    *(skerry_scalar *)member = value->number;
+    return SKERRY_OK;
+}
+
+static skerry_status read_integer(const sk_option *option, skerry_scalar number, int64_t *integer) {
+    if (number.kind > SKERRY_SCALAR_UINT) return sk_wrong_kind(option, "an integer");
+    *integer = number.kind == SKERRY_SCALAR_UINT && number.as_int < 0 ? INT64_MAX : number.as_int;
+    if (*integer < option->least)
+        SK_REFUSE("%s must be at least %" PRId64 ", not %" PRId64, option->name, option->least,
+                  *integer);
+    return SKERRY_OK;
+}
+
+skerry_status sk_set_int64(const sk_option *option, void *member, const skerry_setting *value) {
+    return is_number(value) ? read_integer(option, value->number, member)
+                            : sk_wrong_kind(option, "an integer");
+}
+
+skerry_status sk_set_int32(const sk_option *option, void *member, const skerry_setting *value) {
+    int64_t integer = 0;
+    SK_TRY(sk_set_int64(option, &integer, value));
+    *(int32_t *)member = (int32_t)SK_MIN(integer, INT32_MAX);
+    return SKERRY_OK;
+}
+
+// Axes past any image's all become one such, which the checks refuse.
+skerry_status sk_set_axes(const sk_option *option, void *member, const skerry_setting *value) {
+    const bool is_list = value->kind == SKERRY_SETTING_LIST;
+    if (!is_list && value->kind != SKERRY_SETTING_NUMBER)
+        return sk_wrong_kind(option, "a tuple of axes");
+    for (size_t i = 0; i < (is_list ? value->count : 1); i++) {
+        int64_t axis = 0;
+        SK_TRY(read_integer(option, is_list ? value->items[i] : value->number, &axis));
+        *(uint32_t *)member |= SKERRY_AXIS((int32_t)SK_MIN(axis, 3));
+    }
+    return SKERRY_OK;
+}
+
+static skerry_status set_device(const sk_option *option, void *member,
+                                const skerry_setting *value) {
+    if (value->kind != SKERRY_SETTING_TEXT)
+        return sk_wrong_kind(option, "a string such as 'cpu' or 'cuda:0'");
+    *(const char **)member = value->text;
+    return SKERRY_OK;
+}
+
+static const sk_option common_options[] = {
+    {"ndim", sk_set_int32, offsetof(sk_image_options, ndim), 1},
+    {"device", set_device, offsetof(sk_image_options, execution.device)},
+    {"threads", sk_set_int32, offsetof(sk_image_options, execution.threads), 1},
+    {0}};
+
+skerry_status skerry_set_option(const skerry_operation *operation, skerry_any_options *options,
+                                const char *name, const skerry_setting *value) {
+    if (!operation || !options || !name || !value) SK_REFUSE("an argument is a null pointer");
+    const sk_operation *entry = (const sk_operation *)operation;
+    const sk_option *const lists[] = {entry->options[0], entry->options[1], common_options};
+    for (size_t i = 0; i < SK_COUNT_OF(lists); i++)
+        for (const sk_option *row = lists[i]; row && row->name; row++) {
+            if (*row->name != *name || strcmp(row->name, name) != 0) continue;
+            if (value->kind == SKERRY_SETTING_NONE) return SKERRY_OK;
+            return row->set(row, (char *)options + row->offset, value);
+        }
+    return sk_fail(SKERRY_ERROR_TYPE, "%s() got an unexpected keyword argument '%s'",
+                   operation->name, name);
+}

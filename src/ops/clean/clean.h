@@ -1,0 +1,18 @@
+// Cleaning: the input without its dropped components, and then a second pass over that output,
+// which labels the background and fills the holes among its components.
+#pragma once
+
+#include "image/backends.h"
+#include "runs/labelling.h"
+
+typedef struct {
+    sk_labelling dropping, filling;
+    uint64_t background; // its bits in the output
+    bool makes_mask;     // of ones and zeros, rather than of the input's values
+    bool fills;
+} sk_cleaning;
+
+skerry_status sk_clean_on_host(sk_host_task *task);
+skerry_status sk_clean_on_host_wide(sk_host_task *task);
+skerry_status sk_clean_on_gpu(sk_gpu_task *task);
+skerry_status sk_clean_workspace(const sk_plan *plan, const void *parameters, size_t *bytes);

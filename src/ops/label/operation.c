@@ -1,0 +1,168 @@
+// Labelling and measuring: their entries, and their typed calls. Their back ends are the stages of
+// src/runs, one after another.
+#include "blocks/divide.h"
+#include "core/status.h"
+#include "image/foreground.h"
+#include "ops/operations.h"
+#include "runs/components.h"
+#include "runs/options.h"
+#include "table/table.h"
+
+static skerry_status check_label(sk_request *request) {
+    const skerry_label_options *options = (const void *)request->options;
+    sk_components *wanted = request->parameters;
+    sk_results *results = &request->results;
+    sk_background background;
+    SK_TRY(sk_check_labelling(request, options, &wanted->labelling, &background));
+    SK_TRY(sk_choose_label_type(request));
+    if (request->operands.lists[SK_OUTPUT])
+        wanted->labelling.output_size = skerry_type_size(request->types[SK_OUTPUT]);
+    // Binary components need gaps between them.
+    if (!wanted->labelling.by_value && results->safe_pixels < INT64_MAX) results->safe_pixels *= 2;
+    wanted->first_pixels = options->numbering == SKERRY_NUMBER_FIRST_PIXEL;
+    if (!wanted->first_pixels) return SKERRY_OK;
+    if (request->largest_image && (uint64_t)request->largest_image - 1 > results->count_limit)
+        return sk_fail(SKERRY_ERROR_OVERFLOW,
+                       "image has more pixels than the label type can index");
+    *results = (sk_results){results->counts, .count_limit = UINT64_MAX, .safe_pixels = INT64_MAX};
+    return SKERRY_OK;
+}
+
+const sk_operation sk_label_operation = {
+    {"label", {{"image"}, {"out", true}}, .has_counts = true},
+    .options = {sk_labelling_options},
+    .takes_indirect = true,
+    .counts_alone = true,
+    .parameter_size = sizeof(sk_components),
+    .check = check_label,
+    .backends = &sk_label_backends,
+    .cost = sk_labelling_cost,
+    .place = sk_place_or_divide,
+};
+
+static skerry_status set_spacing(const sk_option *option, void *member,
+                                 const skerry_setting *value) {
+    skerry_measure_options *options = member;
+    const bool is_list = value->kind == SKERRY_SETTING_LIST;
+    if (value->kind == SKERRY_SETTING_TEXT)
+        return sk_wrong_kind(option, "a number, or one for each axis");
+    if (is_list && (value->count < 1 || value->count > 3))
+        SK_REFUSE("spacing must be one number, or one for each axis");
+    options->spacing_axes = is_list ? (int32_t)value->count : 0;
+    for (size_t axis = 0; axis < (is_list ? value->count : 3); axis++) {
+        options->spacing[axis] = sk_scalar_value(is_list ? value->items[axis] : value->number);
+        if (!options->spacing[axis]) SK_REFUSE("spacing must be positive and finite");
+    }
+    return SKERRY_OK;
+}
+
+static skerry_status set_opposite(const sk_option *option, void *member,
+                                  const skerry_setting *value) {
+    SK_TRY(sk_set_flag(option, member, value));
+    *(bool *)member = !*(bool *)member;
+    return SKERRY_OK;
+}
+
+static const sk_option measure_options[] = {
+    {"spacing", set_spacing},
+    {"moments", sk_set_flag, offsetof(skerry_measure_options, moments)},
+    {"connected", set_opposite, offsetof(skerry_measure_options, unconnected)},
+    {0}};
+
+static skerry_status check_measure(sk_request *request) {
+    const skerry_measure_options *options = (const void *)request->options;
+    sk_components *wanted = request->parameters;
+    sk_labelling *labelling = &wanted->labelling;
+    SK_TRY(check_label(request));
+    if (wanted->first_pixels) SK_REFUSE("numbering by first pixel takes no table");
+    if (request->axis_counts & (request->axis_counts - 1))
+        SK_REFUSE("the images of one table must have the same number of axes");
+    if (options->unconnected && labelling->output_size)
+        SK_REFUSE("an unconnected table has no labels to go with it");
+
+    const skerry_type intensity = request->types[SK_INTENSITY];
+    wanted->measures = true;
+    wanted->measuring = (sk_measuring){{intensity ? sk_nonzero_rule(intensity) : (sk_rule){0},
+                                        skerry_type_size(intensity), options->moments},
+                                       .ndim = __builtin_ctz(request->axis_counts),
+                                       .value_rule = labelling->rule,
+                                       .value_type = request->types[SK_INPUT],
+                                       .value_size = labelling->input_size,
+                                       .by_value = labelling->by_value};
+    if (options->unconnected) {
+        wanted->measuring.least_row = labelling->choice.min_size;
+        labelling->choice.min_size = 0;
+    }
+    request->table_needs_host = wanted->measuring.least_row;
+    request->results.record_size = sk_region_size(&wanted->measuring.summing);
+    return sk_check_table(request->call->table, options, &wanted->measuring);
+}
+
+static void list_columns(const sk_request *request, skerry_column *columns, size_t *count) {
+    const sk_components *wanted = request->parameters;
+    const sk_operands *operands = &request->operands;
+    const bool is_batch = request->call->is_list || operands->count != 1 ||
+                          operands->lists[SK_INPUT]->ndim > wanted->measuring.ndim;
+    sk_list_columns(&wanted->measuring, is_batch, columns, count);
+}
+
+static skerry_status fill_table(const sk_request *request, const sk_plan *plan, sk_records *regions,
+                                int64_t *counts, const sk_queue *queue) {
+    const sk_components *wanted = request->parameters;
+    return sk_fill_table(request->call->table, request->location, &wanted->measuring, plan, regions,
+                         counts, queue);
+}
+
+const sk_operation sk_measure_operation = {
+    {"measure", {{"image"}, {"out", true, true}, {"intensity", false, true}}, true, true},
+    .options = {sk_labelling_options, measure_options},
+    .parameter_size = sizeof(sk_components),
+    .check = check_measure,
+    .backends = &sk_label_backends,
+    .cost = sk_labelling_cost,
+    .place = sk_place_or_divide,
+    .list_columns = list_columns,
+    .fill_table = fill_table,
+};
+
+_Static_assert(sizeof(skerry_measure_options) <= sizeof(skerry_any_options),
+               "the options must fit");
+
+skerry_status skerry_label(skerry_context *context, const skerry_array *images,
+                           const skerry_array *labels, size_t count, int64_t *counts,
+                           const skerry_label_options *options) {
+    return skerry_run(
+        context,
+        &(skerry_call){&sk_label_operation.about, options, count, {images, labels}, counts});
+}
+
+skerry_status skerry_label_workspace_size(const skerry_array *images, size_t count,
+                                          const skerry_label_options *options, size_t *bytes) {
+    return sk_workspace_size(&(skerry_call){&sk_label_operation.about, options, count, {images}},
+                             bytes);
+}
+
+skerry_status skerry_measure(skerry_context *context, const skerry_array *images,
+                             const skerry_array *labels, size_t count, int64_t *counts,
+                             skerry_table *table, const skerry_measure_options *options) {
+    const skerry_array *intensities = options ? options->intensities : NULL;
+    return skerry_run(context, &(skerry_call){&sk_measure_operation.about,
+                                              options,
+                                              count,
+                                              {images, labels, intensities},
+                                              counts,
+                                              table});
+}
+
+skerry_status skerry_measure_columns(const skerry_array *images, size_t count,
+                                     const skerry_measure_options *options, skerry_column *columns,
+                                     size_t *column_count) {
+    if (!column_count) SK_REFUSE("column_count is a null pointer");
+    const skerry_array *intensities = options ? options->intensities : NULL;
+    skerry_description description = {columns, *column_count};
+    SK_TRY(skerry_describe(
+        &(skerry_call){&sk_measure_operation.about, options, count, {images, NULL, intensities}},
+        &description));
+    *column_count = description.column_count;
+    return SKERRY_OK;
+}

@@ -1,0 +1,12 @@
+# Each folder is an operation. Its cpu.c and kernels.cu are compiled for both widths of index.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ops/*.c ops/*.cu)
+foreach(source ${sources})
+  if(source MATCHES "ops/(.*)/kernels.cu")
+    skerry_add_sized_kernels(sk_${CMAKE_MATCH_1}_kernels ${source})
+    continue()
+  endif()
+  target_sources(skerry_objects PRIVATE ${source})
+  if(source MATCHES "/cpu.c")
+    skerry_add_variant(${source} wide -DSK_WIDE_IDS)
+  endif()
+endforeach()

@@ -1,0 +1,84 @@
+// Chooses components on the CPU: their facts, the predicate, and then a relabel map.
+#include "core/status.h"
+#include "runs/cpu/steps.h"
+#include "runs/cpu/top_k.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    uint64_t *areas;
+    uint64_t *keys; // NULL unless components compete by value
+} tallies;
+
+static void sum_areas(const sk_image *image, sk_strip *strip, void *argument) {
+    const tallies sums = *(const tallies *)argument;
+    SK_FOR_EACH_RUN(run, image, strip->words) {
+        const size_t tally = sk_tally_of(image, strip, run.id);
+        if (sums.keys) sums.keys[tally] = sk_element_at(image, run.pixel);
+        sums.areas[tally] += run.length;
+    }
+}
+
+static skerry_status find_areas(const sk_image *image, tallies *sums) {
+    SK_TRY(SK_SIZED(sk_for_each_strip)(image, sum_areas, sums));
+    SK_FOR_EACH_FOREIGN(image, sums->areas[whole] += sums->areas[part])
+    return SKERRY_OK;
+}
+
+static void mark_border(const sk_image *image, sk_strip *strip, void *marks) {
+    image->kernels->mark_border(image, strip, marks);
+}
+
+// Leaves the marks in `relabel`.
+static skerry_status find_borders(const sk_image *image) {
+    SK_TRY(SK_SIZED(sk_for_each_strip)(image, mark_border, image->relabel));
+    SK_FOR_EACH_FOREIGN(image, image->relabel[whole] |= image->relabel[part])
+    return SKERRY_OK;
+}
+
+// Gives an area of 0 to those that do not pass, or are not among the largest of the others.
+static skerry_status keep_largest(const sk_image *image, const tallies *sums) {
+    const sk_choice choice = image->labelling->choice;
+    for (size_t label = 1; (choice.max_size || choice.enclosed) && label <= image->components;
+         label++)
+        if (sk_is_ruled_out(&choice, (sk_facts){sums->areas[label], image->relabel[label]}))
+            sums->areas[label] = 0;
+    return sk_keep_top_k(sums->areas + 1, sums->keys ? sums->keys + 1 : NULL, image->components,
+                         choice.largest);
+}
+
+static skerry_status choose(const sk_image *image, tallies *sums, uint64_t *kept) {
+    sk_choice choice = image->labelling->choice;
+    if (choice.enclosed) SK_TRY(find_borders(image));
+    if (sums->areas) SK_TRY(find_areas(image, sums));
+    if (choice.largest && choice.largest < image->components) SK_TRY(keep_largest(image, sums));
+    choice.min_size = SK_MAX(choice.min_size, 1);
+    const uint64_t *areas = sums->areas;
+    sk_id last = 0, *relabel = image->relabel;
+    for (size_t label = 1, components = image->components; label <= components; label++) {
+        SK_TRY(sk_check_interrupt_at(label));
+        const bool stays = sk_passes(
+            &choice, (sk_facts){areas ? areas[label] : 1, choice.enclosed && relabel[label]});
+        last += stays;
+        relabel[label] = stays * last;
+    }
+    *kept = last;
+    return SKERRY_OK;
+}
+
+skerry_status SK_SIZED(sk_choose_components)(sk_image *image, uint64_t *kept) {
+    const sk_choice *choice = &image->labelling->choice;
+    *kept = image->components;
+    if (!sk_is_choosy(choice)) return SKERRY_OK;
+    const size_t count = sk_tally_count(image);
+    const bool sized = choice->min_size || choice->max_size || choice->largest,
+               keyed = choice->largest && image->compares;
+    image->relabel = sk_allocate_table(count, sizeof *image->relabel);
+    tallies sums = {sized ? sk_allocate_table(keyed ? 2 * count : count, sizeof *sums.areas)
+                          : NULL};
+    if (keyed && sums.areas) sums.keys = sums.areas + count;
+    const skerry_status status =
+        image->relabel && (sums.areas || !sized) ? choose(image, &sums, kept) : SKERRY_ERROR_MEMORY;
+    free(sums.areas);
+    return status;
+}

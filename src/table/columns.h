@@ -1,0 +1,125 @@
+// Turns a region's sums into its row of the table, as scikit-image defines the columns.
+#pragma once
+
+#include "table/column_list.h"
+#include "table/moments.h"
+
+// What a call asks of its table.
+typedef struct {
+    sk_summing summing;
+    double spacing[3]; // along the caller's axes
+    int32_t ndim;
+    sk_rule value_rule;
+    skerry_type value_type;
+    uint32_t value_size;
+    bool by_value;      // otherwise all components count as having one value
+    bool unconnected;   // one row for each value
+    uint64_t least_row; // the size limit of such a table
+} sk_measuring;
+
+// The words of the list's `type`, `cells` and `when`.
+typedef enum { SK_WHOLE, SK_REAL, SK_FLAG, SK_LABEL, SK_VALUE } sk_column_type;
+enum { SK_ONE = 1, SK_ONE_AN_AXIS = 3, SK_TWO_AN_AXIS = 6 }; // the most cells
+typedef enum {
+    SK_ALWAYS,
+    SK_IN_A_BATCH,
+    SK_WITH_INTENSITY,
+    SK_WITH_MOMENTS,
+    SK_WITH_MOMENTS_IN_2D
+} sk_column_need;
+
+SK_INLINE int sk_cell_count(int cells, int ndim) { return cells == SK_ONE ? 1 : cells / 3 * ndim; }
+
+#define SK_FIRST_CELL(name, type, cells, ...)                                                      \
+    SK_CELL_##name, SK_LAST_CELL_##name = SK_CELL_##name + SK_##cells - 1,
+enum { SK_COLUMNS(SK_FIRST_CELL) SK_CELLS };
+
+// The arrays to fill, of which any may be NULL.
+typedef struct {
+    void *cells[SK_CELLS];
+} sk_columns;
+
+// What the columns are worked out from.
+typedef struct {
+    const sk_region *region;
+    const sk_image_batch *batch;
+    const double *spacing;
+    int ndim;
+    uint64_t label;
+    struct {
+        double total, least, greatest;
+    } intensity;
+    sk_ellipse ellipse;
+} sk_row;
+
+// These take one of the caller's axes.
+SK_INLINE int64_t sk_first(const sk_row *r, int axis) {
+    return (int64_t)~r->region->not_first[r->batch->axes[axis] - SK_Z];
+}
+
+SK_INLINE int64_t sk_end(const sk_row *r, int axis) {
+    return (int64_t)r->region->end[r->batch->axes[axis] - SK_Z];
+}
+
+SK_INLINE double sk_mean_position(const sk_row *r, int axis) {
+    const sk_sum sum = r->region->sums[r->batch->axes[axis] - SK_Z];
+    return sk_wide_to_double(sk_sum_value(sum)) / (double)r->region->pixels * r->spacing[axis];
+}
+
+SK_INLINE double sk_scaled_area(const sk_row *r) {
+    double area = (double)r->region->pixels;
+    for (int axis = 0; axis < r->ndim; axis++) area *= r->spacing[axis];
+    return area;
+}
+
+SK_INLINE bool sk_reaches_border(const sk_row *r) {
+    bool reaches = r->batch->all_border;
+    for (int axis = 0; axis < r->ndim; axis++) {
+        const int own = r->batch->axes[axis];
+        reaches |= r->batch->borders >> own & 1 &&
+                   (sk_first(r, axis) == 0 || sk_end(r, axis) == sk_axis_length(r->batch, own));
+    }
+    return reaches;
+}
+
+SK_INLINE void sk_finish_intensities(sk_row *r, const sk_rule *type, uint32_t size) {
+    const sk_intensity_sums *sums = &sk_extras_of(r->region)->intensities;
+    const sk_u128 whole = sk_sum_value(sums->total) - (sk_u128)type->sign * r->region->pixels;
+    const double total = r->intensity.total =
+        type->infinity ? sums->real_total : sk_signed_to_double(whole);
+    r->intensity.least =
+        sums->has_nan ? total : sk_to_double(type, sk_bits_at(type, ~sums->not_least, size), size);
+    r->intensity.greatest =
+        sums->has_nan ? total : sk_to_double(type, sk_bits_at(type, sums->greatest, size), size);
+}
+
+// The label of a row that stands for a value, and that has this number in its image.
+SK_INLINE uint64_t sk_label_of_value(const sk_measuring *measuring, uint64_t value,
+                                     uint64_t number) {
+    const sk_rule *type = &measuring->value_rule;
+    return measuring->by_value && !type->infinity ? (value ^ type->sign) - type->sign : number;
+}
+
+#define SK_STORE_WHOLE(array, value) ((int64_t *)(array))[index] = (int64_t)(value)
+#define SK_STORE_LABEL SK_STORE_WHOLE
+#define SK_STORE_REAL(array, value) ((double *)(array))[index] = (value)
+#define SK_STORE_FLAG(array, value) ((bool *)(array))[index] = (value)
+#define SK_STORE_VALUE(array, value)                                                               \
+    sk_store_bits((char *)(array) + index * measuring->value_size, measuring->value_size, value)
+
+#define SK_PUT_COLUMN(name, type, cell_count, when, value, meaning)                                \
+    for (int i = 0; i < sk_cell_count(SK_##cell_count, r->ndim); i++)                              \
+        if (columns->cells[SK_CELL_##name + i])                                                    \
+            SK_STORE_##type(columns->cells[SK_CELL_##name + i], value);
+
+SK_INLINE void sk_put_row(const sk_columns *columns, uint64_t index, const sk_measuring *measuring,
+                          const sk_region *region, uint64_t label, const sk_image_batch *batch) {
+    const sk_summing *summing = &measuring->summing;
+    sk_row facts = {region, batch,     measuring->spacing, measuring->ndim,
+                    label,  {0, 0, 0}, {0, 0, 0}},
+           *r = &facts;
+    if (summing->intensity_size)
+        sk_finish_intensities(r, &summing->intensity_type, summing->intensity_size);
+    if (summing->moments) r->ellipse = sk_fit_ellipse(region, batch, r->spacing, r->ndim);
+    SK_COLUMNS(SK_PUT_COLUMN)
+}

@@ -1,0 +1,28 @@
+// The caller's table: its columns by name, and filling it from regions in host memory.
+#pragma once
+
+#include "image/backends.h"
+#include "table/columns.h"
+
+// Checks the options that shape the columns. `table` may be NULL.
+skerry_status sk_check_table(const skerry_table *table, const skerry_measure_options *options,
+                             sk_measuring *measuring);
+
+// As skerry_measure_columns.
+void sk_list_columns(const sk_measuring *measuring, bool is_batch, skerry_column *columns,
+                     size_t *count);
+
+// Tells the table its size, and finds the arrays to fill.
+skerry_status sk_reserve_table(skerry_table *table, const sk_measuring *measuring, size_t rows,
+                               sk_columns *columns);
+
+// Leaves one region for each value of each image, if that is large enough, and rewrites `counts`,
+// which may be NULL.
+skerry_status sk_merge_by_value(const sk_measuring *measuring, int64_t images, sk_records *regions,
+                                int64_t *counts);
+
+// For an unconnected table it merges the regions first. `queue` is needed only for a table on a
+// GPU.
+skerry_status sk_fill_table(skerry_table *table, skerry_location location,
+                            const sk_measuring *measuring, const sk_plan *plan, sk_records *regions,
+                            int64_t *counts, const sk_queue *queue);
