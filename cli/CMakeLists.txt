@@ -1,14 +1,9 @@
 # The skerry program. It holds its own copy of the library, so it runs from anywhere.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
-
-add_executable(skerry_cli main.c command.c manual.c options.c sizes.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(skerry_cli ${sources})
 set_target_properties(skerry_cli PROPERTIES OUTPUT_NAME skerry)
 target_include_directories(skerry_cli PRIVATE .)
 target_link_libraries(skerry_cli PRIVATE skerry_formats skerry_objects PkgConfig::JANSSON)
-add_subdirectory(formats)
-add_subdirectory(images)
-add_subdirectory(devices)
 
 if(SKBUILD)
   install(TARGETS skerry_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)

@@ -1,5 +1,5 @@
 // The skerry program: finds the command and runs it.
-#include "manual.h"
+#include "options/manual.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

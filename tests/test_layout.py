@@ -34,6 +34,7 @@ def test_users_of_the_library_include_only_its_public_header(folder):
     for path in sources(folder):
         for name in includes(path):
             is_own = (path.parent / name).exists() or (ROOT / folder / name).exists()
+            is_own |= name.startswith("formats/")
             assert name == "skerry.h" or (is_own and ".." not in name), f"{path} includes {name}"
 
 

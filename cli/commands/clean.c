@@ -1,0 +1,81 @@
+// skerry clean: drops small components and fills holes.
+#include "commands/compare.h"
+#include "options/values.h"
+#include "pipeline/compute.h"
+
+#include <inttypes.h>
+
+static bool clean_batch(const image_batch *call) {
+    const settings *asked = call->asked;
+    const skerry_clean_options options = {call->options.label, asked->fill_holes};
+    bool done = explain_status(
+        skerry_clean(call->context, call->inputs, call->outputs, call->count, &options), asked,
+        *call->images);
+    for (size_t i = 0; done && !asked->quiet && i < call->count; i++)
+        done =
+            compare_cleaned(call->context, asked, call->images[i], options.label.execution.threads);
+    return done;
+}
+
+static skerry_type cleaned_type(const job *self, skerry_type input) {
+    return is_by_value(self->asked) ? input : SKERRY_BOOL;
+}
+
+static void print_changes(const settings *asked, const job_image *image, FILE *stream) {
+    const image_changes *changes = &image->changes;
+    fprintf(stream, "removed %" PRId64 " pixel%s and filled %" PRId64, changes->removed,
+            changes->removed == 1 ? "" : "s", changes->filled);
+    for (int i = 0; i < changes->heavy_losses && i < MOST_NAMED_LOSSES; i++) {
+        fputs(i ? ", " : "; ", stream);
+        if (is_by_value(asked))
+            fprintf(stream, "class %.15g", changes->worst[i].value);
+        else
+            fputs("the foreground", stream);
+        fprintf(stream, " lost %.3g%%", 100 * changes->worst[i].share);
+    }
+    if (changes->too_many_classes)
+        fputs("; more classes lost pixels than can be named", stream);
+    else if (changes->heavy_losses > MOST_NAMED_LOSSES)
+        fprintf(stream, ", and %d more lost over 10%%", changes->heavy_losses - MOST_NAMED_LOSSES);
+}
+
+static const struct image_operation cleaning = {clean_batch, cleaned_type, print_changes,
+                                                .describes_on_stderr = true};
+
+static bool parse_largest_hole(const char *pixels, void *field) {
+    *(int64_t *)field = INT64_MAX;
+    return !pixels || parse_count(pixels, 0, INT64_MAX, field);
+}
+
+static const option_row hole_options[] = {
+    {"fill-holes", "[=MAX]", "fill holes, or those of up to MAX pixels", SETTING(fill_holes),
+     &(const value_kind){parse_largest_hole, "a number of pixels"}},
+    {0}};
+
+static int run(int argc, char **argv) {
+    const settings asked = parse_settings(&cleaning, argc, argv);
+    if (!asked.output) usage_error("clean needs -o, a file or folder to write to");
+    if (asked.labelling.no_background) usage_error("clean needs a background");
+    if (asked.labelling.connectivity && !asked.labelling.min_size && !asked.labelling.largest)
+        usage_error("--connectivity needs --min-size or --largest; holes always connect by faces");
+    return run_image_command(asked);
+}
+
+const command clean_command = {
+    "clean",
+    "Drop small components and fill holes",
+    "INPUT... -o PATH [OPTIONS]",
+    "Drops components, then fills holes, for all classes at once, and says what changed. The "
+    "output has the input's "
+    "values; with --binary, --threshold or --invert it is a black-and-white mask. " KINDS_OF_INPUT,
+    (const option_group[]){{"Cleaning", output_options},
+                           {NULL, filter_options},
+                           {NULL, hole_options},
+                           {"What connects", foreground_options},
+                           {"Reading", reading_options},
+                           {"Running", running_options},
+                           {0}},
+    "  skerry clean organs.nii.gz -o cleaned.nii.gz --largest 1 --fill-holes\n"
+    "  skerry clean masks/ -o cleaned/ --min-size 50 --fill-holes=200\n",
+    run,
+    .takes_files = true};

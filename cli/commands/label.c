@@ -1,0 +1,110 @@
+// skerry label: counts, numbers and measures the components of images.
+#include "options/values.h"
+#include "pipeline/compute.h"
+
+#include <inttypes.h>
+
+static bool measure_batch(const image_batch *call) {
+    const settings *asked = call->asked;
+    const job_image *first = *call->images;
+    skerry_measure_options options = call->options;
+    options.intensities = first->intensity.type ? call->intensities : NULL;
+    measurements *measured = create_measurements(call->inputs, &options);
+    if (!measured) return false;
+    const skerry_status status =
+        skerry_measure(call->context, call->inputs, first->output.type ? call->outputs : NULL,
+                       call->count, call->counts, &measured->table, &options);
+    const bool done = !measured->out_of_memory && explain_status(status, asked, first);
+    int64_t row = 0;
+    for (size_t i = 0; done && i < call->count; row += call->counts[i++]) {
+        job_image *image = call->images[i];
+        release_measurements(image->measured); // from a try in a larger batch
+        image->measured = measured;
+        image->first_row = row;
+        measured->users++;
+    }
+    release_measurements(measured);
+    return done;
+}
+
+static bool label_batch(const image_batch *call) {
+    if (call->asked->stats) return measure_batch(call);
+    const skerry_status status =
+        skerry_label(call->context, call->inputs, call->outputs->type ? call->outputs : NULL,
+                     call->count, call->counts, &call->options.label);
+    return explain_status(status, call->asked, *call->images);
+}
+
+// The library counts and measures without a label image.
+static skerry_type label_type(const job *self, skerry_type input) {
+    (void)input;
+    if (!self->file->output && !self->file->preview) return 0;
+    if (self->asked->label_type) return self->asked->label_type;
+    return self->file->output_format == FORMAT_PNG ? SKERRY_UINT16 : SKERRY_INT32;
+}
+
+static void print_count(const settings *asked, const job_image *image, FILE *stream) {
+    fprintf(stream, "%" PRId64 " component%s", image->count, image->count == 1 ? "" : "s");
+    if (asked->otsu) fprintf(stream, " at threshold %g", scalar_value(image->threshold));
+}
+
+static const struct image_operation labelling = {label_batch, label_type, print_count,
+                                                 .writes_labels = true};
+
+static const option_row result_options[] = {
+    {"label-type", "TYPE", "uint16, int32, uint32 or int64 (default int32; uint16 in PNG)",
+     SETTING(label_type), &label_type_value, .needs = "--output"},
+    {"preview", "PATH", "draw the components in colour: a PNG file, or a folder", SETTING(preview),
+     &path_value},
+    {"json", NULL, "print one JSON object for each image", SETTING(json)},
+    {"memory", "SIZE",
+     "stay within this much, such as 2GiB, by working in slabs; NPY and headerless files may then "
+     "be of any size, if labels go to .npy or .raw",
+     SETTING(memory), &size_value},
+    {0}};
+
+static const option_row measuring_options[] = {
+    {"stats", "FILE.csv", "write one table of all components; - is standard output", SETTING(stats),
+     &path_value},
+    {"intensity", "PATH",
+     "add the mean, minimum and maximum of another image: a file, a folder of files named like the "
+     "inputs, or self",
+     SETTING(intensity), &path_value, .needs = "--stats"},
+    {"intensity-channel", "C", "the channel of that image", SETTING(intensity_channel),
+     &channel_value, .needs = "--intensity"},
+    {"moments", NULL, "add axis lengths and, in 2D, orientation and eccentricity", SETTING(moments),
+     .needs = "--stats"},
+    {"spacing", "[Z,]Y,X",
+     "the size of a pixel, in place of a calibrated file's own; one number serves all axes, so 1 "
+     "measures in pixels",
+     ALL_SETTINGS, &spacing_value, .needs = "--stats"},
+    {0}};
+
+static int run(int argc, char **argv) {
+    const settings asked = parse_settings(&labelling, argc, argv);
+    if (asked.json && table_is_on_standard_output(&asked))
+        usage_error("--json and --stats cannot both go to standard output");
+    return run_image_command(asked);
+}
+
+const command label_command = {
+    "label",
+    "Find, count and measure the connected components of images",
+    "INPUT... [OPTIONS]",
+    "Numbers the connected components of each image or volume, and prints how many there "
+    "are. " KINDS_OF_INPUT,
+    (const option_group[]){{"Results", output_options},
+                           {NULL, result_options},
+                           {NULL, filter_options},
+                           {"Measuring", measuring_options},
+                           {"What connects", foreground_options},
+                           {"Reading", reading_options},
+                           {"Running", running_options},
+                           {0}},
+    "  skerry label mask.png -o labels.tif --preview colours.png\n"
+    "  skerry label cells/ --threshold otsu --min-size 20 --intensity self --stats cells.csv\n"
+    "  skerry label stack.npy --memory 2GiB -o labels.npy --stats stack.csv\n"
+    "  skerry label scan.tif --invert --connectivity 4\n"
+    "  skerry label pcb_1280x720_8u.raw --background none --device cuda --json\n",
+    run,
+    .takes_files = true};

@@ -1,0 +1,52 @@
+// The files that a run reads, and what it writes for each.
+#pragma once
+
+#include "options/settings.h"
+
+typedef struct {
+    char *path;
+    char *output, *preview; // NULL when not asked for
+    char *intensity;        // NULL also when the folder has no match
+    file_format output_format;
+} input_file;
+
+typedef struct {
+    input_file *files;
+    size_t count;
+    bool from_folder; // or from a list: either way the outputs go to folders
+    bool incomplete;  // a folder or the list could not be read, and that has been reported
+} input_list;
+
+// Expands the arguments and the list of files, in the order of work.
+input_list list_inputs(const settings *asked);
+void free_inputs(input_list *inputs);
+
+// Gives each input the --intensity file, or the file of its name in that folder.
+bool pair_intensities(const settings *asked, input_list *inputs);
+
+// Refuses --shape and --dtype if no file would be read by them.
+void check_layout_applies(const settings *asked, const input_list *inputs);
+
+// Names each file's outputs and creates their folders. It refuses outputs that would replace an
+// input, each other or, without --overwrite, a file of the user's own.
+bool plan_outputs(const settings *asked, input_list *inputs);
+
+// The part of that which refuses clashes.
+void check_outputs(const settings *asked, const input_list *inputs);
+
+// Where temporary files go: TMPDIR, or else beside the outputs, because /tmp may be held in memory.
+char *choose_temporary_folder(const settings *asked, const input_list *inputs);
+
+// The name without its folders and extension, as a length from `*start`.
+size_t file_stem(const char *path, const char **start);
+
+bool is_folder(const char *path);
+
+// Reports and exits, which loses nothing before the work starts.
+_Noreturn void out_of_memory(void);
+
+// asprintf for paths. It exits when memory runs out.
+char *format_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// What goes between a folder's path and a name in it.
+const char *separator_after(const char *folder);

@@ -1,0 +1,58 @@
+// What the user asked of `skerry label` or `skerry clean`.
+#pragma once
+
+#include "formats/formats.h"
+#include "options/command.h"
+
+typedef struct {
+    bool given;
+    uint8_t rgb[3];
+} colour_choice;
+
+typedef struct {
+    const struct image_operation *operation;
+    char **arguments; // files and folders
+    int argument_count;
+    const char *file_list;
+    const char *output, *preview, *stats, *intensity;
+    bool output_precedes_input;
+    file_format format;     // FORMAT_UNKNOWN unless --format names one
+    skerry_type label_type; // 0 unless --label-type names one
+    bool overwrite, json, quiet, otsu, moments;
+    bool binary, by_value, slices; // as typed; `labelling` and `reading` hold their effect
+    double spacing[3];
+    int spacing_count;
+    int64_t fill_holes;
+    channel_choice intensity_channel;
+    colour_choice background_colour; // in place of `labelling.background`
+    bool on_gpu;
+    uint64_t memory;      // 0 unless --memory gives it
+    double budget;        // bytes for images; set when the work starts
+    read_options reading; // without its claim
+    skerry_label_options labelling;
+} settings;
+
+// The `field` of an option's row.
+#define SETTING(member) offsetof(settings, member)
+enum { ALL_SETTINGS = 0 };
+
+extern const option_row output_options[], filter_options[], foreground_options[], reading_options[],
+    running_options[];
+
+#define KINDS_OF_INPUT                                                                             \
+    "An input is a folder, or a PNG, TIFF, JPEG, PNM, NIfTI, NPY or headerless file."
+
+// Exits on wrong usage.
+settings parse_settings(const struct image_operation *operation, int argc, char **argv);
+
+// Does all that the settings ask, and returns the exit status.
+int run_image_command(settings asked);
+
+bool table_is_on_standard_output(const settings *asked);
+bool has_threshold(const settings *asked);
+
+// Whether touching pixels connect only when they are equal.
+bool is_by_value(const settings *asked);
+
+// 0 when the scalar is unset.
+double scalar_value(skerry_scalar scalar);

@@ -1,0 +1,23 @@
+// The check that an output does not take the place of a file that is the user's own.
+#include "outputs/replacing.h"
+
+#include "formats/formats.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static bool holds_data(const char *path) {
+    struct stat status;
+    return !stat(path, &status) && S_ISREG(status.st_mode) && status.st_size;
+}
+
+bool is_foreign_image(const char *path) { return holds_data(path) && !is_marked_file(path); }
+
+bool is_foreign_text(const char *path, const char *extension, const char *opening) {
+    const char *dot = strrchr(path, '.');
+    if (!holds_data(path) || (dot && !strcasecmp(dot, extension))) return false;
+    FILE *file = fopen(path, "re");
+    while (file && *opening && getc(file) == *opening) opening++;
+    if (file) fclose(file);
+    return *opening;
+}

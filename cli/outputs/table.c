@@ -1,0 +1,185 @@
+// The table of components: its columns, and their text as CSV.
+#include "outputs/table.h"
+
+#include "options/sizes.h"
+#include "outputs/decimal.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+// All columns that the library has for any image, in its order, and then the command's own.
+static skerry_column known[MOST_COLUMNS];
+static int known_count, image_bit, volume_bit, unit_bit;
+
+static int bit_of(const char *name) {
+    int bit = known_count - 1;
+    while (bit >= 0 && strcmp(known[bit].name, name) != 0) bit--;
+    return bit;
+}
+
+static size_t list_columns(int axes, bool is_batch, bool has_intensity, bool moments,
+                           skerry_column *columns) {
+    const skerry_array images = {NULL, SKERRY_UINT8, axes + is_batch, (int64_t[4]){0}};
+    const skerry_measure_options options = {
+        {.ndim = axes}, has_intensity ? &images : NULL, .moments = moments};
+    size_t count = MOST_COLUMNS;
+    return skerry_measure_columns(&images, 1, &options, columns, &count) ? 0 : count;
+}
+
+static int insert_known(int bit, skerry_column column) {
+    memmove(known + bit + 1, known + bit, (known_count++ - bit) * sizeof *known);
+    known[bit] = column;
+    return bit;
+}
+
+static void learn_columns(void) {
+    for (int axes = 3; axes; axes--) {
+        skerry_column columns[MOST_COLUMNS];
+        const size_t count = list_columns(axes, true, true, true, columns);
+        for (int i = 0, latest = -1; i < (int)count; i++) {
+            const int bit = bit_of(columns[i].name);
+            latest = bit >= 0 ? bit : insert_known(latest + 1, columns[i]);
+        }
+    }
+    image_bit = bit_of("image");
+    volume_bit = insert_known(known_count, (skerry_column){"volume_mm3"});
+    unit_bit = insert_known(known_count, (skerry_column){"unit"});
+}
+
+static void know_columns(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, learn_columns);
+}
+
+static bool has(column_set columns, int bit) { return columns >> bit & 1; }
+
+column_set columns_for(const settings *asked, int image_axes, bool is_batch) {
+    know_columns();
+    skerry_column columns[MOST_COLUMNS];
+    column_set set = 0;
+    for (size_t i = list_columns(image_axes, is_batch, asked->intensity, asked->moments, columns);
+         i--;)
+        set |= (column_set)1 << bit_of(columns[i].name);
+    return set;
+}
+
+column_set calibration_columns(bool has_voxel_volume, bool has_unit) {
+    know_columns();
+    return (column_set)has_voxel_volume << volume_bit | (column_set)has_unit << unit_bit;
+}
+
+// ---- Memory for the library's results ----
+
+static void reserve_rows(skerry_table *table) {
+    measurements *self = table->user;
+    const size_t column_bytes = table->rows * sizeof(double); // no element is wider
+    uint8_t *storage = self->storage = allocate(table->column_count, column_bytes);
+    self->out_of_memory = !storage;
+    if (!storage) return;
+    for (size_t i = 0; i < table->column_count; i++)
+        table->columns[i].data = storage + i * column_bytes;
+    self->num_pixels = self->by_bit[bit_of("num_pixels")]->data;
+    table->capacity = table->rows;
+}
+
+measurements *create_measurements(const skerry_array *image,
+                                  const skerry_measure_options *options) {
+    know_columns();
+    measurements *self = allocate(1, sizeof *self);
+    if (!self) return NULL;
+    *self = (measurements){{self->columns, MOST_COLUMNS, .reserve = reserve_rows, .user = self},
+                           .users = 1};
+    if (skerry_measure_columns(image, 1, options, self->columns, &self->table.column_count)) {
+        free(self);
+        (void)FAIL("%s", skerry_error_message());
+        return NULL;
+    }
+    for (size_t i = 0; i < self->table.column_count; i++)
+        self->by_bit[bit_of(self->columns[i].name)] = &self->columns[i];
+    return self;
+}
+
+void release_measurements(measurements *self) {
+    if (!self || --self->users) return;
+    free(self->storage);
+    free(self);
+}
+
+// ---- Text ----
+
+void print_table_header(column_set columns, FILE *stream) {
+    fputs("file", stream);
+    for (int bit = 0; bit < known_count; bit++)
+        if (has(columns, bit)) fprintf(stream, ",%s", known[bit].name);
+    fputc('\n', stream);
+}
+
+// A spreadsheet takes a cell that starts with = + - or @ for a formula, in some cases after blanks.
+// With `guard` in front, it is text. Some spreadsheets split at semicolons and tabs too.
+static char *put_text(char *to, const char *text, const char *guard) {
+    const bool quoted = strpbrk(text, ",\"\r\n;\t") != NULL;
+    if (quoted) *to++ = '"';
+    if (*text && strchr("=+-@ \t\r\n", *text)) to = stpcpy(to, guard);
+    for (; *text; *to++ = *text++)
+        if (*text == '"') *to++ = '"';
+    if (quoted) *to++ = '"';
+    return to;
+}
+
+static char *put_element(char *to, const void *data, skerry_type type, int64_t row) {
+    double value;
+    if (type == SKERRY_UINT64) return put_unsigned(to, ((const uint64_t *)data)[row]);
+    if (type == SKERRY_INT64) return put_signed(to, ((const int64_t *)data)[row]);
+    load_doubles(&value, data, type, row, 1);
+    return put_real(to, value);
+}
+
+// A mask's value is a number, as any other image's is.
+static char *put_cell(char *to, const table_part *part, const char *unit, int bit, int64_t row) {
+    const skerry_column *column = part->from->by_bit[bit];
+    if (bit == image_bit) return put_signed(to, part->image);
+    if (bit == volume_bit)
+        return put_real(to, (double)part->from->num_pixels[row] * part->voxel_volume);
+    if (bit == unit_bit) return stpcpy(to, unit);
+    if (!column) return to;
+    if (known[bit].type == SKERRY_BOOL)
+        return stpcpy(to, ((const bool *)column->data)[row] ? "True" : "False");
+    return put_element(to, column->data, column->type, row);
+}
+
+void print_table_rows(const table_part *part, FILE *stream) {
+    char unit[2 * sizeof(phrase) + 4];
+    *put_text(unit, format_phrase("%s", part->unit ? part->unit : "").text, "'") = '\0';
+    // The file was opened, so its path is shorter than PATH_MAX. With ./ it names the same file.
+    char line[2 * PATH_MAX + 4 + sizeof unit + MOST_COLUMNS * (LONGEST_NUMBER + 1) + 1];
+    char *after_path = put_text(line, part->path, "./");
+    for (int64_t row = part->first_row; row < part->first_row + part->rows; row++) {
+        char *end = after_path;
+        for (column_set left = part->columns; left; left &= left - 1) {
+            *end++ = ',';
+            end = put_cell(end, part, unit, __builtin_ctzll(left), row);
+        }
+        *end++ = '\n';
+        fwrite_unlocked(line, 1, end - line, stream);
+    }
+}
+
+// Copies up to the comma or line end that closes the cell, and drops that.
+static void copy_cell(FILE *source, FILE *stream) {
+    bool quoted = false;
+    for (int next; (next = getc_unlocked(source)) != EOF; putc_unlocked(next, stream)) {
+        quoted ^= next == '"';
+        if (!quoted && (next == ',' || next == '\n')) return;
+    }
+}
+
+void widen_row(FILE *source, column_set from, column_set to, FILE *stream) {
+    copy_cell(source, stream);
+    for (int column = 0; column < known_count; column++) {
+        if (has(to, column)) putc_unlocked(',', stream);
+        if (has(from, column)) copy_cell(source, stream);
+    }
+    putc_unlocked('\n', stream);
+}

@@ -1,0 +1,45 @@
+// The table of components: its columns, and their text as CSV.
+#pragma once
+
+#include "options/settings.h"
+
+#include <stdatomic.h>
+
+// Bit n stands for the nth of all columns that can follow `file`.
+typedef uint64_t column_set;
+enum { MOST_COLUMNS = 64 };
+
+column_set columns_for(const settings *asked, int image_axes, bool is_batch);
+column_set calibration_columns(bool has_voxel_volume, bool has_unit);
+
+// The rows of one call into the library, which the images of that call share.
+typedef struct {
+    skerry_table table;
+    skerry_column columns[MOST_COLUMNS];
+    const skerry_column *by_bit[MOST_COLUMNS]; // NULL for those that it lacks
+    const int64_t *num_pixels;
+    void *storage;
+    bool out_of_memory;
+    atomic_size_t users;
+} measurements;
+
+// Its table takes memory once the library knows the number of rows. The caller is the first user.
+measurements *create_measurements(const skerry_array *image, const skerry_measure_options *options);
+void release_measurements(measurements *self);
+
+// The rows of one image.
+typedef struct {
+    const char *path;
+    int64_t image; // in its file
+    double voxel_volume;
+    const char *unit;   // NULL for none
+    column_set columns; // those that it lacks are left empty
+    const measurements *from;
+    int64_t first_row, rows;
+} table_part;
+
+void print_table_header(column_set columns, FILE *stream);
+void print_table_rows(const table_part *part, FILE *stream);
+
+// Copies one row that has the columns `from`, and adds empty cells for the rest of `to`.
+void widen_row(FILE *source, column_set from, column_set to, FILE *stream);

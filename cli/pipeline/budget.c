@@ -1,0 +1,32 @@
+// The memory that the machine, the container and the user allow.
+#include "pipeline/budget.h"
+
+#include "formats/formats.h"
+
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static double resident_bytes(void) {
+    double pages = 0;
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (file && fscanf(file, "%*f %lf", &pages) != 1) pages = 0;
+    if (file) fclose(file);
+    return pages * (double)sysconf(_SC_PAGESIZE);
+}
+
+// The program's own share is what it holds now, and a little for threads and buffers.
+double find_budget(uint64_t asked) {
+    enum { SPARE_BYTES = 8 << 20 };
+    const double usable = (double)skerry_memory_limit();
+    if (!asked) return usable;
+    const double most = fmin((double)asked, usable);
+    return most - fmin(resident_bytes() + SPARE_BYTES, most / 2);
+}
+
+double decoded_file_bytes(const char *path) {
+    const file_format format = path ? format_of_name(path, NULL) : FORMAT_UNKNOWN;
+    struct stat status;
+    if (format == FORMAT_UNKNOWN || format == FORMAT_NPY || format == FORMAT_RAW) return 0;
+    return stat(path, &status) ? 0 : (double)status.st_size;
+}

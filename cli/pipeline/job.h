@@ -1,0 +1,110 @@
+// The work on one input file, in three steps: read, compute and write.
+#pragma once
+
+#include "inputs/inputs.h"
+#include "outputs/table.h"
+#include "pipeline/changes.h"
+
+// One image or volume that is labelled on its own. A file with batch axes has several.
+typedef struct {
+    skerry_array input, output, intensity; // the last two have no type when there is none
+    skerry_scalar threshold;
+    int64_t count;
+    image_changes changes;
+    measurements *measured;
+    int64_t first_row;
+    skerry_scalar background; // the user's, or what stands for it in this file
+    const uint8_t *hidden;    // as in a raster. A cleaned image gets its no-data back on writing.
+
+    double spacing[3]; // along the input's axes: from --spacing, or the file's calibration, or 1
+    const char *unit;  // of a calibrated file's spacing, until the pixels are freed; otherwise NULL
+    double voxel_mm3;  // of a NIfTI file
+} job_image;
+
+typedef struct {
+    char *bytes;
+    size_t size;
+} text;
+
+typedef struct {
+    const settings *asked;
+    const input_file *file;
+    // Asks for memory before it is allocated. A refusal fails the step, and records the cause.
+    bool (*claim)(void *owner, double bytes);
+    void *owner;
+
+    picture source, intensities, result;
+    job_image *images;
+    size_t image_count;
+    bool is_batch;
+    double spare_memory; // bytes beyond its claims that it could have, once it has been read
+
+    // What outlives the pixels.
+    bool failed;
+    char *failure;      // NULL if there was no memory for it
+    text lines;         // for the user
+    text rows;          // for the table
+    FILE *spilled_rows; // in their place, where they are many
+    int64_t row_count;
+    column_set columns;
+    char *notes[NOTE_KINDS];
+} job;
+
+// The arguments of one call into the library.
+typedef struct {
+    skerry_context *context;
+    const settings *asked;
+    job_image *const *images;
+    size_t count;
+    skerry_array *inputs, *outputs, *intensities;
+    int64_t *counts;
+    skerry_measure_options options;
+} image_batch;
+
+// What a command computes and writes. All else is the same for every image command.
+struct image_operation {
+    bool (*compute)(const image_batch *call);
+    skerry_type (*output_type)(const job *self, skerry_type input); // 0 for no output
+    // Prints what came of an image, after its name.
+    void (*describe)(const settings *asked, const job_image *image, FILE *stream);
+    bool describes_on_stderr;
+    bool writes_labels; // as opposed to an image like the input
+};
+
+// A step that fails marks the job, and later steps pass over it.
+void read_job(job *self);
+
+// Whether the pixels were left in their file, to be labelled in slabs.
+static inline bool is_streamed(const job *self) {
+    return self->source.count && self->source.rasters->stored.file;
+}
+
+static inline int64_t image_pixels(const job_image *image) {
+    int64_t pixels = 1;
+    for (int axis = 0; axis < image->input.ndim; axis++) pixels *= image->input.shape[axis];
+    return pixels;
+}
+
+// Of all its images.
+double job_pixels(const job *self);
+
+// `*count` elements of a contiguous array from `first` on, as an array of one axis.
+static inline skerry_array stretch_of(const skerry_array *array, int64_t first,
+                                      const int64_t *count) {
+    return (skerry_array){(char *)array->data + first * skerry_type_size(array->type), array->type,
+                          1, count};
+}
+
+// Writes the job's files and frees its pixels.
+void write_job(job *self);
+
+// Marks the job as failed, for the cause that this thread recorded last.
+void fail_job(job *self);
+
+// Fails if a file has changed since the job began to read it.
+bool check_inputs_unchanged(const job *self);
+
+void free_pixels(job *self);
+
+// Frees everything that the steps made, so that the job could start again.
+void reset_job(job *self);

@@ -1,0 +1,191 @@
+// Reading one input file into images for the library.
+#include "pipeline/job.h"
+
+#include "formats/alignment.h"
+#include "formats/meaning.h"
+#include "formats/restore.h"
+#include "inputs/interpret.h"
+#include "outputs/preview.h"
+#include "pipeline/streaming.h"
+
+#include <math.h>
+#include <string.h>
+
+// Beside its samples, a pixel needs its output and, typically, two bytes of the library's scratch.
+static bool claim_pixels(void *owner, double pixels, double bytes) {
+    const job *self = owner;
+    // An output of the input's own type takes as many bytes as it does.
+    const size_t size = skerry_type_size(self->asked->operation->output_type(self, 0));
+    const double output = size || !self->file->output ? pixels * (double)size : bytes;
+    return self->claim(self->owner, bytes + output + 2 * pixels);
+}
+
+static bool claim_samples(void *owner, double pixels, double bytes) {
+    const job *self = owner;
+    return (void)pixels, self->claim(self->owner, bytes);
+}
+
+// Intensities stay in their file if the image does.
+static bool leaves_pixels(void *owner, double pixels, double bytes) {
+    const job *self = owner;
+    return self->source.rasters->data ? false
+                                      : is_streamed(self) || needs_slabs(self, pixels, bytes);
+}
+
+// Image `index` of a part of the picture, with the axes of `layout`.
+static skerry_array image_view(const picture *whole, size_t part, const raster *layout,
+                               int64_t index) {
+    if (!whole->count) return (skerry_array){0};
+    const raster *array = &whole->rasters[part];
+    const size_t offset = raster_bytes(array) / raster_images(layout) * index;
+    return (skerry_array){array->data ? (uint8_t *)array->data + offset : NULL, array->type,
+                          layout->image_axes, layout->shape + layout->ndim - layout->image_axes};
+}
+
+static bool add_result(job *self, const raster *input) {
+    const skerry_type type = self->asked->operation->output_type(self, input->type);
+    if (!type) return true;
+    raster *output = add_raster(&self->result, type, input->ndim, input->shape);
+    if (!output) return false;
+    output->image_axes = input->image_axes;
+    memcpy(output->axes, input->axes, sizeof output->axes);
+    output->geometry = input->geometry;
+    if (is_streamed(self)) return true;
+    output->data = allocate(raster_bytes(output), 1);
+    return output->data != NULL;
+}
+
+static void pass_on_notes(job *self, const picture *intensities) {
+    static const note_kind kinds[] = {NOTE_INTENSITY_PALETTE, NOTE_TURNED};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (intensities->notes[kinds[i]])
+            add_note(&self->source, kinds[i], "%s", intensities->notes[kinds[i]]);
+    const bool is_itself = !strcmp(self->file->intensity, self->file->path);
+    if (intensities->rasters->hidden && !is_itself)
+        add_note(&self->source, NOTE_NO_DATA,
+                 "its intensity image has no-data pixels, which count as NaN");
+}
+
+static bool read_intensities(job *self, read_options options) {
+    const char *path = self->file->intensity;
+    if (!path)
+        return FAIL("%s has no image of the same name to take intensities from",
+                    self->asked->intensity);
+    // Measuring an image against itself means the same channel, unless another is named.
+    if (self->asked->intensity_channel.kind || strcmp(path, self->file->path) != 0)
+        options.channel = self->asked->intensity_channel;
+    options.channel_option = "--intensity-channel";
+    options.claim = claim_samples;
+    picture *values = &self->intensities;
+    if (!read_picture(path, &options, values) || !interpret_intensities(values, &options))
+        return FAIL("its intensity image %s: %s", path, failure_cause());
+    // Pixel sizes that the user has overridden need not agree.
+    if (!align_picture(values, &self->source, &options, !self->asked->spacing_count)) {
+        const char *planes = values->notes[NOTE_MAY_BE_COLOURS];
+        return FAIL("its intensity image %s %s%s%s", path, failure_cause(), planes ? ": " : "",
+                    planes ? planes : "");
+    }
+    pass_on_notes(self, values);
+    return true;
+}
+
+static void calibrate(const job *self, const raster *input, job_image *image) {
+    const geometry *place = &input->geometry;
+    const int axes = input->image_axes;
+    if (self->source.kept.nifti_header) {
+        const double mm = *place->unit.text ? convert_unit(1, place->unit.text, "mm") : 1;
+        image->voxel_mm3 = 1;
+        for (int axis = 0; axis < 3; axis++) image->voxel_mm3 *= place->spacing[axis] * mm;
+    }
+    const int given = self->asked->spacing_count;
+    image->unit = !given && is_calibrated(place, axes) ? place->unit.text : NULL;
+    for (int axis = 0; axis < axes; axis++)
+        image->spacing[axis] = image->unit ? place->spacing[3 - axes + axis]
+                               : given     ? self->asked->spacing[axis % given]
+                                           : 1;
+}
+
+static void note_calibration(job *self, const raster *input) {
+    const geometry *place = &input->geometry;
+    if (!self->asked->stats || self->asked->spacing_count || !is_calibrated(place, 2)) return;
+    if (is_calibrated(place, input->image_axes))
+        add_note(&self->source, NOTE_CALIBRATED,
+                 "it is calibrated, and is measured in %s; --spacing 1 gives pixels",
+                 place->unit.text);
+    else
+        add_note(&self->source, NOTE_PARTLY_CALIBRATED,
+                 "it does not say how far apart its slices are, so it is measured in pixels; "
+                 "--spacing Z,%g,%g gives %s",
+                 place->spacing[AXIS_Y], place->spacing[AXIS_X], place->unit.text);
+}
+
+static bool add_images(job *self, size_t part) {
+    const settings *asked = self->asked;
+    const raster *input = &self->source.rasters[part];
+    if (asked->spacing_count > 1 && asked->spacing_count != input->image_axes)
+        return FAIL("--spacing has %d numbers, and the image has %d axes", asked->spacing_count,
+                    input->image_axes);
+    const int64_t count = raster_images(input);
+    self->is_batch |= part > 0 || input->ndim > input->image_axes;
+    self->columns |= columns_for(asked, input->image_axes, self->is_batch);
+    for (int64_t i = 0; i < count; i++) {
+        job_image *image = &self->images[self->image_count++];
+        *image = (job_image){
+            image_view(&self->source, part, input, i), image_view(&self->result, part, input, i),
+            image_view(&self->intensities, part, input, i), asked->labelling.threshold};
+        const int64_t pixels = raster_pixels(input) / count;
+        image->background =
+            input->has_background
+                ? (skerry_scalar){SKERRY_SCALAR_INT, .as_int = (int64_t)input->background}
+                : asked->labelling.background;
+        image->hidden = input->hidden ? input->hidden + i * pixels : NULL;
+        calibrate(self, input, image);
+        if (asked->otsu && !otsu_threshold(input, i * pixels, (i + 1) * pixels, &image->threshold))
+            return false;
+    }
+    note_calibration(self, input);
+    if (count && !part)
+        note_surprises(&self->source, input, self->asked, scalar_value(self->images->threshold));
+    return true;
+}
+
+// Only while the file is read can a job that is refused memory start again.
+static bool claim_for_writing(const job *self) {
+    double bytes = 0, preview = 0;
+    const job_image *image = self->images;
+    for (size_t i = 0; i < self->source.count; i++) {
+        const raster *input = &self->source.rasters[i];
+        if (!self->asked->operation->writes_labels) bytes += restoring_bytes(input);
+        if (self->file->preview && raster_images(input))
+            preview = fmax(preview, preview_bytes(&image->input, &input->geometry));
+        image += raster_images(input);
+    }
+    return bytes + preview == 0 || self->claim(self->owner, bytes + preview);
+}
+
+static bool read_images(job *self) {
+    read_options options = self->asked->reading;
+    options.claim = claim_pixels;
+    options.leaves = leaves_pixels;
+    options.owner = self;
+    picture *source = &self->source;
+    if (!read_picture(self->file->path, &options, source) ||
+        !interpret_picture(source, &options, self->asked))
+        return false;
+
+    if (self->asked->intensity && !read_intensities(self, options)) return false;
+
+    enum { BYTES_FOR_IMAGE = 1024 }; // its views, here and in the library, and its line of text
+    size_t count = 0;
+    for (size_t i = 0; i < source->count; i++) count += raster_images(&source->rasters[i]);
+    if (!self->claim(self->owner, (double)count * BYTES_FOR_IMAGE)) return false;
+    self->images = allocate(count, sizeof *self->images);
+    bool done = self->images != NULL;
+    for (size_t i = 0; done && i < source->count; i++) done = add_result(self, &source->rasters[i]);
+    for (size_t i = 0; done && i < source->count; i++) done = add_images(self, i);
+    return done && claim_for_writing(self);
+}
+
+void read_job(job *self) {
+    if (!read_images(self)) fail_job(self);
+}
