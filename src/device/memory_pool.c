@@ -8,8 +8,8 @@
 #include <stdatomic.h>
 
 typedef struct {
-    _Atomic enum { UNASKED, HAS_POOLS, LACKS_POOLS } support;
     CUmemoryPool handle;
+    _Atomic enum { UNASKED, HAS_POOLS, LACKS_POOLS } support;
     atomic_bool ready; // the pool exists and keeps memory; this publishes `handle`
 } gpu_pool;
 

@@ -27,8 +27,9 @@ skerry_test(device_layer test_device_layer ${SKERRY_SIMULATED})
 foreach(suite contexts kept_memory)
   skerry_test_program(test_${suite} test_${suite}.c)
   target_link_libraries(test_${suite} PRIVATE label_testing)
-  # A green context gets one of the four multiprocessors.
   skerry_test(${suite}.simulated test_${suite} SKERRY_TEST_DEVICE=cuda ${SKERRY_SIMULATED}
-    "SKERRY_SIM=16=4 free=4e9")
+    "SKERRY_SIM=mps free=4e9")
   skerry_test(${suite}.gpu test_${suite} SKERRY_TEST_DEVICE=cuda)
 endforeach()
+skerry_test(contexts.vgpu test_contexts SKERRY_TEST_DEVICE=cuda ${SKERRY_SIMULATED}
+  "SKERRY_SIM=mps vgpu")

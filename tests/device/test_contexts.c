@@ -1,4 +1,4 @@
-// Calls on the streams of green contexts, and of other contexts than the primary one.
+// Calls on a share of a GPU, and on the streams of other contexts than the primary one.
 #include "device/stream.h"
 #include "label/backend.h"
 #include "sim/driver_extras.h"
@@ -88,6 +88,32 @@ static void a_green_contexts_stream_works(void **state) {
     assert_true(total == (double)sum * 0x1p-149);
 }
 
+// The simulated GPU is under MPS, whose share shows only when a launch is refused.
+static void a_share_of_the_whole_process_is_learnt_once(void **state) {
+    if (!simulated) skip();
+    for (int call = 0; call < 2; call++) assert_ok(label_on(NULL, NULL));
+    assert_stripes();
+    assert_int_equal(SIM(skerry_sim_refused_launches)(), 1);
+}
+
+static void without_pools_a_capture_needs_a_workspace(void **state) {
+    int pools = 0;
+    DRIVER(cuDeviceGetAttribute, &pools, SK_CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 0);
+    if (!simulated || pools) skip();
+    skerry_label_options options = {0};
+    skerry_execution *execution = &options.execution;
+    assert_ok(skerry_label_workspace_size(&image->view, 1, NULL, &execution->workspace_size));
+    execution->workspace = allocate_at(location, execution->workspace_size);
+    const size_t waits = SIM(skerry_sim_waits)();
+    SIM(skerry_sim_set_capturing)(true);
+    assert_fails(label_on(NULL, NULL), SKERRY_ERROR_ARGUMENT, "without a workspace");
+    assert_ok(skerry_label(context, &image->view, &labels->view, 1, NULL, &options));
+    SIM(skerry_sim_set_capturing)(false);
+    assert_int_equal(SIM(skerry_sim_waits)(), waits);
+    assert_stripes();
+    free_at(location, execution->workspace);
+}
+
 static void another_contexts_stream_is_refused_by_name(void **state) {
     enter_ordinary_context();
     assert_fails(label_on(stream, NULL), SKERRY_ERROR_ARGUMENT, "primary context of cuda:0");
@@ -166,6 +192,8 @@ static void calls_leave_another_librarys_capture_alone(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_green_contexts_stream_works),
+        TEST(a_share_of_the_whole_process_is_learnt_once),
+        TEST(without_pools_a_capture_needs_a_workspace),
         TEST(another_contexts_stream_is_refused_by_name),
         TEST(another_contexts_default_stream_is_followed),
         TEST(a_green_contexts_default_stream_is_followed),

@@ -25,7 +25,9 @@ COMPRESSING = [
 def npp(tmp_path_factory):
     """A folder with a fake NPP, whose own labelling functions do nothing."""
     folder = tmp_path_factory.mktemp("npp")
-    (folder / "nppif.c").write_text("".join(f"int {name}() {{ return 7; }}\n" for name in LABELLING))
+    (folder / "nppif.c").write_text(
+        "".join(f"int {name}() {{ return 7; }}\n" for name in LABELLING)
+    )
     for name, source in [("nppc", HERE / "fake_nppc.c"), ("nppif", "nppif.c")]:
         shared = f"lib{name}.so.12"
         for command in [

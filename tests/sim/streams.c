@@ -44,7 +44,7 @@ bool skerry_sim_is_loaded(int gpu) {
 }
 
 static bool was_created(CUstream handle) {
-    return (uintptr_t)handle - (uintptr_t)streams < sizeof streams;
+    return handle && (uintptr_t)handle - (uintptr_t)streams < sizeof streams;
 }
 
 CUcontext sim_context_of(CUstream stream) {

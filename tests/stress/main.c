@@ -63,11 +63,14 @@ static void run_seeds(seeds range) {
 // In megabytes. The GPU's figure includes other processes.
 typedef struct {
     double host, heap, device; // `heap` is what has been allocated and not freed
+    // What the C library holds for later. Each thread's arena keeps up to 64 MiB at its end, which
+    // malloc_trim leaves resident.
+    double freed;
 } memory_use;
 
 static memory_use read_memory(size_t free_at_first) {
     size_t free_bytes = 0, pages = 0;
-    malloc_trim(0); // what the allocator only keeps for later is not in use
+    malloc_trim(0);
     FILE *file = fopen("/proc/self/statm", "r");
     assert_true(file && fscanf(file, "%*u %zu", &pages) == 1);
     fclose(file);
@@ -75,10 +78,11 @@ static memory_use read_memory(size_t free_at_first) {
     const struct mallinfo2 heap = mallinfo2();
     return (memory_use){(double)pages * (double)sysconf(_SC_PAGESIZE) / 1e6,
                         (double)(heap.uordblks + heap.hblkhd) / 1e6,
-                        ((double)free_at_first - (double)free_bytes) / 1e6};
+                        ((double)free_at_first - (double)free_bytes) / 1e6,
+                        (double)heap.fordblks / 1e6};
 }
 
-// Contexts keep scratch for the largest call so far, so a little growth may come late.
+// Scratch is kept for the largest call so far, so a little growth may come late.
 static bool is_flat(double halfway, double last) { return last <= 1.05 * halfway + 64; }
 
 static void gpu_equals_cpu_in_flat_memory(void **state) {
@@ -93,14 +97,14 @@ static void gpu_equals_cpu_in_flat_memory(void **state) {
         workers[i] = create_worker(simulated ? 1 << 12 : 1 << 17);
 
     memory_use uses[REPORTS];
-    printf("%d threads\n%8s %8s %8s %10s %10s %10s\n", worker_count, "cases", "wrong", "seconds",
-           "host MB", "heap MB", "device MB");
+    printf("%d threads\n%8s %8s %8s %10s %10s %10s %10s\n", worker_count, "cases", "wrong",
+           "seconds", "host MB", "heap MB", "freed MB", "device MB");
     for (uint64_t i = 0; i < REPORTS; i++) {
         const uint64_t done = total * (i + 1) / REPORTS;
         run_seeds((seeds){first + total * i / REPORTS, first + done});
         uses[i] = read_memory(free_at_first);
-        printf("%8zu %8d %8.1f %10.1f %10.1f %10.1f\n", (size_t)done, wrong, sk_seconds() - began,
-               uses[i].host, uses[i].heap, uses[i].device);
+        printf("%8zu %8d %8.1f %10.1f %10.1f %10.1f %10.1f\n", (size_t)done, wrong,
+               sk_seconds() - began, uses[i].host, uses[i].heap, uses[i].freed, uses[i].device);
         fflush(stdout);
         assert_true(wrong < MOST_WRONG);
     }
@@ -108,14 +112,16 @@ static void gpu_equals_cpu_in_flat_memory(void **state) {
     sk_pool_destroy(pool);
     assert_ok(skerry_release_memory());
     const memory_use left = read_memory(free_at_first);
-    printf("%26s %10.1f %10.1f %10.1f\n", "with no contexts", left.host, left.heap, left.device);
+    printf("%26s %10.1f %10.1f %10.1f %10.1f\n", "with no contexts", left.host, left.heap,
+           left.freed, left.device);
 
     assert_int_equal(wrong, 0);
     assert_int_equal(live_heap_blocks(), blocks);
     if (simulated) assert_true(left.device == 0);
     if (total < LEAST_FOR_FLATNESS) return;
-    assert_true(is_flat(uses[REPORTS / 2 - 1].host, uses[REPORTS - 1].host));
-    assert_true(is_flat(uses[REPORTS / 2 - 1].device, uses[REPORTS - 1].device));
+    const memory_use halfway = uses[REPORTS / 2 - 1], last = uses[REPORTS - 1];
+    assert_true(is_flat(halfway.host - halfway.freed, last.host - last.freed));
+    assert_true(is_flat(halfway.device, last.device));
 }
 
 int main(void) {
