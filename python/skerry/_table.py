@@ -81,7 +81,7 @@ class Table:
         address = framework.address
         if self.has_wide_labels:
             self.labels = framework.empty((rows,), "uint64", like)
-            return [(n, _type_code(c.dtype, n), address(c)) for n, c in self.columns().items()]
+        return [(n, _type_code(c.dtype, n), address(c)) for n, c in self.columns().items()]
 
     def columns(self) -> dict[str, Array]:
         wholes, reals, value, border = self.blocks
