@@ -1,7 +1,16 @@
-# The library. Each folder lists its own files in sources.cmake.
+# The library. A folder whose files are compiled in several forms lists them in sources.cmake.
 add_library(skerry_objects OBJECT)
 target_include_directories(skerry_objects PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_link_libraries(skerry_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+
+foreach(folder os core device schedule image table blocks interop probe)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  target_sources(skerry_objects PRIVATE ${sources})
+endforeach()
+set_source_files_properties(table/table.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+skerry_add_sized_kernels(sk_device_kernels device/kernels.cu)
+skerry_add_kernels(sk_block_kernels blocks/kernels.cu)
+skerry_add_kernels(sk_probe_kernels probe/kernels.cu)
 
 file(GLOB folders CONFIGURE_DEPENDS */sources.cmake)
 foreach(folder ${folders})

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["core", "device", "schedule", "image", "table", "runs", "blocks"]  # the rest are above
+LAYERS = ["os", "core", "device", "schedule", "image", "table", "runs", "blocks"]
 
 
 def sources(folder, suffixes=(".c", ".h", ".cu", ".cuh")):

@@ -93,7 +93,7 @@ static void write_fragments(sk_fragment_set *set, const sk_header *summary) {
         } else if (is_pending(from)) {
             *pending++ =
                 (sk_fragment){from->first, from->before + set->kept, from->area, from->key};
-            if (size) regions = mempcpy(regions, region_of(set, i), size);
+            if (size) regions = (char *)memcpy(regions, region_of(set, i), size) + size;
         }
     }
 }

@@ -48,7 +48,8 @@ skerry_status sk_gather_rows(const skerry_packet *packets, size_t count,
     char *const first = (char *)to->data + to->count * size, *end = first;
     for (size_t i = 0; i < count; i++) {
         const sk_header *rows = packets[i].data;
-        end = mempcpy(end, sk_section(rows, SK_REGIONS), rows->bytes[SK_REGIONS]);
+        memcpy(end, sk_section(rows, SK_REGIONS), rows->bytes[SK_REGIONS]);
+        end += rows->bytes[SK_REGIONS];
     }
     const size_t rows = (end - first) / size;
     if (!labels_rise(first, rows, size)) qsort(first, rows, size, compare_labels);

@@ -1,4 +1,4 @@
-// Processor features, and the clock.
+// Finds what the processor can do.
 #include "core/cpu.h"
 
 #include "core/basics.h"
@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 const char *sk_isa_name(sk_isa isa) {
     static const char *const names[SK_ISA_COUNT] = {"portable", "avx2", "avx512"};
@@ -36,10 +35,4 @@ skerry_status sk_choose_isa(sk_isa *isa) {
         return SKERRY_OK;
     }
     return sk_fail(SKERRY_ERROR_ARGUMENT, "SKERRY_ISA is '%s'; use avx512, avx2 or portable", cap);
-}
-
-double sk_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

@@ -13,6 +13,3 @@ typedef enum {
 // The best level that the processor has, capped by SKERRY_ISA.
 skerry_status sk_choose_isa(sk_isa *isa);
 const char *sk_isa_name(sk_isa isa);
-
-// A monotonic clock.
-double sk_seconds(void);

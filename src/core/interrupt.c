@@ -1,15 +1,15 @@
 // Asks the caller now and then, on its own thread, and tells the other threads.
 #include "core/interrupt.h"
 
-#include "core/cpu.h"
 #include "core/status.h"
+#include "os/clock.h"
 
 double sk_interrupt_seconds = 0.03;
 
 static _Thread_local sk_watch *current;
 
 void sk_watch_begin(sk_watch *watch, const skerry_execution *execution) {
-    *watch = (sk_watch){execution, current, pthread_self()};
+    *watch = (sk_watch){execution, current, sk_this_thread()};
     current = execution->interrupted ? watch : NULL;
 }
 
@@ -39,6 +39,6 @@ static void ask_when_due(sk_watch *watch) {
 skerry_status sk_check_interrupt(void) {
     sk_watch *watch = current;
     if (!watch) return SKERRY_OK;
-    if (!watch->interrupted && pthread_equal(watch->caller, pthread_self())) ask_when_due(watch);
+    if (!watch->interrupted && sk_is_this_thread(watch->caller)) ask_when_due(watch);
     return status_of(watch, SKERRY_OK);
 }

@@ -4,9 +4,9 @@
 // results undefined, so nothing may read them without a check in between.
 #pragma once
 
+#include "os/threads.h"
 #include "skerry.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 // The time between questions to the caller. Tests lower it.
@@ -15,7 +15,7 @@ extern double sk_interrupt_seconds;
 typedef struct sk_watch {
     const skerry_execution *execution;
     struct sk_watch *outer;
-    pthread_t caller;
+    sk_thread caller;
     double next_question;
     atomic_bool interrupted;
 } sk_watch;

@@ -5,9 +5,6 @@
 #include "core/status.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-
-enum { HUGE_PAGE = 2 << 20 };
 
 static skerry_status out_of_memory(double bytes) {
     return sk_fail(SKERRY_ERROR_MEMORY, "out of host memory: could not allocate %.0f bytes", bytes);
@@ -22,22 +19,14 @@ void *sk_allocate(size_t count, size_t size) {
 skerry_status sk_scratch_reserve(sk_scratch *scratch, size_t size) {
     if (size <= scratch->size) return SKERRY_OK;
     sk_scratch_release(scratch);
-    if (posix_memalign(&scratch->data, 64, size)) {
-        scratch->data = NULL;
-        return out_of_memory((double)size);
-    }
+    scratch->data = sk_allocate_aligned(size, 64);
+    if (!scratch->data) return out_of_memory((double)size);
     scratch->size = size;
     sk_prefer_huge_pages(scratch->data, size);
     return SKERRY_OK;
 }
 
 void sk_scratch_release(sk_scratch *scratch) {
-    free(scratch->data);
+    sk_free_aligned(scratch->data);
     *scratch = (sk_scratch){0};
-}
-
-void sk_prefer_huge_pages(void *data, size_t size) {
-    const uintptr_t first = SK_ROUND_UP((uintptr_t)data, HUGE_PAGE);
-    const uintptr_t end = ((uintptr_t)data + size) / HUGE_PAGE * HUGE_PAGE;
-    if (first < end) madvise((void *)first, end - first, MADV_HUGEPAGE);
 }

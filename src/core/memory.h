@@ -1,6 +1,7 @@
 // Host allocation. Every allocation of the library goes through here.
 #pragma once
 
+#include "os/pages.h"
 #include "skerry.h"
 
 // Zeroed memory for `count` items, to release with free(). On failure it records the cause and
@@ -28,6 +29,3 @@ static inline void *sk_carve(sk_carver *space, size_t bytes) {
     space->used += (bytes + space->alignment - 1) & ~(space->alignment - 1);
     return part;
 }
-
-// Asks for huge pages behind a large buffer: faulting in 4 KiB pages costs more than labelling.
-void sk_prefer_huge_pages(void *data, size_t size);

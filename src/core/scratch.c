@@ -3,7 +3,6 @@
 #include "core/scratch.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
 enum { SLOTS = 64 };
 
@@ -24,7 +23,7 @@ static sk_scratch take(void) {
 static bool release_one(void) {
     void *block = take().data;
     const bool found = block;
-    free(block);
+    sk_free_aligned(block);
     return found;
 }
 

@@ -4,7 +4,6 @@
 #include "core/memory.h"
 #include "core/status.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static skerry_status allocate_pageable(sk_buffer *buffer) {
@@ -40,16 +39,15 @@ static skerry_status allocate_through_driver(sk_buffer *buffer) {
 }
 
 skerry_status sk_buffer_allocate(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size,
-                                 const cpu_set_t *near) {
+                                 const sk_cpus *near) {
     *buffer = (sk_buffer){NULL, size, kind, gpu};
     // Linux takes pages from the node of the thread that asks for them.
-    cpu_set_t callers;
-    const bool moved = near && kind != SK_BUFFER_DEVICE &&
-                       sched_getaffinity(0, sizeof callers, &callers) == 0 &&
-                       sched_setaffinity(0, sizeof *near, near) == 0;
+    sk_cpus callers;
+    const bool moved =
+        near && kind != SK_BUFFER_DEVICE && sk_get_affinity(&callers) && sk_set_affinity(near);
     const skerry_status status =
         kind == SK_BUFFER_PAGEABLE ? allocate_pageable(buffer) : allocate_through_driver(buffer);
-    if (moved) sched_setaffinity(0, sizeof callers, &callers);
+    if (moved) sk_set_affinity(&callers);
     return status;
 }
 
@@ -57,7 +55,7 @@ void sk_buffer_release(sk_buffer *buffer) {
     char *data = buffer->data;
     buffer->data = NULL;
     if (!data || buffer->kind == SK_BUFFER_PAGEABLE) {
-        free(data);
+        sk_free_aligned(data);
         return;
     }
     // The address names its GPU, so freeing is worth trying even if the context cannot be entered.

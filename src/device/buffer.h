@@ -3,8 +3,7 @@
 #pragma once
 
 #include "device/gpu.h"
-
-#include <sched.h>
+#include "os/affinity.h"
 
 typedef enum {
     SK_BUFFER_PAGEABLE,
@@ -23,7 +22,7 @@ typedef struct {
 // Host memory comes from the NUMA node of the processors `near`, if there are any that the process
 // may use. The calling thread keeps its affinity and its CUDA context.
 skerry_status sk_buffer_allocate(sk_buffer *buffer, sk_buffer_kind kind, int gpu, size_t size,
-                                 const cpu_set_t *near);
+                                 const sk_cpus *near);
 
 // Accepts a zeroed buffer, and leaves the error message alone.
 void sk_buffer_release(sk_buffer *buffer);

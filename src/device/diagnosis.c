@@ -2,12 +2,13 @@
 #include "device/diagnosis.h"
 
 #include "device/driver_api.h"
+#include "os/host.h"
+#include "os/library.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // What CUDA's runtime returns when there is no driver. Scripts look for it.
 enum { RUNTIME_INSUFFICIENT_DRIVER = 35 };
@@ -24,7 +25,8 @@ void sk_diagnose_missing_library(sk_problem *problem, const char *reason) {
     sk_set_problem(problem,
                    "Install the NVIDIA driver; the CUDA toolkit is not needed. Start a container "
                    "with --gpus all. Under WSL, install the driver in Windows.",
-                   "no NVIDIA driver was found: looked for libcuda.so.1 on the library path and "
+                   "no NVIDIA driver was found: looked for " SK_CUDA_LIBRARY
+                   " on the library path and "
                    "in " SK_WSL_LIBRARIES " (%s)",
                    reason);
     problem->code = RUNTIME_INSUFFICIENT_DRIVER;
@@ -33,11 +35,10 @@ void sk_diagnose_missing_library(sk_problem *problem, const char *reason) {
 
 static void diagnose_no_device(sk_problem *problem, const char *path) {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    const bool wsl = getenv("WSL_DISTRO_NAME") || access("/dev/dxg", F_OK) == 0;
     if (visible)
         sk_set_problem(problem, "Unset CUDA_VISIBLE_DEVICES, or set it to a GPU that exists.",
                        "the driver sees no GPU, and CUDA_VISIBLE_DEVICES is '%.200s'", visible);
-    else if (wsl && !strstr(path, "/wsl/"))
+    else if (sk_is_wsl() && !strstr(path, "/wsl/"))
         sk_set_problem(problem, "Remove the Linux driver: WSL uses the one installed in Windows.",
                        "%.300s belongs to a Linux driver, which sees no GPU inside WSL", path);
     else

@@ -3,8 +3,6 @@
 
 #include "skerry.h"
 
-#define SK_WSL_LIBRARIES "/usr/lib/wsl/lib"
-
 // The advice for a fault that the driver cannot explain.
 #define SK_HARDWARE_FIX                                                                            \
     "Look for Xid messages in dmesg and reboot. If it happens again, reseat or replace the card."

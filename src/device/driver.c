@@ -2,11 +2,11 @@
 #include "device/driver.h"
 
 #include "core/basics.h"
-#include "core/cpu.h"
 #include "core/status.h"
+#include "os/clock.h"
+#include "os/library.h"
+#include "os/threads.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 struct sk_driver sk_driver;
@@ -42,14 +42,14 @@ static void refuse_in_child(void) { start_problem = fork_problem; }
 
 static void start(void) {
     start_tried = true;
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    void *library = sk_open_library(SK_CUDA_LIBRARY);
     if (!library) {
-        sk_diagnose_missing_library(&start_problem, dlerror());
-        library = dlopen(SK_WSL_LIBRARIES "/libcuda.so.1", RTLD_NOW);
+        sk_diagnose_missing_library(&start_problem, sk_library_error());
+        library = sk_open_library(SK_WSL_LIBRARIES "/" SK_CUDA_LIBRARY);
         if (!library) return;
         start_problem.code = 0;
     }
-#define LOOK_UP(symbol, parameters) *(void **)&sk_driver.symbol = dlsym(library, #symbol);
+#define LOOK_UP(symbol, parameters) *(void **)&sk_driver.symbol = sk_find_symbol(library, #symbol);
     SK_DRIVER_FUNCTIONS(LOOK_UP)
     SK_DRIVER_EARLIER_FUNCTIONS(LOOK_UP)
 
@@ -58,20 +58,19 @@ static void start(void) {
     if (!result) result = SK_DRIVER_RESULT(cuDeviceGetCount, &count);
     if (!result && !count) result = SK_CUDA_ERROR_NO_DEVICE;
     if (result) {
-        Dl_info loaded = {.dli_fname = "libcuda.so.1"};
-        dladdr(dlsym(library, "cuInit"), &loaded);
-        sk_diagnose_start(&start_problem, result, driver_text(result), loaded.dli_fname);
+        const char *path = sk_library_path(sk_find_symbol(library, "cuInit"), SK_CUDA_LIBRARY);
+        sk_diagnose_start(&start_problem, result, driver_text(result), path);
         return;
     }
     sk_driver.gpu_count = SK_MIN(count, SK_MAX_GPUS);
     sk_diagnose_start(&fork_problem, SK_CUDA_ERROR_NOT_INITIALIZED,
-                      driver_text(SK_CUDA_ERROR_NOT_INITIALIZED), "libcuda.so.1");
-    pthread_atfork(NULL, NULL, refuse_in_child);
+                      driver_text(SK_CUDA_ERROR_NOT_INITIALIZED), SK_CUDA_LIBRARY);
+    sk_on_fork(NULL, NULL, refuse_in_child);
 }
 
 skerry_status sk_driver_start(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
+    static sk_once once = SK_ONCE_INIT;
+    sk_call_once(&once, start);
     if (!start_problem.code) return SKERRY_OK;
     return sk_fail(SKERRY_ERROR_NO_DEVICE, "no usable GPU: %s. %s", start_problem.cause,
                    start_problem.fix);
@@ -81,10 +80,10 @@ const sk_problem *sk_driver_problem(void) { return &start_problem; }
 
 // A child that is forked while a thread is inside the dynamic loader inherits its locks, or its
 // work half done. So a fork waits until no thread is looking for the driver.
-static pthread_mutex_t looking = PTHREAD_MUTEX_INITIALIZER;
-static void begin_looking(void) { pthread_mutex_lock(&looking); }
-static void end_looking(void) { pthread_mutex_unlock(&looking); }
-static void guard_forks(void) { pthread_atfork(begin_looking, end_looking, end_looking); }
+static sk_mutex looking = SK_MUTEX_INIT;
+static void begin_looking(void) { sk_lock(&looking); }
+static void end_looking(void) { sk_unlock(&looking); }
+static void guard_forks(void) { sk_on_fork(begin_looking, end_looking, end_looking); }
 
 typedef CUresult device_counter(int *);
 
@@ -95,13 +94,13 @@ static device_counter *find_loaded_driver(void) {
     static const double PAUSE_SECONDS = 0.02;
     static device_counter *_Atomic found;
     static _Atomic double next_look;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static sk_once once = SK_ONCE_INIT;
     if (found || sk_seconds() < next_look) return found;
     next_look = sk_seconds() + PAUSE_SECONDS;
-    pthread_once(&once, guard_forks);
+    sk_call_once(&once, guard_forks);
     begin_looking();
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-    if (library) found = (device_counter *)dlsym(library, "cuDeviceGetCount");
+    void *library = sk_find_loaded(SK_CUDA_LIBRARY);
+    if (library) found = (device_counter *)sk_find_symbol(library, "cuDeviceGetCount");
     end_looking();
     return found;
 }

@@ -2,8 +2,7 @@
 #include "device/launch.h"
 
 #include "core/status.h"
-
-#include <pthread.h>
+#include "os/threads.h"
 
 static skerry_status load_module(sk_module *module, int gpu) {
     if (module->loaded[gpu]) return SKERRY_OK;
@@ -51,11 +50,11 @@ static skerry_status load_kernel(sk_kernel *kernel, int gpu) {
 }
 
 static skerry_status ensure_loaded(sk_kernel *kernel, int gpu) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static sk_mutex lock = SK_MUTEX_INIT;
     if (kernel->loaded[gpu].function) return SKERRY_OK;
-    pthread_mutex_lock(&lock);
+    sk_lock(&lock);
     const skerry_status status = load_kernel(kernel, gpu);
-    pthread_mutex_unlock(&lock);
+    sk_unlock(&lock);
     return status;
 }
 

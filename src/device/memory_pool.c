@@ -3,8 +3,8 @@
 
 #include "core/status.h"
 #include "device/state.h"
+#include "os/threads.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 } gpu_pool;
 
 static gpu_pool pools[SK_MAX_GPUS];
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static sk_mutex lock = SK_MUTEX_INIT;
 
 static skerry_status ask_for_support(int gpu) {
     if (pools[gpu].support != UNASKED) return SKERRY_OK;
@@ -53,9 +53,9 @@ static skerry_status allocate_from_pool(const sk_queue *queue, size_t bytes, CUd
     SK_TRY(sk_attach_devices(queue->context));
     const gpu_pool *pool = &pools[queue->gpu];
     if (!pool->ready) {
-        pthread_mutex_lock(&lock);
+        sk_lock(&lock);
         const skerry_status status = make_ready(queue->gpu);
-        pthread_mutex_unlock(&lock);
+        sk_unlock(&lock);
         SK_TRY(status);
     }
     return SK_DRIVER(cuMemAllocFromPoolAsync, address, bytes, pool->handle, queue->stream);
@@ -111,10 +111,10 @@ static skerry_status trim(int gpu) {
 
 skerry_status sk_trim_memory_pools(void) {
     skerry_status status = SKERRY_OK;
-    pthread_mutex_lock(&lock);
+    sk_lock(&lock);
     for (int gpu = 0; gpu < SK_MAX_GPUS && !status; gpu++)
         if (pools[gpu].handle) status = sk_blame_gpu(gpu, trim(gpu));
-    pthread_mutex_unlock(&lock);
+    sk_unlock(&lock);
     return status;
 }
 

@@ -1,10 +1,8 @@
 // Loading and querying libnvidia-ml.
 #include "device/nvml.h"
 
-#include "device/diagnosis.h"
-
-#include <dlfcn.h>
-#include <pthread.h>
+#include "os/library.h"
+#include "os/threads.h"
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration
 #define MEMBER(symbol, parameters) nvmlReturn_t(*symbol) parameters;
@@ -16,17 +14,17 @@ static bool started;
 #define ASK(symbol, handle, ...) ((handle) && CALL(symbol, handle, __VA_ARGS__))
 
 static void start(void) {
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-    if (!library) library = dlopen(SK_WSL_LIBRARIES "/libnvidia-ml.so.1", RTLD_NOW);
+    void *library = sk_open_library(SK_NVML_LIBRARY);
+    if (!library) library = sk_open_library(SK_WSL_LIBRARIES "/" SK_NVML_LIBRARY);
     if (!library) return;
-#define LOOK_UP(symbol, parameters) *(void **)&nvml.symbol = dlsym(library, #symbol);
+#define LOOK_UP(symbol, parameters) *(void **)&nvml.symbol = sk_find_symbol(library, #symbol);
     SK_NVML_FUNCTIONS(LOOK_UP)
     started = nvml.nvmlInit_v2 && nvml.nvmlInit_v2() == SK_NVML_SUCCESS;
 }
 
 static nvmlDevice_t find_gpu(const char *uuid, const char *pci_address) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
+    static sk_once once = SK_ONCE_INIT;
+    sk_call_once(&once, start);
     nvmlDevice_t handle = NULL;
     const bool found = started && (CALL(nvmlDeviceGetHandleByUUID, uuid, &handle) ||
                                    CALL(nvmlDeviceGetHandleByPciBusId_v2, pci_address, &handle));
@@ -66,9 +64,9 @@ static void read_placement(nvmlDevice_t handle, sk_nvml_facts *facts) {
         ASK(nvmlDeviceGetMemoryAffinity, handle, 1, &nodes, SK_NVML_AFFINITY_SCOPE_NODE);
     facts->numa_node =
         known && __builtin_popcountl(nodes) == 1 ? __builtin_ctzl(nodes) : SK_UNKNOWN;
-    cpu_set_t *cpus = &facts->near_cpus; // an array of words, as NVML's is
+    sk_cpus *cpus = &facts->near_cpus; // an array of words, as NVML's is
     if (!ASK(nvmlDeviceGetCpuAffinity, handle, sizeof *cpus / sizeof(long), (unsigned long *)cpus))
-        CPU_ZERO(cpus);
+        *cpus = (sk_cpus){0};
 }
 
 void sk_nvml_read_facts(const char *uuid, const char *pci_address, sk_nvml_facts *facts) {

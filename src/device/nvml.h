@@ -3,9 +3,9 @@
 #pragma once
 
 #include "device/nvml_api.h"
-#include "device/unknown.h"
+#include "os/affinity.h"
+#include "os/host.h"
 
-#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -22,7 +22,7 @@ typedef struct {
     sk_pcie_link best;   // the most that the card and its slot allow together
     int card_generation; // the most that the card allows
     int nvlinks, active_nvlinks, nvlink_megabytes_per_s; // the rate of one link, each way
-    cpu_set_t near_cpus;                                 // empty if unknown
+    sk_cpus near_cpus;                                   // empty if unknown
 } sk_nvml_facts;
 
 typedef struct {

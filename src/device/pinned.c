@@ -1,13 +1,14 @@
 // The pinned buffers that are kept between calls.
 #include "device/pinned.h"
 
-#include <pthread.h>
+#include "os/threads.h"
+
 #include <string.h>
 
 enum { LEAST_BYTES = 1 << 16, MOST_BUFFERS = 256 };
 
 // The driver is never called under the lock, because unpinning waits for the GPU.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static sk_mutex lock = SK_MUTEX_INIT;
 static sk_buffer kept[MOST_BUFFERS]; // oldest first
 static size_t kept_count, kept_bytes;
 
@@ -22,24 +23,24 @@ static sk_buffer take(size_t index) {
 
 // The smallest that is large enough, or a zeroed one. The latest is the likeliest to be cached.
 static sk_buffer take_best_fit(int gpu, size_t size) {
-    pthread_mutex_lock(&lock);
+    sk_lock(&lock);
     const sk_buffer *best = NULL;
     for (const sk_buffer *next = kept; next < kept + kept_count; next++)
         if (next->gpu == gpu && next->size >= size && (!best || next->size <= best->size))
             best = next;
     const sk_buffer found = best ? take((size_t)(best - kept)) : (sk_buffer){0};
-    pthread_mutex_unlock(&lock);
+    sk_unlock(&lock);
     return found;
 }
 
 // Releases the oldest buffers until so many, of so many bytes, are left. Returns with the lock.
 static void lock_and_shrink(size_t count, size_t bytes) {
-    pthread_mutex_lock(&lock);
+    sk_lock(&lock);
     while (kept_count > count || kept_bytes > bytes) {
         sk_buffer oldest = take(0);
-        pthread_mutex_unlock(&lock);
+        sk_unlock(&lock);
         sk_buffer_release(&oldest);
-        pthread_mutex_lock(&lock);
+        sk_lock(&lock);
     }
 }
 
@@ -60,12 +61,12 @@ void sk_pinned_return(sk_buffer *buffer) {
         lock_and_shrink(MOST_BUFFERS - 1, SK_MOST_KEPT_PINNED - buffer->size);
         kept[kept_count++] = *buffer;
         kept_bytes += buffer->size;
-        pthread_mutex_unlock(&lock);
+        sk_unlock(&lock);
     }
     *buffer = (sk_buffer){0};
 }
 
 void sk_release_kept_pinned(void) {
     lock_and_shrink(0, 0);
-    pthread_mutex_unlock(&lock);
+    sk_unlock(&lock);
 }

@@ -6,8 +6,8 @@
 #include "device/memory_pool.h"
 #include "device/pinned.h"
 #include "device/stream.h"
+#include "os/threads.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ struct sk_device_state {
 };
 
 // Held while the count changes, so that no pool is destroyed under a context that has just come.
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static sk_mutex lock = SK_MUTEX_INIT;
 static atomic_size_t attached_contexts;
 
 // A forked child has no GPU, and may find a lock held by a thread that it does not have either.
@@ -26,12 +26,12 @@ static void detach(struct sk_device_state *all) {
     for (int gpu = 0; gpu < SK_MAX_GPUS; gpu++) sk_event_destroy(all->gpus[gpu].posted);
     free(all);
     if (!keeps_memory()) return;
-    pthread_mutex_lock(&lock);
+    sk_lock(&lock);
     if (--attached_contexts == 0) {
         sk_release_kept_pinned();
         sk_destroy_memory_pools();
     }
-    pthread_mutex_unlock(&lock);
+    sk_unlock(&lock);
 }
 
 skerry_status sk_attach_devices(skerry_context *context) {
@@ -39,9 +39,9 @@ skerry_status sk_attach_devices(skerry_context *context) {
     context->devices = sk_allocate(1, sizeof *context->devices);
     if (!context->devices) return SKERRY_ERROR_MEMORY;
     context->release_devices = detach;
-    pthread_mutex_lock(&lock);
+    sk_lock(&lock);
     attached_contexts++;
-    pthread_mutex_unlock(&lock);
+    sk_unlock(&lock);
     return SKERRY_OK;
 }
 
@@ -53,9 +53,9 @@ skerry_status sk_state_of(const sk_queue *queue, sk_gpu_state **state) {
 
 skerry_status sk_device_release_memory(void) {
     if (!keeps_memory()) return SKERRY_OK;
-    pthread_mutex_lock(&lock);
+    sk_lock(&lock);
     sk_release_kept_pinned();
     const skerry_status status = sk_trim_memory_pools();
-    pthread_mutex_unlock(&lock);
+    sk_unlock(&lock);
     return status;
 }

@@ -4,6 +4,7 @@
 #include "core/interrupt.h"
 #include "core/status.h"
 #include "image/place.h"
+#include "os/pages.h"
 
 // Faulting in small pages costs more than most operations do.
 static void prefer_huge_outputs(const sk_request *request) {

@@ -4,7 +4,7 @@
 #include "core/status.h"
 #include "device/buffer.h"
 #include "device/facts.h"
-#include "device/host.h"
+#include "os/host.h"
 #include "probe/report.h"
 
 #include <stdio.h>
@@ -144,8 +144,8 @@ static skerry_status add_host(skerry_report *report) {
     sk_record row = {0};
     sk_put_text(&row, "id", "cpu");
     sk_put_text(&row, "name", host.name);
-    sk_put_text(&row, "architecture", host.system.machine);
-    sk_put_text(&row, "kernel", host.system.release);
+    sk_put_text(&row, "architecture", host.architecture);
+    sk_put_text(&row, "kernel", host.kernel);
     sk_put_text(&row, "isa", sk_isa_name(isa));
     sk_put_integer(&row, "cores", host.cores);
     sk_put_integer(&row, "numa_nodes", host.numa_nodes);

@@ -1,7 +1,7 @@
 // What can be said of a transfer without running it. These read only its flows' endpoints.
 #pragma once
 
-#include "device/host.h"
+#include "os/host.h"
 #include "probe/transfer.h"
 
 // The bytes that copies of `size` count for. One within a device reads and writes the same memory,

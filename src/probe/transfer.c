@@ -14,6 +14,7 @@
 #include "core/context.h"
 #include "core/status.h"
 #include "device/stream.h"
+#include "os/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -172,12 +172,12 @@ static void record_failure(const driver *self, skerry_status status) {
     sk_run *run = self->run;
     const bool recovered = recover(self, status);
     sk_failure *failure = recovered ? &run->setback : &run->failure;
-    pthread_mutex_lock(&run->lock);
+    sk_lock(&run->lock);
     if (!failure->status) {
         failure->status = self->group->location ? sk_blame_gpu(self->lane->gpu, status) : status;
         failure->message = sk_save_message();
     }
-    pthread_mutex_unlock(&run->lock);
+    sk_unlock(&run->lock);
     if (!recovered) run->stopping = true;
     sk_empty_lane(self->lane);
 }

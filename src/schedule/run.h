@@ -3,9 +3,10 @@
 
 #include "core/status.h"
 #include "device/selection.h"
+#include "os/clock.h"
+#include "os/threads.h"
 #include "schedule/lanes.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 // What the scheduler knows of a piece.
@@ -54,9 +55,9 @@ typedef struct {
     sk_group *groups; // the host's comes first
     int group_count;
 
-    pthread_mutex_t lock; // guards the two below
-    sk_failure failure;   // ends the call
-    sk_failure setback;   // made a GPU give pieces back, and is the error if no lane is left
+    sk_mutex lock;      // guards the two below
+    sk_failure failure; // ends the call
+    sk_failure setback; // made a GPU give pieces back, and is the error if no lane is left
     atomic_bool stopping;
 } sk_run;
 

@@ -226,12 +226,12 @@ skerry_status sk_schedule(skerry_context *context, const skerry_schedule_options
                           const sk_work *work) {
     if (work->count >= UINT32_MAX)
         return sk_fail(SKERRY_ERROR_ARGUMENT, "one call takes fewer than 2^32 tasks");
-    sk_run run = {context, options, work, .began = sk_seconds(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    sk_run run = {context, options, work, .began = sk_seconds(), .lock = SK_MUTEX_INIT};
     void *memory = sk_allocate(lay_out(&run, NULL), 1);
     if (!memory) return SKERRY_ERROR_MEMORY;
     lay_out(&run, memory);
     const skerry_status status = run_all(&run);
-    pthread_mutex_destroy(&run.lock);
+    sk_mutex_destroy(&run.lock);
     free(run.groups);
     free(memory);
     return status;

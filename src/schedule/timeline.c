@@ -1,7 +1,7 @@
 // The memory of timelines.
-#include "core/cpu.h"
 #include "schedule/run.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +23,7 @@ skerry_status sk_make_timeline(const sk_run *run, skerry_timeline **timeline) {
     for (size_t i = 0; i < count; i++) {
         spans[i] = run->spans[i];
         spans[i].name = names;
-        names = stpcpy(names, sk_task_name(run->work, spans[i].task)) + 1;
+        names += sprintf(names, "%s", sk_task_name(run->work, spans[i].task)) + 1;
     }
     **timeline = (skerry_timeline){spans, count, seconds};
     return SKERRY_OK;

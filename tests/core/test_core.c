@@ -1,9 +1,9 @@
 // The limits of cgroups, the bound on kept scratch, and which arrays share memory.
 #include "testing.h"
 
-#include "core/limits.h"
 #include "core/overlap.h"
 #include "core/scratch.h"
+#include "os/limits.h"
 
 #include <ftw.h>
 #include <limits.h>

@@ -4,12 +4,12 @@
 // SKERRY_TEST_TRIALS sets how many, and SKERRY_TEST_SEED the first one's seed.
 #include "blocks/divide.h"
 #include "core/basics.h"
-#include "core/cpu.h"
 #include "core/pool.h"
 #include "device/buffer.h"
 #include "faults/system.h"
 #include "image/spread.h"
 #include "label/backend.h"
+#include "os/clock.h"
 #include "worker.h"
 
 #include <malloc.h>

@@ -1,12 +1,11 @@
 // Reads the limits on cores and memory.
-#include "core/limits.h"
+#include "os/limits.h"
 
-#include "core/basics.h"
+#include "os/affinity.h"
 #include "skerry.h"
 
 #include <inttypes.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -25,7 +24,7 @@ static int64_t read_number(const char *folder, const char *name, int index) {
 }
 
 static void cap(int64_t *limit, int64_t amount, int64_t unit) {
-    if (amount > 0 && unit > 0) *limit = SK_MIN(*limit, (amount - 1) / unit + 1);
+    if (amount > 0 && unit > 0 && (amount - 1) / unit < *limit) *limit = (amount - 1) / unit + 1;
 }
 
 // A folder has the files of one version only.
@@ -69,10 +68,9 @@ sk_limits sk_cgroup_limits(const char *root) {
 }
 
 int skerry_default_threads(void) {
-    cpu_set_t allowed;
-    const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    sk_cpus allowed;
     int64_t cores = sk_cgroup_limits("").cores;
-    cap(&cores, known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN), 1);
+    cap(&cores, sk_get_affinity(&allowed) ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN), 1);
     return (int)cores;
 }
 

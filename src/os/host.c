@@ -1,12 +1,13 @@
 // Reading the host's facts from Linux.
-#include "device/host.h"
+#include "os/host.h"
 
-#include "core/basics.h"
-#include "core/cpu.h"
+#include "skerry.h"
 
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 // Finds the first line of a file that `format` matches, and stores its one conversion.
@@ -29,8 +30,8 @@ static void cap_by_container(sk_host_facts *facts) {
         scan_file("/sys/fs/cgroup/memory/memory.stat", "total_rss %lld", &used);
     else
         return;
-    facts->memory_bytes = SK_MIN(facts->memory_bytes, limit);
-    facts->free_bytes = SK_MIN(facts->free_bytes, SK_MAX(limit - used, 0));
+    facts->memory_bytes = MIN(facts->memory_bytes, limit);
+    facts->free_bytes = MIN(facts->free_bytes, MAX(limit - used, 0));
 }
 
 static int count_numa_nodes(void) {
@@ -43,9 +44,12 @@ static int count_numa_nodes(void) {
 
 void sk_read_host_facts(sk_host_facts *facts) {
     *facts = (sk_host_facts){.cores = skerry_default_threads(), .numa_nodes = count_numa_nodes()};
-    uname(&facts->system);
+    struct utsname system = {0};
+    uname(&system);
+    snprintf(facts->architecture, sizeof facts->architecture, "%s", system.machine);
+    snprintf(facts->kernel, sizeof facts->kernel, "%s", system.release);
     if (!scan_file("/proc/cpuinfo", "model name : %127[^\n]", facts->name)) // Arm has none
-        snprintf(facts->name, sizeof facts->name, "%s processor", facts->system.machine);
+        snprintf(facts->name, sizeof facts->name, "%s processor", system.machine);
 
     const int64_t page = sysconf(_SC_PAGESIZE);
     long long kilobytes = 0;
@@ -60,6 +64,8 @@ void sk_read_host_facts(sk_host_facts *facts) {
         char path[64];
         snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
         if (scan_file(path, "%lld", &kilobytes))
-            facts->cache_bytes = SK_MAX(facts->cache_bytes, 1024 * kilobytes);
+            facts->cache_bytes = MAX(facts->cache_bytes, 1024 * kilobytes);
     }
 }
+
+bool sk_is_wsl(void) { return getenv("WSL_DISTRO_NAME") || access("/dev/dxg", F_OK) == 0; }

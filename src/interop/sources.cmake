@@ -1,2 +1,0 @@
-# GPU memory and fences for bindings.
-target_sources(skerry_objects PRIVATE interop/interop.c interop/release.c)
