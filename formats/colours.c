@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 static bool keep_sample(raster *image, int sample) {
     if (image->samples == 1) return true;

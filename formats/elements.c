@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 

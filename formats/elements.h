@@ -5,6 +5,10 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the formats assume this byte order");
 
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+#define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 // Memory for `count` elements, not cleared, to release with free(). On failure it records the

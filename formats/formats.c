@@ -2,9 +2,7 @@
 #include "formats/formats.h"
 
 #include "formats/mapping.h"
-#include "formats/mark.h"
 
-#include <errno.h>
 #include <string.h>
 
 static const struct {
@@ -106,11 +104,3 @@ bool write_picture(FILE *file, file_format format, const picture *content) {
         return FAIL("it has no pixels, which %s cannot hold; .npy can", output_extension(format));
     return formats[format].write(file, content);
 }
-
-bool write_failed(void) { return FAIL("%s", strerror(errno)); }
-
-bool write_bytes(FILE *file, const void *data, size_t size) {
-    return fwrite(data, 1, size, file) == size || write_failed();
-}
-
-bool flush_file(FILE *file) { return (!fflush(file) && !ferror(file)) || write_failed(); }

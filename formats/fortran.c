@@ -4,7 +4,6 @@
 #include "formats/stored.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 enum { TILE = 32 };
 
@@ -91,7 +90,7 @@ static bool copy_reordered(window at, uint8_t *buffers, size_t bytes, FILE *to) 
 
 static bool reorder_in_file(const read_options *options, raster *target) {
     enum { ENOUGH_BYTES = 256 << 20 };
-    const size_t bytes = roundup((size_t)MIN(options->buffer_bytes / 2 + 1, ENOUGH_BYTES), 8);
+    const size_t bytes = ROUND_UP((size_t)MIN(options->buffer_bytes / 2 + 1, ENOUGH_BYTES), 8);
     uint8_t *buffers = allocate(2, bytes);
     FILE *copy = buffers ? open_temporary(options->temporary_folder) : NULL;
     const bool done = copy && copy_reordered((window){target, {0}, *target}, buffers, bytes, copy);

@@ -98,3 +98,7 @@ double undo_single_precision(double value) {
 double vector_length(const double vector[3]) {
     return hypot(hypot(vector[0], vector[1]), vector[2]);
 }
+
+bool has_metric_spacing(const geometry *place) {
+    return is_calibrated(place, 2) && convert_unit(1, place->unit.text, "m") > 0;
+}

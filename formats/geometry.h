@@ -50,3 +50,6 @@ bool is_calibrated(const geometry *self, int axes);
 double undo_single_precision(double value);
 
 double vector_length(const double vector[3]);
+
+// Whether NIfTI and PNG, which know only metric units, can hold the size of the pixels.
+bool has_metric_spacing(const geometry *place);

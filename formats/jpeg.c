@@ -1,6 +1,6 @@
 // JPEG, through libjpeg.
+#include "formats/codecs.h"
 #include "formats/exif.h"
-#include "formats/formats.h"
 
 #include <jpeglib.h>
 

@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-bool has_metric_spacing(const geometry *place) {
-    return is_calibrated(place, 2) && convert_unit(1, place->unit.text, "m") > 0;
-}
-
 // Programs give a volume that lies nowhere in particular a diagonal matrix with no offset.
 static bool has_position(const geometry *place) {
     bool any = place->space == SPACE_MAP;

@@ -5,6 +5,3 @@
 
 // Adds a note to `notes` that names what writing `content` in that format leaves out, if anything.
 void note_losses(picture *notes, const picture *content, file_format format);
-
-// Whether NIfTI and PNG, which know only metric units, can hold the size of the pixels.
-bool has_metric_spacing(const geometry *place);

@@ -1,7 +1,8 @@
 // Maps files. Touching a page that a file has lost raises SIGBUS, whose handler puts zeros there.
 #include "formats/mapping.h"
 
-#include "formats/stored.h"
+#include "formats/elements.h"
+#include "formats/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,4 @@
 // Geometry in a NIfTI header: voxel sizes, units, and the matrix that places the voxels.
-#include "formats/losses.h"
 #include "formats/nifti_shared.h"
 
 #include <math.h>

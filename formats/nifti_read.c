@@ -1,10 +1,10 @@
 // Reading NIfTI-1 and NIfTI-2 in one file, plain or gzipped. libnifti's own file functions go by
 // the name's extension, print their errors and fill a truncated volume with zeros, so only its
 // header functions are used.
+#include "formats/codecs.h"
 #include "formats/nifti_shared.h"
 #include "formats/scaling.h"
 
-#include <sys/param.h>
 #define ZLIB_CONST
 #include <zlib.h>
 

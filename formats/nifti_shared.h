@@ -1,8 +1,8 @@
 // What the parts of the NIfTI reader and writer share.
 #pragma once
 
-#include "formats/formats.h"
 #include "formats/mark.h"
+#include "formats/reading.h"
 
 #include <nifti2_io.h>
 

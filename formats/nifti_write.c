@@ -1,7 +1,7 @@
 // Writing NIfTI-1 and NIfTI-2 in one file, plain or gzipped.
+#include "formats/codecs.h"
 #include "formats/nifti_shared.h"
 
-#include <sys/param.h>
 #include <unistd.h>
 #include <zlib.h>
 

@@ -1,12 +1,11 @@
 // NumPy's NPY format, versions 1 to 3: a Python dict that describes the array, then its elements.
-#include "formats/formats.h"
+#include "formats/codecs.h"
 #include "formats/fortran.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #define MAGIC "\x93NUMPY"
 enum { MAGIC_SIZE = sizeof MAGIC - 1, MAX_HEADER = 10000 /* NumPy's own limit */ };
@@ -142,7 +141,7 @@ bool write_npy_header(FILE *file, const raster *source) {
     length += sprintf(text + length, ")}");
 
     // Spaces and a newline bring the elements to a multiple of 64 bytes.
-    const int before = MAGIC_SIZE + 4, padded = roundup(before + length + 1, 64) - before;
+    const int before = MAGIC_SIZE + 4, padded = ROUND_UP(before + length + 1, 64) - before;
     return fprintf(file, MAGIC "\1%c%c%c%-*s\n", 0, padded & 255, padded >> 8, padded - 1, text) >=
                0 ||
            write_failed();

@@ -9,7 +9,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 enum {
     SEGMENT = 1024, // pixels of a row that are read at a time
@@ -189,8 +188,8 @@ static bool is_plainly_a_mask(const inspection *self) {
 
 static void inspect_plane(inspection *self, int64_t plane, int64_t budget) {
     const int64_t width = raster_length(self->image, 0), height = raster_length(self->image, 1);
-    const int64_t across = howmany(width, SEGMENT), segments = across * (height - 2);
-    const int64_t length = howmany(width, across), step = golden_step(segments);
+    const int64_t across = CEIL_DIV(width, SEGMENT), segments = across * (height - 2);
+    const int64_t length = CEIL_DIV(width, across), step = golden_step(segments);
     self->found = 0;
     for (int64_t visited = 0, at = segments / 2;
          visited < segments && visited * length < budget && self->found < MOST_SPECKS &&

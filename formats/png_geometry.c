@@ -1,6 +1,5 @@
 // Geometry in PNG: sCAL has the size of a pixel, pHYs the print resolution, eXIf the orientation.
 #include "formats/exif.h"
-#include "formats/losses.h"
 #include "formats/png_shared.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 // Reading PNG through libpng.
+#include "formats/codecs.h"
 #include "formats/png_shared.h"
 #include "formats/scaling.h"
 

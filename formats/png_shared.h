@@ -1,7 +1,7 @@
 // What the PNG reader and writer share.
 #pragma once
 
-#include "formats/formats.h"
+#include "formats/reading.h"
 
 #include <png.h>
 

@@ -3,12 +3,12 @@
 // A row of a label image mostly repeats the one above, so its differences from that row are long
 // runs of zeros, and a search for other matches finds little. libpng can be set up that way too,
 // but it subtracts a byte at a time and cannot flush as below.
+#include "formats/codecs.h"
 #include "formats/mark.h"
 #include "formats/png_shared.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <zlib.h>
 
 // Sliding zlib's window costs about as much as finding the runs. It first happens just before

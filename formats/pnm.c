@@ -1,5 +1,5 @@
 // Netpbm's PBM, PGM and PPM, as text (P1 to P3) and as bytes (P4 to P6).
-#include "formats/formats.h"
+#include "formats/codecs.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 // Headerless files: little-endian elements in C order.
-#include "formats/formats.h"
+#include "formats/codecs.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -29,11 +29,11 @@ skerry_type parse_type(const char *text) {
 
 // Reads a name that ends like _1280x720_8u.raw, which is width by height.
 static raw_layout layout_in_name(const char *path) {
-    size_t stem;
+    const char *extension = strrchr(path, '.');
+    if (!extension || strcasecmp(extension, ".raw") != 0) return (raw_layout){0};
     char tail[80];
-    if (format_of_name(path, &stem) != FORMAT_RAW) return (raw_layout){0};
-    const size_t length = stem < sizeof tail ? stem : sizeof tail - 1;
-    memcpy(tail, path + stem - length, length);
+    const size_t length = MIN((size_t)(extension - path), sizeof tail - 1);
+    memcpy(tail, extension - length, length);
     tail[length] = '\0';
 
     char *type = strrchr(tail, '_');

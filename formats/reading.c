@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 // No machine addresses more, and a product with a sample size cannot overflow.
 #define MAX_ELEMENTS 0x1p56

@@ -1,14 +1,8 @@
 // Elements that stay in a file, and are read a stretch at a time.
 #pragma once
 
+#include "formats/files.h"
 #include "formats/picture.h"
-
-// A file without a name in that folder, or NULL. It disappears when closed.
-FILE *open_temporary(const char *folder);
-
-// These fail unless all bytes are transferred.
-bool read_at(int file, int64_t offset, void *to, size_t size);
-bool write_at(int file, int64_t offset, const void *from, size_t size);
 
 // Copies elements of a raster of one sample a pixel, wherever they are.
 bool read_elements(const raster *from, int64_t first, int64_t count, void *to);

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 bool is_imagej(const char *description) { return !strncmp(description, "ImageJ=", 7); }
 

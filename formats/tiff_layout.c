@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 int64_t series_length(const tiff_series *series, char axis) {
     int64_t length = 1;

@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 bool is_ome(const char *description) {
     return next_element(description, description + strlen(description), "OME");

@@ -1,9 +1,9 @@
 // Reading TIFF: finds the pages, groups them into arrays, and decodes them through libtiff.
+#include "formats/codecs.h"
 #include "formats/tiff_shared.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 bool is_tiff(const uint8_t *bytes, size_t size) {
     static const char signatures[][5] = {"II*\0", "MM\0*", "II+\0", "MM\0+"};

@@ -5,7 +5,6 @@
 
 #include <jansson.h>
 #include <string.h>
-#include <sys/param.h>
 
 // Under this key, our own descriptions hold ImageJ's for the array.
 #define IMAGEJ_KEY "ImageJ"

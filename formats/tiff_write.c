@@ -1,10 +1,10 @@
 // Writing TIFF through libtiff: one page a slice, deflated.
+#include "formats/codecs.h"
 #include "formats/tiff_shared.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 enum { STRIP_BYTES = 256 << 10 }; // stays in the cache, and is much longer than deflate's window

@@ -1,7 +1,7 @@
 // skerry clean: drops small components and fills holes.
 #include "commands/compare.h"
-#include "options/values.h"
-#include "pipeline/compute.h"
+#include "options/shared.h"
+#include "pipeline/run.h"
 
 #include <inttypes.h>
 

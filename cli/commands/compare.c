@@ -1,12 +1,9 @@
 // Compares a cleaned image with its input. Most of it is unchanged, and memcmp passes over that.
 #include "commands/compare.h"
 
-#include "pipeline/compute.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 // For functions that are compiled anew for each size of an element.
 #define SIZED static inline __attribute__((always_inline))

@@ -1,6 +1,7 @@
 // skerry label: counts, numbers and measures the components of images.
-#include "options/values.h"
-#include "pipeline/compute.h"
+#include "options/shared.h"
+#include "pipeline/job.h"
+#include "pipeline/run.h"
 
 #include <inttypes.h>
 
@@ -48,8 +49,7 @@ static void print_count(const settings *asked, const job_image *image, FILE *str
     if (asked->otsu) fprintf(stream, " at threshold %g", scalar_value(image->threshold));
 }
 
-static const struct image_operation labelling = {label_batch, label_type, print_count,
-                                                 .writes_labels = true};
+static const struct image_operation labelling = {label_batch, label_type, print_count};
 
 static const option_row result_options[] = {
     {"label-type", "TYPE", "uint16, int32, uint32 or int64 (default int32; uint16 in PNG)",
@@ -81,7 +81,8 @@ static const option_row measuring_options[] = {
     {0}};
 
 static int run(int argc, char **argv) {
-    const settings asked = parse_settings(&labelling, argc, argv);
+    settings asked = parse_settings(&labelling, argc, argv);
+    asked.writes_labels = true;
     if (asked.json && table_is_on_standard_output(&asked))
         usage_error("--json and --stats cannot both go to standard output");
     return run_image_command(asked);

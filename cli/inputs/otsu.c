@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 // Integers get a bin each, unless there would be more than MOST_BINS.
 enum { REAL_BINS = 256, MOST_BINS = 1 << 20 };

@@ -1,11 +1,13 @@
 // What all commands share: the walk through their options, and messages.
 #include "options/command.h"
 
+#include "formats/elements.h"
+
 #include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum { LONGEST_WORD = 40 };
 

@@ -11,7 +11,8 @@ typedef struct {
 
 typedef struct {
     const struct image_operation *operation;
-    char **arguments; // files and folders
+    bool writes_labels; // as opposed to an image like the input
+    char **arguments;   // files and folders
     int argument_count;
     const char *file_list;
     const char *output, *preview, *stats, *intensity;
@@ -31,22 +32,6 @@ typedef struct {
     read_options reading; // without its claim
     skerry_label_options labelling;
 } settings;
-
-// The `field` of an option's row.
-#define SETTING(member) offsetof(settings, member)
-enum { ALL_SETTINGS = 0 };
-
-extern const option_row output_options[], filter_options[], foreground_options[], reading_options[],
-    running_options[];
-
-#define KINDS_OF_INPUT                                                                             \
-    "An input is a folder, or a PNG, TIFF, JPEG, PNM, NIfTI, NPY or headerless file."
-
-// Exits on wrong usage.
-settings parse_settings(const struct image_operation *operation, int argc, char **argv);
-
-// Does all that the settings ask, and returns the exit status.
-int run_image_command(settings asked);
 
 bool table_is_on_standard_output(const settings *asked);
 bool has_threshold(const settings *asked);

@@ -1,5 +1,5 @@
 // The check that no output replaces an input or another output.
-#include "inputs/inputs.h"
+#include "outputs/outputs.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 // The names of a run's outputs, and their folders.
+#include "outputs/outputs.h"
+
 #include "outputs/replacing.h"
-#include "pipeline/job.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ static bool names_folder(const input_list *inputs, const char *path) {
 // Clean-up keeps the format where it can. Labels go to one that holds any number of them.
 static file_format default_format(const settings *asked, const char *path) {
     const file_format format = format_of_file(path, &asked->reading.raw);
-    const bool labels = asked->operation->writes_labels;
+    const bool labels = asked->writes_labels;
     switch (format) {
     case FORMAT_NIFTI:
     case FORMAT_NIFTI_GZ:

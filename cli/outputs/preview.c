@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/param.h>
 
 enum { GAP = 4, GAP_GREY = 64, MOST_STRETCH = 16 };
 

@@ -1,10 +1,38 @@
-// Failing a job, and freeing what it holds.
+// What a job asks of the library, how it fails, and freeing what it holds.
 #include "pipeline/job.h"
 
 #include "formats/mapping.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+skerry_measure_options options_for(const settings *asked, const job_image *image, int threads) {
+    skerry_measure_options options = {asked->labelling, .moments = asked->moments};
+    options.label.execution.threads = threads;
+    options.label.threshold = image->threshold;
+    options.label.background = image->background;
+    if (is_by_value(asked))
+        options.label.mode = SKERRY_MODE_BY_VALUE; // floats were checked on reading
+    memcpy(options.spacing, image->spacing, image->input.ndim * sizeof *image->spacing);
+    return options;
+}
+
+skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads) {
+    skerry_label_options options = options_for(asked, image, threads).label;
+    options.execution.device = "cpu";
+    options.connectivity = 0;
+    options.wrap = 0;
+    options.min_size = options.largest = 0;
+    return options;
+}
+
+bool explain_status(skerry_status status, const settings *asked, const job_image *image) {
+    if (status != SKERRY_ERROR_OVERFLOW) return !status || FAIL("%s", skerry_error_message());
+    if (image->output.type == SKERRY_UINT16 && !asked->label_type)
+        return FAIL("it has more than 65535 components, which .png cannot hold; .tif and .npy can");
+    return FAIL("it has more components than %s can number; --label-type int64 in .npy holds any",
+                skerry_type_name(image->output.type));
+}
 
 void fail_job(job *self) {
     free(self->failure);

@@ -1,4 +1,5 @@
-// The work on one input file, in three steps: read, compute and write.
+// The work on one input file, in three steps: read, compute and write. A step that fails marks
+// the job, and later steps pass over it.
 #pragma once
 
 #include "inputs/inputs.h"
@@ -68,11 +69,7 @@ struct image_operation {
     // Prints what came of an image, after its name.
     void (*describe)(const settings *asked, const job_image *image, FILE *stream);
     bool describes_on_stderr;
-    bool writes_labels; // as opposed to an image like the input
 };
-
-// A step that fails marks the job, and later steps pass over it.
-void read_job(job *self);
 
 // Whether the pixels were left in their file, to be labelled in slabs.
 static inline bool is_streamed(const job *self) {
@@ -97,6 +94,15 @@ static inline skerry_array stretch_of(const skerry_array *array, int64_t first,
 
 // Writes the job's files and frees its pixels.
 void write_job(job *self);
+
+// The library's options for an image, without its intensities.
+skerry_measure_options options_for(const settings *asked, const job_image *image, int threads);
+
+// Those that only tell the foreground, for a look at some of the image's pixels on the CPU.
+skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads);
+
+// Records the cause of a status, in the command's terms. True if it is no failure.
+bool explain_status(skerry_status status, const settings *asked, const job_image *image);
 
 // Marks the job as failed, for the cause that this thread recorded last.
 void fail_job(job *self);

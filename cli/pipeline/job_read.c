@@ -1,5 +1,5 @@
 // Reading one input file into images for the library.
-#include "pipeline/job.h"
+#include "pipeline/job_read.h"
 
 #include "formats/alignment.h"
 #include "formats/meaning.h"
@@ -155,7 +155,7 @@ static bool claim_for_writing(const job *self) {
     const job_image *image = self->images;
     for (size_t i = 0; i < self->source.count; i++) {
         const raster *input = &self->source.rasters[i];
-        if (!self->asked->operation->writes_labels) bytes += restoring_bytes(input);
+        if (!self->asked->writes_labels) bytes += restoring_bytes(input);
         if (self->file->preview && raster_images(input))
             preview = fmax(preview, preview_bytes(&image->input, &input->geometry));
         image += raster_images(input);

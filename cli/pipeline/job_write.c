@@ -15,7 +15,7 @@ static bool save(const char *path, file_format format, const picture *content) {
 }
 
 static picture_content content_of(const job *self) {
-    if (self->asked->operation->writes_labels) return HOLDS_LABELS;
+    if (self->asked->writes_labels) return HOLDS_LABELS;
     if (self->result.rasters->type == SKERRY_BOOL) return HOLDS_MASK;
     return self->source.rasters->was_scaled ? HOLDS_NEW_VALUES : HOLDS_VALUES;
 }

@@ -5,11 +5,9 @@
 #include "pipeline/measuring.h"
 
 #include "options/sizes.h"
-#include "pipeline/compute.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 
 // The library's sums for one component, and those for its moments and intensities.
 enum { SUM_BYTES = 128, FURTHER_SUM_BYTES = 192 };

@@ -10,13 +10,13 @@
 #include "options/sizes.h"
 #include "pipeline/budget.h"
 #include "pipeline/compute.h"
+#include "pipeline/job_read.h"
 #include "pipeline/measuring.h"
 #include "pipeline/results.h"
 
 #include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 enum {
     WINDOW = 256,         // files from the oldest undelivered one on that may be in progress

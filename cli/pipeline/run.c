@@ -1,5 +1,8 @@
 // A whole run of an image command: check everything first, then work through the files.
+#include "pipeline/run.h"
 #include "outputs/table_file.h"
+
+#include "outputs/outputs.h"
 #include "pipeline/budget.h"
 #include "pipeline/compute.h"
 #include "pipeline/console.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "outputs/progress.h"
-#include "pipeline/compute.h"
+#include "pipeline/job.h"
 
 // What the library needs for each pixel, whatever the content.
 enum { LIBRARY_BYTES = 11 };

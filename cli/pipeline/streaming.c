@@ -12,7 +12,6 @@
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 // Bytes for each pixel that filters, or a table and its text, need if every pixel is a component.
 enum { WORST_FILTER_BYTES = 250, WORST_TABLE_BYTES = 1000 };

@@ -1,7 +1,8 @@
 // Summarises a block, or gives it the whole image's labels.
 //
 // Both passes start alike. Labelling again costs less than keeping the labels in between would.
-#include "blocks/local_labels.h"
+#include "blocks/block.h"
+
 #include "core/array.h"
 #include "core/status.h"
 

@@ -1,7 +1,7 @@
 // Turns a face's labels into runs.
 #include "blocks/faces.h"
 
-#include "blocks/block.h"
+#include "core/array.h"
 
 sk_plane sk_plane_of(const skerry_array *array, const sk_box *box, int face) {
     int64_t strides[3];

@@ -1,6 +1,5 @@
 // What all blocks of an image agree on, from a checked request.
 #include "blocks/block.h"
-#include "core/array.h"
 
 sk_frame sk_make_frame(const sk_request *request, int ndim, const int64_t *shape) {
     const sk_components *wanted = request->parameters;
@@ -31,11 +30,4 @@ sk_frame sk_make_frame(const sk_request *request, int ndim, const int64_t *shape
     frame.signature =
         sk_hash_words(sk_hash_words(0, choices, sizeof choices), frame.shape, sizeof frame.shape);
     return frame;
-}
-
-void sk_three_strides(const skerry_array *array, int64_t strides[3]) {
-    int64_t own[SKERRY_MAX_AXES];
-    sk_get_strides(array, own);
-    for (int axis = 0; axis < 3; axis++)
-        strides[axis] = axis < 3 - array->ndim ? 0 : own[axis - (3 - array->ndim)];
 }

@@ -5,6 +5,7 @@
 #include "blocks/rows.h"
 #include "core/array.h"
 #include "core/status.h"
+#include "device/memory.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,18 @@
 // What both passes over a block start with: labelling it on its own, and settling its fragments.
 #pragma once
 
-#include "blocks/block.h"
 #include "blocks/fragments.h"
+#include "blocks/pixels.h"
 #include "core/memory.h"
+
+// The arrays are at the site, and have the frame's number of axes.
+typedef struct {
+    sk_site site;
+    const sk_frame *frame;
+    sk_box box;
+    const skerry_array *image, *output, *intensity; // the last two may be NULL
+    size_t memory_limit;                            // 0 for none
+} sk_block;
 
 // It starts zeroed, apart from the block.
 typedef struct {

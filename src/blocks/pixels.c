@@ -4,6 +4,7 @@
 #include "core/context.h"
 #include "core/status.h"
 #include "device/launch.h"
+#include "device/memory.h"
 
 extern sk_module sk_block_kernels;
 static sk_kernel find_peaks = {&sk_block_kernels, "skerry_find_peaks", SK_PASS_THREADS};

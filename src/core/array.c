@@ -136,6 +136,13 @@ void sk_get_strides(const skerry_array *array, int64_t strides[SKERRY_MAX_AXES])
     }
 }
 
+void sk_three_strides(const skerry_array *array, int64_t strides[3]) {
+    int64_t own[SKERRY_MAX_AXES];
+    sk_get_strides(array, own);
+    for (int axis = 0; axis < 3; axis++)
+        strides[axis] = axis < 3 - array->ndim ? 0 : own[axis - (3 - array->ndim)];
+}
+
 bool sk_is_contiguous(const skerry_array *array) {
     int64_t dense = types[array->type].size;
     for (int axis = array->ndim - 1; array->strides && axis >= 0; axis--) {

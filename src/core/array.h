@@ -34,6 +34,9 @@ bool sk_is_aligned(const skerry_array *array);
 // The strides in bytes, worked out if the view has none.
 void sk_get_strides(const skerry_array *array, int64_t strides[SKERRY_MAX_AXES]);
 
+// The last three of an array's strides, where missing axes have 0.
+void sk_three_strides(const skerry_array *array, int64_t strides[3]);
+
 bool sk_is_contiguous(const skerry_array *array);
 
 // The addresses from an array's lowest byte to just past its highest.

@@ -3,7 +3,6 @@
 
 #include "core/status.h"
 #include "device/pointers.h"
-#include "device/stream.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -53,7 +52,7 @@ static skerry_status order_across(CUcontext first, CUstream earlier, CUcontext s
     skerry_status status = SK_DRIVER(cuEventRecord, event, earlier);
     if (!status) status = SK_DRIVER(cuCtxSetCurrent, second);
     if (!status) status = SK_DRIVER(cuStreamWaitEvent, later, event, 0);
-    sk_event_destroy(event);
+    (void)SK_DRIVER_RESULT(cuEventDestroy_v2, event);
     return status;
 }
 

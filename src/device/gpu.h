@@ -1,4 +1,4 @@
-// Working on one GPU: its context, stream-ordered memory and copies.
+// Working on one GPU: its context, and copies.
 #pragma once
 
 #include "device/driver.h"
@@ -34,12 +34,6 @@ skerry_status sk_gpu_open(sk_queue *queue, int gpu);
 
 // Restores the caller's CUDA context. Returns `status`, or its own failure if that was SKERRY_OK.
 skerry_status sk_queue_close(const sk_queue *queue, skerry_status status);
-
-// Memory from the GPU's pool, usable by work that is queued between these two calls. On a GPU
-// without pools, freeing waits for the stream. sk_queue_free passes `status` on like
-// sk_queue_close.
-skerry_status sk_queue_allocate(const sk_queue *queue, size_t bytes, void **data);
-skerry_status sk_queue_free(const sk_queue *queue, void *data, skerry_status status);
 
 // Either side may be host or device memory.
 skerry_status sk_queue_copy(const sk_queue *queue, void *to, const void *from, size_t bytes);

@@ -2,6 +2,7 @@
 #include "device/launch.h"
 
 #include "core/status.h"
+#include "device/memory.h"
 #include "os/threads.h"
 
 static skerry_status load_module(sk_module *module, int gpu) {

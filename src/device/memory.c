@@ -1,7 +1,10 @@
-// The public calls for memory in any location.
+// The public calls for memory in any location, and memory for the work of a queue.
+#include "device/memory.h"
+
 #include "core/basics.h"
 #include "core/status.h"
-#include "device/buffer.h"
+#include "device/memory_pool.h"
+#include "device/state.h"
 
 #include <string.h>
 
@@ -38,4 +41,42 @@ skerry_status skerry_memory_copy(void *to, skerry_location to_location, const vo
                                 bytes);
     memmove(to, from, bytes);
     return SKERRY_OK;
+}
+
+static skerry_status allocate_plainly(const sk_queue *queue, size_t bytes, CUdeviceptr *address) {
+    bool capturing;
+    SK_TRY(sk_queue_is_capturing(queue, &capturing));
+    if (capturing)
+        return sk_fail(SKERRY_ERROR_ARGUMENT,
+                       "this call cannot be captured in a graph without a workspace, because "
+                       "cuda:%d has no memory pools",
+                       queue->gpu);
+    return SK_DRIVER(cuMemAlloc_v2, address, bytes);
+}
+
+skerry_status sk_queue_allocate(const sk_queue *queue, size_t bytes, void **data) {
+    *data = NULL;
+    SK_TRY(sk_ask_for_pool(queue->gpu));
+    if (sk_has_pool(queue->gpu)) SK_TRY(sk_attach_devices(queue->context));
+    CUdeviceptr address = 0;
+    const size_t size = bytes ? bytes : 1;
+    const skerry_status status = sk_has_pool(queue->gpu)
+                                     ? sk_allocate_from_pool(queue, size, &address)
+                                     : allocate_plainly(queue, size, &address);
+    if (status == SKERRY_ERROR_MEMORY)
+        return sk_fail(status, "out of memory on cuda:%d: could not allocate %zu bytes", queue->gpu,
+                       bytes);
+    if (status == SKERRY_OK) *data = (void *)address;
+    return status;
+}
+
+skerry_status sk_queue_free(const sk_queue *queue, void *data, skerry_status status) {
+    if (!data) return status;
+    const CUdeviceptr address = (CUdeviceptr)data;
+    if (sk_has_pool(queue->gpu))
+        return sk_first_failure(status, SK_DRIVER_RESULT(cuMemFreeAsync, address, queue->stream),
+                                "cuMemFreeAsync");
+    status = sk_first_failure(status, SK_DRIVER_RESULT(cuStreamSynchronize, queue->stream),
+                              "cuStreamSynchronize");
+    return sk_first_failure(status, SK_DRIVER_RESULT(cuMemFree_v2, address), "cuMemFree");
 }

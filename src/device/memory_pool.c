@@ -1,8 +1,7 @@
-// Stream-ordered memory, and plain allocations in its place on a GPU without memory pools.
+// Creates each GPU's memory pool on first need, and bounds what it keeps.
 #include "device/memory_pool.h"
 
 #include "core/status.h"
-#include "device/state.h"
 #include "os/threads.h"
 
 #include <stdatomic.h>
@@ -16,7 +15,7 @@ typedef struct {
 static gpu_pool pools[SK_MAX_GPUS];
 static sk_mutex lock = SK_MUTEX_INIT;
 
-static skerry_status ask_for_support(int gpu) {
+skerry_status sk_ask_for_pool(int gpu) {
     if (pools[gpu].support != UNASKED) return SKERRY_OK;
     CUdevice device = 0;
     int supported = 0;
@@ -28,6 +27,8 @@ static skerry_status ask_for_support(int gpu) {
     pools[gpu].support = supported ? HAS_POOLS : LACKS_POOLS;
     return SKERRY_OK;
 }
+
+bool sk_has_pool(int gpu) { return pools[gpu].support == HAS_POOLS; }
 
 static skerry_status keep_at_most(CUmemoryPool pool, uint64_t bytes) {
     return SK_DRIVER(cuMemPoolSetAttribute, pool, SK_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &bytes);
@@ -49,8 +50,7 @@ static skerry_status make_ready(int gpu) {
     return SKERRY_OK;
 }
 
-static skerry_status allocate_from_pool(const sk_queue *queue, size_t bytes, CUdeviceptr *address) {
-    SK_TRY(sk_attach_devices(queue->context));
+skerry_status sk_allocate_from_pool(const sk_queue *queue, size_t bytes, CUdeviceptr *address) {
     const gpu_pool *pool = &pools[queue->gpu];
     if (!pool->ready) {
         sk_lock(&lock);
@@ -59,43 +59,6 @@ static skerry_status allocate_from_pool(const sk_queue *queue, size_t bytes, CUd
         SK_TRY(status);
     }
     return SK_DRIVER(cuMemAllocFromPoolAsync, address, bytes, pool->handle, queue->stream);
-}
-
-static skerry_status allocate_plainly(const sk_queue *queue, size_t bytes, CUdeviceptr *address) {
-    bool capturing;
-    SK_TRY(sk_queue_is_capturing(queue, &capturing));
-    if (capturing)
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "this call cannot be captured in a graph without a workspace, because "
-                       "cuda:%d has no memory pools",
-                       queue->gpu);
-    return SK_DRIVER(cuMemAlloc_v2, address, bytes);
-}
-
-skerry_status sk_queue_allocate(const sk_queue *queue, size_t bytes, void **data) {
-    *data = NULL;
-    SK_TRY(ask_for_support(queue->gpu));
-    CUdeviceptr address = 0;
-    const size_t size = bytes ? bytes : 1;
-    const skerry_status status = pools[queue->gpu].support == HAS_POOLS
-                                     ? allocate_from_pool(queue, size, &address)
-                                     : allocate_plainly(queue, size, &address);
-    if (status == SKERRY_ERROR_MEMORY)
-        return sk_fail(status, "out of memory on cuda:%d: could not allocate %zu bytes", queue->gpu,
-                       bytes);
-    if (status == SKERRY_OK) *data = (void *)address;
-    return status;
-}
-
-skerry_status sk_queue_free(const sk_queue *queue, void *data, skerry_status status) {
-    if (!data) return status;
-    const CUdeviceptr address = (CUdeviceptr)data;
-    if (pools[queue->gpu].support == HAS_POOLS)
-        return sk_first_failure(status, SK_DRIVER_RESULT(cuMemFreeAsync, address, queue->stream),
-                                "cuMemFreeAsync");
-    status = sk_first_failure(status, SK_DRIVER_RESULT(cuStreamSynchronize, queue->stream),
-                              "cuStreamSynchronize");
-    return sk_first_failure(status, SK_DRIVER_RESULT(cuMemFree_v2, address), "cuMemFree");
 }
 
 // The pool keeps nothing from here until the next allocation.

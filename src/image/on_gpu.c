@@ -1,6 +1,7 @@
 // Runs a back end on a GPU: its workspace, and the way of its counts to the caller.
 #include "core/status.h"
 #include "device/mailbox.h"
+#include "device/memory.h"
 #include "image/backends.h"
 
 #include <string.h>

@@ -65,9 +65,6 @@ skerry_status sk_require_type(sk_request *request, int operand, skerry_type type
 // Fails if an image of the call has a greater count than its output can hold.
 skerry_status sk_check_count(const sk_request *request, int64_t image, uint64_t count);
 
-// What the call would need on a GPU, wherever its arrays are.
-skerry_status sk_workspace_size(const skerry_call *call, size_t *bytes);
-
 static inline skerry_access sk_access_of(const sk_request *request, int operand) {
     return request->operation->about.roles[operand].written ? SKERRY_WRITE : SKERRY_READ;
 }

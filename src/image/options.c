@@ -1,6 +1,8 @@
 // Finds an option's row, and converts its value.
+#include "image/options.h"
+
+#include "core/basics.h"
 #include "core/status.h"
-#include "image/operation.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -61,33 +63,4 @@ skerry_status sk_set_axes(const sk_option *option, void *member, const skerry_se
         *(uint32_t *)member |= SKERRY_AXIS((int32_t)SK_MIN(axis, 3));
     }
     return SKERRY_OK;
-}
-
-static skerry_status set_device(const sk_option *option, void *member,
-                                const skerry_setting *value) {
-    if (value->kind != SKERRY_SETTING_TEXT)
-        return sk_wrong_kind(option, "a string such as 'cpu' or 'cuda:0'");
-    *(const char **)member = value->text;
-    return SKERRY_OK;
-}
-
-static const sk_option common_options[] = {
-    {"ndim", sk_set_int32, offsetof(sk_image_options, ndim), 1},
-    {"device", set_device, offsetof(sk_image_options, execution.device)},
-    {"threads", sk_set_int32, offsetof(sk_image_options, execution.threads), 1},
-    {0}};
-
-skerry_status skerry_set_option(const skerry_operation *operation, skerry_any_options *options,
-                                const char *name, const skerry_setting *value) {
-    if (!operation || !options || !name || !value) SK_REFUSE("an argument is a null pointer");
-    const sk_operation *entry = (const sk_operation *)operation;
-    const sk_option *const lists[] = {entry->options[0], entry->options[1], common_options};
-    for (size_t i = 0; i < SK_COUNT_OF(lists); i++)
-        for (const sk_option *row = lists[i]; row && row->name; row++) {
-            if (*row->name != *name || strcmp(row->name, name) != 0) continue;
-            if (value->kind == SKERRY_SETTING_NONE) return SKERRY_OK;
-            return row->set(row, (char *)options + row->offset, value);
-        }
-    return sk_fail(SKERRY_ERROR_TYPE, "%s() got an unexpected keyword argument '%s'",
-                   operation->name, name);
 }

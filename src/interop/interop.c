@@ -1,6 +1,7 @@
 // Lends the device layer's memory and events to bindings, which have no other way to reach a GPU.
 #include "core/memory.h"
 #include "core/status.h"
+#include "device/memory.h"
 #include "device/pointers.h"
 #include "device/stream.h"
 

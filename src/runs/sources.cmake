@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS runs/*.c runs/cuda/*.c)
 target_sources(skerry_objects PRIVATE ${sources} runs/cpu/dictionary.c runs/cpu/top_k.c)
 skerry_add_sized_kernels(sk_runs_kernels runs/cuda/kernels.cu)
 
-foreach(step choose image join label measure views)
+foreach(step choose image join label measure prepare views)
   target_sources(skerry_objects PRIVATE runs/cpu/${step}.c)
   skerry_add_variant(runs/cpu/${step}.c wide -DSK_WIDE_IDS)
 endforeach()

@@ -2,6 +2,7 @@
 #include "core/array.h"
 #include "core/basics.h"
 #include "schedule/run.h"
+#include "schedule/schedule.h"
 
 // First guesses, in bytes a second and seconds, for a recent server.
 #define THREAD_RATE 10e9 // one host thread reading memory

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/pool.h"
-#include "schedule/schedule.h"
 #include "schedule/staging.h"
+#include "schedule/work.h"
 
 // How a piece's data reaches its lane.
 typedef enum { SK_RESIDENT, SK_DIRECT, SK_PACKED, SK_PACKED_BY_MANY, SK_ROUTES } sk_route;

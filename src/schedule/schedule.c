@@ -1,4 +1,5 @@
 // A scheduled call from start to end: its pieces' demands, its lanes, and rounds of work.
+#include "schedule/schedule.h"
 #include "core/array.h"
 #include "core/basics.h"
 #include "core/context.h"

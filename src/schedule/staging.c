@@ -5,6 +5,7 @@
 #include "core/basics.h"
 #include "core/scratch.h"
 #include "core/status.h"
+#include "device/memory.h"
 #include "device/pinned.h"
 #include "device/pointers.h"
 

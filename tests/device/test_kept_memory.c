@@ -1,5 +1,6 @@
 // The GPU memory and pinned memory that is kept between calls: its bound, and giving it back.
 #include "core/basics.h"
+#include "device/memory.h"
 #include "device/memory_pool.h"
 #include "device/pinned.h"
 #include "label/backend.h"

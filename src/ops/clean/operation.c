@@ -1,5 +1,6 @@
 // Cleaning: its entry, and its typed calls.
 #include "core/status.h"
+#include "image/call.h"
 #include "image/foreground.h"
 #include "ops/clean/clean.h"
 #include "ops/operations.h"

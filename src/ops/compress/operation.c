@@ -1,6 +1,7 @@
 // Compressing: its entry, and its typed calls.
 #include "core/array.h"
 #include "core/status.h"
+#include "image/call.h"
 #include "image/foreground.h"
 #include "ops/compress/compress.h"
 #include "ops/operations.h"

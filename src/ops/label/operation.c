@@ -2,6 +2,7 @@
 // src/runs, one after another.
 #include "blocks/divide.h"
 #include "core/status.h"
+#include "image/call.h"
 #include "image/foreground.h"
 #include "ops/operations.h"
 #include "runs/components.h"

@@ -192,5 +192,23 @@ SK_INLINE bool sk_is_dense(const sk_image_batch *batch, const sk_view *view, int
            (batch->depth == 1 || view->strides[SK_Z] == batch->height * batch->width * size);
 }
 
-// Joins two runs of any strips, and keeps the counts of roots.
-void SK_SIZED(sk_join_across)(const sk_image *image, sk_id a, sk_id b);
+// Part `index` of `count` that are as equal as can be.
+SK_INLINE sk_range sk_share_of(sk_range words, size_t index, size_t count) {
+    if (count == 1) return words;
+    const uint64_t length = words.end - words.first;
+    return (sk_range){words.first + (int64_t)(length * index / count),
+                      words.first + (int64_t)(length * (index + 1) / count)};
+}
+
+typedef void sk_strip_step(const sk_image *image, sk_strip *strip, void *argument);
+
+// Runs a step on every strip, in parallel. It fails only if the call is interrupted.
+skerry_status SK_SIZED(sk_for_each_strip)(const sk_image *image, sk_strip_step *step,
+                                          void *argument);
+
+// The same for steps that can take any range of words within a strip, and so use every thread.
+typedef void sk_part_step(const sk_image *image, sk_range words);
+skerry_status SK_SIZED(sk_for_each_part)(const sk_image *image, sk_part_step *step);
+
+// The strips' parts are numbered in order.
+sk_range SK_SIZED(sk_part_of)(const sk_image *image, size_t index);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runs/cpu/contacts.h"
+#include "runs/cpu/steps.h"
 
 // From this many runs in a word that has any, hooking by words beats hooking from a list.
 enum { MANY_RUNS = 4 };

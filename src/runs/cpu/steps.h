@@ -21,24 +21,14 @@ skerry_status SK_SIZED(sk_prepare_image)(sk_image *image, const sk_host_task *ta
                                          const sk_labelling *labelling);
 void SK_SIZED(sk_release_image)(sk_image *image);
 
-typedef void sk_strip_step(const sk_image *image, sk_strip *strip, void *argument);
-
-// Runs a step on every strip, in parallel. It fails only if the call is interrupted.
-skerry_status SK_SIZED(sk_for_each_strip)(const sk_image *image, sk_strip_step *step,
-                                          void *argument);
-
-// The same for steps that can take any range of words within a strip, and so use every thread.
-typedef void sk_part_step(const sk_image *image, sk_range words);
-skerry_status SK_SIZED(sk_for_each_part)(const sk_image *image, sk_part_step *step);
-
-// The strips' parts are numbered in order.
-sk_range SK_SIZED(sk_part_of)(const sk_image *image, size_t index);
-
 // Fills in the masks.
 skerry_status SK_SIZED(sk_pack)(sk_image *image);
 
 // Links all runs, and leaves each run's label in `parent`.
 skerry_status SK_SIZED(sk_find_components)(sk_image *image);
+
+// Joins two runs of any strips, and keeps the counts of roots.
+void SK_SIZED(sk_join_across)(const sk_image *image, sk_id a, sk_id b);
 
 // Sets `relabel`, unless the choice keeps all.
 skerry_status SK_SIZED(sk_choose_components)(sk_image *image, uint64_t *kept);

@@ -3,7 +3,8 @@
 
 #include "core/context.h"
 #include "core/copy.h"
-#include "runs/cpu/steps.h"
+#include "core/status.h"
+#include "image/element.h"
 
 #include <stdlib.h>
 

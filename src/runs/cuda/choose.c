@@ -1,5 +1,6 @@
 // Launches the stages that choose components, and that compare those of a group.
 #include "runs/cuda/launches.h"
+#include "runs/cuda/pipeline.h"
 
 // `most` is a bound on the number of components.
 static skerry_status find_best(const sk_pipeline *p, const sk_group_job *job, uint64_t most) {

@@ -1,6 +1,7 @@
 // Labelling on a GPU, from the first stage to the last.
 #include "runs/components.h"
 #include "runs/cuda/launches.h"
+#include "runs/cuda/pipeline.h"
 
 static bool fits_one_launch(const sk_pipeline *p) {
     const sk_tiles *tiles = &p->layout.tiles;

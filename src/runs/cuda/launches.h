@@ -2,7 +2,6 @@
 #pragma once
 
 #include "runs/cuda/jobs.h"
-#include "runs/cuda/pipeline.h"
 
 #define SK_MODULE sk_runs_kernels
 SK_RUNS_KERNELS(SK_LAUNCHER)

@@ -1,6 +1,8 @@
 // Launches the kernels that fill a table, and waits for the counts that size it.
 #include "device/mailbox.h"
+#include "device/memory.h"
 #include "runs/cuda/launches.h"
+#include "runs/cuda/pipeline.h"
 #include "table/table.h"
 
 // What a table takes from the pool, since its size is not known beforehand.

@@ -1,4 +1,5 @@
 // Sets a pass up, and launches the stages that find components and count them.
+#include "runs/cuda/pipeline.h"
 #include "device/mailbox.h"
 #include "runs/cuda/launches.h"
 
