@@ -50,16 +50,16 @@ static bool moves(const sk_division *all, int list) {
     return all->request->operands.lists[list] && (list != SK_OUTPUT || all->finishing);
 }
 
-static skerry_status run_group(sk_batch *group) {
-    const sk_division *all = group->state;
-    const skerry_array *next = group->arrays;
-    for (size_t i = 0; i < group->count; i++) {
-        sk_part *own = &all->parts[group->pieces[i]];
-        sk_block block = {{group->context, group->queue, group->threads}, own->frame, own->box};
+static skerry_status run_bundle(sk_bundle *bundle) {
+    const sk_division *all = bundle->state;
+    const skerry_array *next = bundle->arrays;
+    for (size_t i = 0; i < bundle->count; i++) {
+        sk_part *own = &all->parts[bundle->pieces[i]];
+        sk_block block = {{bundle->context, bundle->queue, bundle->threads}, own->frame, own->box};
         block.image = next++;
         if (moves(all, SK_OUTPUT)) block.output = next++;
         if (moves(all, SK_INTENSITY)) block.intensity = next++;
-        skerry_packet *result = all->finishing ? &all->rows[group->pieces[i]] : &own->packet;
+        skerry_packet *result = all->finishing ? &all->rows[bundle->pieces[i]] : &own->packet;
         skerry_packet_free(result); // from a try that ran out of memory
         SK_TRY(all->finishing ? sk_finish_block(&block, own->packet.data, result)
                               : sk_summarise_block(&block, result));
@@ -84,7 +84,7 @@ static skerry_status run_pass(sk_division *all) {
                           .state = all,
                           .pieces = all->pieces,
                           .count = all->count,
-                          .run = run_group,
+                          .run = run_bundle,
                           .name = "array",
                           .own_threads = sk_thread_count(all->context, &options.execution)};
     return sk_schedule(all->context, &options, &work);

@@ -23,7 +23,7 @@ void sk_fragments_release(sk_fragment_set *set) {
 }
 
 static bool is_pending(const sk_fragment *fragment) {
-    return fragment->fate == SK_OPEN || fragment->fate == SK_CONTENDING;
+    return fragment->fate == SK_OPEN || fragment->fate == SK_IN_TOP_K;
 }
 
 static sk_region *region_of(const sk_fragment_set *set, size_t fragment) {
@@ -54,7 +54,7 @@ static skerry_status drop_outranked(sk_fragment_set *set, size_t count) {
     sk_fragment *const end = set->fragments + set->count;
     size_t next = 0;
     for (const sk_fragment *fragment = set->fragments; fragment < end; fragment++) {
-        if (fragment->fate != SK_CONTENDING) continue;
+        if (fragment->fate != SK_IN_TOP_K) continue;
         areas[next] = fragment->area;
         keys[next++] = fragment->key;
     }
@@ -62,23 +62,23 @@ static skerry_status drop_outranked(sk_fragment_set *set, size_t count) {
         sk_keep_top_k(areas, labelling->by_value ? keys : NULL, count, labelling->choice.largest);
     next = 0;
     for (sk_fragment *fragment = set->fragments; fragment < end; fragment++)
-        if (fragment->fate == SK_CONTENDING && !areas[next++]) fragment->fate = SK_DROPPED;
+        if (fragment->fate == SK_IN_TOP_K && !areas[next++]) fragment->fate = SK_DROPPED;
     free(areas);
     return status;
 }
 
 static skerry_status decide_fates(sk_fragment_set *set) {
     const sk_labelling *labelling = &set->frame->labelling;
-    size_t contending = 0;
+    size_t candidates = 0;
     for (size_t i = 0; i < set->count; i++) {
         sk_fragment *fragment = &set->fragments[i];
         if (fragment->root != i || fragment->fate == SK_OPEN) continue;
         fragment->fate = !sk_passes(&labelling->choice, (sk_facts){fragment->area}) ? SK_DROPPED
-                         : labelling->choice.largest                                ? SK_CONTENDING
+                         : labelling->choice.largest                                ? SK_IN_TOP_K
                                                                                     : SK_KEPT;
-        contending += fragment->fate == SK_CONTENDING;
+        candidates += fragment->fate == SK_IN_TOP_K;
     }
-    return contending > labelling->choice.largest ? drop_outranked(set, contending) : SKERRY_OK;
+    return candidates > labelling->choice.largest ? drop_outranked(set, candidates) : SKERRY_OK;
 }
 
 static void write_fragments(sk_fragment_set *set, const sk_header *summary) {

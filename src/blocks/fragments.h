@@ -10,8 +10,8 @@
 
 typedef enum {
     SK_UNDECIDED,
-    SK_OPEN,       // pending: it reaches an open face
-    SK_CONTENDING, // pending: it is whole, and so far among the largest
+    SK_OPEN,     // pending: it reaches an open face
+    SK_IN_TOP_K, // pending: it is whole, and so far among the largest
     SK_KEPT,
     SK_DROPPED
 } sk_fate;

@@ -78,7 +78,7 @@ static skerry_status number_part(const splitting *split, int part, skerry_packet
 }
 
 // It borrows the seam's memory.
-static sk_fragment_set roster_of(const sk_header *seam) {
+static sk_fragment_set fragments_of(const sk_header *seam) {
     return (sk_fragment_set){
         .frame = &seam->frame,
         .box = seam->subject.box,
@@ -96,7 +96,7 @@ skerry_status skerry_block_split(const skerry_packet *seam, const skerry_packet 
     if (split.seam->subject.print != split.numbering->subject.print)
         return sk_fail(SKERRY_ERROR_ARGUMENT,
                        "the numbering is not for the box that the seam made");
-    split.set = roster_of(split.seam);
+    split.set = fragments_of(split.seam);
     split.verdicts = sk_allocate(split.set.count, sizeof *split.verdicts);
     if (!split.verdicts) return SKERRY_ERROR_MEMORY;
     sk_pass_verdicts(&split.set, split.numbering, split.verdicts);

@@ -1,4 +1,4 @@
-// skerry_gemv: cuts products into bands of rows, and runs batches of those.
+// skerry_gemv: cuts products into bands of rows, and runs bundles of those.
 #include "core/array.h"
 #include "core/context.h"
 #include "core/cut.h"
@@ -48,10 +48,10 @@ static sk_product describe(const skerry_array *matrix, const skerry_array *vecto
                         .by_column = transposed};
 }
 
-static sk_product product_of(const sk_batch *batch, size_t index) {
-    const skerry_array *arrays = batch->arrays + OPERANDS * index;
+static sk_product product_of(const sk_bundle *bundle, size_t index) {
+    const skerry_array *arrays = bundle->arrays + OPERANDS * index;
     return describe(&arrays[MATRIX], &arrays[VECTOR], &arrays[RESULT],
-                    ((const band *)batch->state)[batch->pieces[index]].by_column);
+                    ((const band *)bundle->state)[bundle->pieces[index]].by_column);
 }
 
 // Enough threads a row to make loads wide, or more if the rows are few and long.
@@ -69,18 +69,18 @@ static uint8_t choose_sharing(const sk_product *product) {
     return (uint8_t)sharing;
 }
 
-static skerry_status run_on_gpu(const sk_batch *batch) {
+static skerry_status run_on_gpu(const sk_bundle *bundle) {
     static sk_kernel kernel = {&sk_gemv_kernels, "skerry_multiply", SK_GEMV_THREADS,
                                SK_GEMV_SHARED_BYTES};
-    sk_gemv_job job = {.count = (uint32_t)batch->count};
+    sk_gemv_job job = {.count = (uint32_t)bundle->count};
     sk_product *products = job.listed;
     if (job.count > SK_LISTED_PRODUCTS)
         job.more = products = sk_allocate(job.count, sizeof *products);
     if (!products) return SKERRY_ERROR_MEMORY;
     int64_t blocks = 0;
-    for (size_t i = 0; i < batch->count; i++) {
+    for (size_t i = 0; i < bundle->count; i++) {
         sk_product *product = &products[i];
-        *product = product_of(batch, i);
+        *product = product_of(bundle, i);
         product->sharing = choose_sharing(product);
         product->first_block = (uint32_t)blocks;
         if (!job.more) job.first_blocks[i] = product->first_block;
@@ -89,16 +89,16 @@ static skerry_status run_on_gpu(const sk_batch *batch) {
     const skerry_status status =
         blocks > INT32_MAX
             ? sk_fail(SKERRY_ERROR_ARGUMENT, "the products have too many rows for one call")
-            : sk_launch_with_list(batch->queue, &kernel, (unsigned)blocks, &job, &job.more,
+            : sk_launch_with_list(bundle->queue, &kernel, (unsigned)blocks, &job, &job.more,
                                   job.count * sizeof *products);
     if (products != job.listed) free(products);
     return status;
 }
 
-static skerry_status run_batch(sk_batch *batch) {
-    if (batch->queue) return run_on_gpu(batch);
-    for (size_t i = 0; i < batch->count; i++)
-        SK_TRY(sk_multiply_on_host(batch->context, product_of(batch, i), 1));
+static skerry_status run_bundle(sk_bundle *bundle) {
+    if (bundle->queue) return run_on_gpu(bundle);
+    for (size_t i = 0; i < bundle->count; i++)
+        SK_TRY(sk_multiply_on_host(bundle->context, product_of(bundle, i), 1));
     return SKERRY_OK;
 }
 
@@ -160,7 +160,7 @@ static skerry_status schedule(skerry_context *context, const skerry_array *matri
             pieces[next] = sk_streaming_piece(bands[next].operands, OPERANDS, i);
         }
     }
-    const sk_work work = {SK_PRODUCTS,          bands, pieces, total, run_batch, .name = "product",
+    const sk_work work = {SK_PRODUCTS,          bands, pieces, total, run_bundle, .name = "product",
                           .need_not_wait = true};
     const skerry_status status = sk_schedule(context, options, &work);
     free(pieces);

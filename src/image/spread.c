@@ -1,4 +1,4 @@
-// Cuts a request into pieces of whole images, runs each group of them as a plan of its own, and
+// Cuts a request into pieces of whole images, runs each bundle of them as a plan of its own, and
 // puts the counts and the table together in the caller's order.
 #include "image/spread.h"
 
@@ -103,34 +103,34 @@ static skerry_status cut_request(spreading *all) {
     return SKERRY_OK;
 }
 
-static void deliver_counts(const sk_batch *group, const int64_t *counts) {
-    const spreading *all = group->state;
+static void deliver_counts(const sk_bundle *bundle, const int64_t *counts) {
+    const spreading *all = bundle->state;
     int64_t *callers = all->request->results.counts;
-    for (size_t i = 0; callers && i < group->count; i++) {
-        const part *done = &all->parts[group->pieces[i]];
+    for (size_t i = 0; callers && i < bundle->count; i++) {
+        const part *done = &all->parts[bundle->pieces[i]];
         memcpy(callers + done->first_image, counts, done->images * sizeof *counts);
         counts += done->images;
     }
 }
 
-static void collect(sk_batch *group) {
-    deliver_counts(group, (const int64_t *)group->results.data);
+static void collect(sk_bundle *bundle) {
+    deliver_counts(bundle, (const int64_t *)bundle->results.data);
 }
 
 // Gives each part its own records, with the caller's numbers for their images.
-static skerry_status deliver_records(const sk_batch *group, const sk_records *records) {
-    const spreading *all = group->state;
+static skerry_status deliver_records(const sk_bundle *bundle, const sk_records *records) {
+    const spreading *all = bundle->state;
     const size_t size = all->request->results.record_size;
     uint64_t first_image = 0;
-    for (size_t i = 0, first = 0, end = 0; i < group->count; i++, first = end) {
-        const part *done = &all->parts[group->pieces[i]];
+    for (size_t i = 0, first = 0, end = 0; i < bundle->count; i++, first = end) {
+        const part *done = &all->parts[bundle->pieces[i]];
         for (; end < records->count; end++) {
             unsigned long long *image = (void *)((char *)records->data + end * size);
             if (*image >= first_image + done->images) break;
             *image += done->first_image - first_image;
         }
         first_image += done->images;
-        sk_records *own = &all->records[group->pieces[i]];
+        sk_records *own = &all->records[bundle->pieces[i]];
         free(own->data); // from a try that ran out of memory
         *own = (sk_records){sk_allocate(end - first, size), end - first};
         if (!own->data) return SKERRY_ERROR_MEMORY;
@@ -139,17 +139,17 @@ static skerry_status deliver_records(const sk_batch *group, const sk_records *re
     return SKERRY_OK;
 }
 
-static int64_t callers_image(const sk_batch *group, int64_t image) {
-    const spreading *all = group->state;
+static int64_t callers_image(const sk_bundle *bundle, int64_t image) {
+    const spreading *all = bundle->state;
     size_t i = 0;
-    for (; i + 1 < group->count && image >= all->parts[group->pieces[i]].images; i++)
-        image -= all->parts[group->pieces[i]].images;
-    return all->parts[group->pieces[i]].first_image + image;
+    for (; i + 1 < bundle->count && image >= all->parts[bundle->pieces[i]].images; i++)
+        image -= all->parts[bundle->pieces[i]].images;
+    return all->parts[bundle->pieces[i]].first_image + image;
 }
 
-static skerry_status run_operands(sk_batch *group, const sk_operands *operands, int64_t *counts) {
-    const sk_request *request = ((const spreading *)group->state)->request;
-    const sk_site site = {group->context, group->queue, group->threads,
+static skerry_status run_operands(sk_bundle *bundle, const sk_operands *operands, int64_t *counts) {
+    const sk_request *request = ((const spreading *)bundle->state)->request;
+    const sk_site site = {bundle->context, bundle->queue, bundle->threads,
                           .call_pixels = request->pixels};
     sk_plan plan;
     SK_TRY(sk_plan_create(&plan, operands));
@@ -160,34 +160,34 @@ static skerry_status run_operands(sk_batch *group, const sk_operands *operands, 
     skerry_status status =
         sk_run_plan(&site, request->operation->backends, request->parameters, &plan, &results);
     if (status == SKERRY_ERROR_OVERFLOW)
-        (void)sk_check_count(request, callers_image(group, results.overflowing_image),
+        (void)sk_check_count(request, callers_image(bundle, results.overflowing_image),
                              results.overflowing_count);
-    if (!status && results.records) status = deliver_records(group, &records);
+    if (!status && results.records) status = deliver_records(bundle, &records);
     free(records.data);
     sk_plan_destroy(&plan);
     return status;
 }
 
-static skerry_status run_group(sk_batch *group) {
-    const spreading *all = group->state;
-    const size_t arrays_given = all->given * group->count;
+static skerry_status run_bundle(sk_bundle *bundle) {
+    const spreading *all = bundle->state;
+    const size_t arrays_given = all->given * bundle->count;
     size_t count_bytes = 0;
-    for (size_t i = 0; i < group->count; i++)
-        count_bytes += all->parts[group->pieces[i]].images * sizeof(int64_t);
+    for (size_t i = 0; i < bundle->count; i++)
+        count_bytes += all->parts[bundle->pieces[i]].images * sizeof(int64_t);
     skerry_array *arrays = sk_allocate(arrays_given * sizeof *arrays + count_bytes, 1);
     if (!arrays) return SKERRY_ERROR_MEMORY;
     for (size_t i = 0; i < arrays_given; i++)
-        arrays[i % all->given * group->count + i / all->given] = group->arrays[i];
+        arrays[i % all->given * bundle->count + i / all->given] = bundle->arrays[i];
     sk_operands operands = all->request->operands;
-    operands.count = group->count;
+    operands.count = bundle->count;
     for (int list = 0, next = 0; list < SKERRY_MAX_OPERANDS; list++)
-        if (operands.lists[list]) operands.lists[list] = arrays + next++ * group->count;
+        if (operands.lists[list]) operands.lists[list] = arrays + next++ * bundle->count;
 
     void *counts = all->request->results.counts ? arrays + arrays_given : NULL;
     skerry_status status =
-        counts && group->queue ? sk_batch_results(group, count_bytes, &counts) : SKERRY_OK;
-    if (!status) status = run_operands(group, &operands, counts);
-    if (!status && counts && !group->queue) deliver_counts(group, counts);
+        counts && bundle->queue ? sk_bundle_results(bundle, count_bytes, &counts) : SKERRY_OK;
+    if (!status) status = run_operands(bundle, &operands, counts);
+    if (!status && counts && !bundle->queue) deliver_counts(bundle, counts);
     free(arrays);
     return status;
 }
@@ -221,7 +221,7 @@ skerry_status sk_spread(skerry_context *context, const sk_request *request) {
                           &all,
                           all.pieces,
                           all.count,
-                          run_group,
+                          run_bundle,
                           collect,
                           "array",
                           .own_threads = large ? (int)useful : 0};

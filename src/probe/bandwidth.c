@@ -25,7 +25,7 @@ typedef struct {
     sk_flow *flows;
     size_t gpu_count, series_count, rows;
     bool stopped;
-} survey;
+} bandwidth_run;
 
 // "cuda:0", or "cuda:0,cuda:1" for GPUs that run at once.
 typedef struct {
@@ -41,8 +41,8 @@ static id_list list_ids(const sk_series *series) {
 }
 
 // With no timing, the row stands for a copy that failed.
-static skerry_status add_row(survey *work, const sk_series *series, const sk_transfer *transfer,
-                             size_t size, const sk_timing *timing) {
+static skerry_status add_row(bandwidth_run *work, const sk_series *series,
+                             const sk_transfer *transfer, size_t size, const sk_timing *timing) {
     const sk_timing seconds = timing ? *timing : (sk_timing){NAN, NAN, NAN};
     const double gigabytes = series->latency ? NAN : sk_transfer_bytes(transfer, size) / 1e9;
     const double peak = series->latency ? NAN : sk_transfer_peak(transfer) / 1e9;
@@ -75,7 +75,7 @@ static skerry_status add_row(survey *work, const sk_series *series, const sk_tra
 }
 
 // After a failure the series' remaining rows have no figures, and the other series go on.
-static skerry_status measure_series(survey *work, const sk_series *series) {
+static skerry_status measure_series(bandwidth_run *work, const sk_series *series) {
     sk_transfer transfer = sk_series_transfer(series, work->flows);
     if (work->options->host_clock && !series->latency) transfer.clock = SK_CLOCK_HOST;
     if (!sk_series_size(series, work->options, 1)) transfer.sample_seconds = LONE_SAMPLE_SECONDS;
@@ -96,7 +96,7 @@ static skerry_status measure_series(survey *work, const sk_series *series) {
 }
 
 // Sets the series' largest size. It stays 0 if a GPU will not say what it has free.
-static skerry_status size_series(survey *work, sk_series *series, uint64_t wanted) {
+static skerry_status size_series(bandwidth_run *work, sk_series *series, uint64_t wanted) {
     if (series->latency) return SKERRY_OK;
     const sk_transfer transfer = sk_series_transfer(series, work->flows);
     const id_list ids = list_ids(series);
@@ -112,7 +112,7 @@ static skerry_status size_series(survey *work, sk_series *series, uint64_t wante
     return SKERRY_OK;
 }
 
-static skerry_status size_all_series(survey *work) {
+static skerry_status size_all_series(bandwidth_run *work) {
     uint64_t wanted = 0;
     for (size_t i = 0; i < work->options->size_count; i++)
         wanted = SK_MAX(wanted, work->options->sizes[i]);
@@ -127,7 +127,7 @@ static skerry_status size_all_series(survey *work) {
 }
 
 // A GPU that cannot be used is reported and left out, so that it does not take the others with it.
-static skerry_status find_gpus(survey *work, sk_selection *selection) {
+static skerry_status find_gpus(bandwidth_run *work, sk_selection *selection) {
     if (selection->automatic) {
         selection->host = true;
         selection->every_gpu = sk_driver_start() == SKERRY_OK;
@@ -151,7 +151,7 @@ static skerry_status find_gpus(survey *work, sk_selection *selection) {
     return SKERRY_OK;
 }
 
-static skerry_status run_survey(survey *work) {
+static skerry_status measure_all(bandwidth_run *work) {
     const skerry_bandwidth_options *options = work->options;
     sk_wishes wishes;
     sk_selection selection;
@@ -181,8 +181,8 @@ skerry_status skerry_bandwidth(skerry_context *context, const skerry_bandwidth_o
                                skerry_report **report) {
     static const skerry_bandwidth_options defaults;
     SK_TRY(sk_report_create(report));
-    survey work = {context, options ? options : &defaults, *report};
-    const skerry_status status = run_survey(&work);
+    bandwidth_run work = {context, options ? options : &defaults, *report};
+    const skerry_status status = measure_all(&work);
     free(work.gpus);
     free(work.series);
     free(work.flows);

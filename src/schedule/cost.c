@@ -1,4 +1,4 @@
-// The cost model: latency plus bytes over bandwidth, corrected by what finished batches took.
+// The cost model: latency plus bytes over bandwidth, corrected by what finished bundles took.
 #include "core/array.h"
 #include "core/basics.h"
 #include "schedule/run.h"
@@ -8,9 +8,9 @@
 #define THREAD_RATE 10e9 // one host thread reading memory
 #define GPU_RATE 2e12
 #define LINK_RATE 45e9
-#define PACKING_RATE 6e9    // one thread copying between pageable and pinned memory
-#define BATCH_LATENCY 25e-6 // of a batch's copies, its launch and the wait for it
-#define FETCH_LATENCY 10e-6 // of an operand that leaves its GPU
+#define PACKING_RATE 6e9     // one thread copying between pageable and pinned memory
+#define BUNDLE_LATENCY 25e-6 // of a bundle's copies, its launch and the wait for it
+#define FETCH_LATENCY 10e-6  // of an operand that leaves its GPU
 
 // Shorter times say more about latency and noise than about rates.
 #define LEAST_LESSON 50e-6
@@ -57,9 +57,9 @@ double sk_cost(const sk_run *run, uint32_t piece, const sk_group *group) {
     return seconds * group->lane->corrections[run->work->kind][route];
 }
 
-double sk_latency(const sk_group *group) { return group->location ? BATCH_LATENCY : 0; }
+double sk_latency(const sk_group *group) { return group->location ? BUNDLE_LATENCY : 0; }
 
-// One odd batch moves a correction only so far.
+// One odd bundle moves a correction only so far.
 static void correct(float *correction, sk_tally tally) {
     if (tally.predicted <= 0 || SK_MAX(tally.measured, tally.predicted) < LEAST_LESSON) return;
     const double ratio = fmin(fmax(tally.measured / tally.predicted, 0.25), 4);

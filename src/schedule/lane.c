@@ -1,4 +1,4 @@
-// A lane at work: it claims batches, stages their operands, runs them and records the outcome.
+// A lane at work: it claims bundles, stages their operands, runs them and records the outcome.
 #include "core/basics.h"
 #include "core/context.h"
 #include "core/interrupt.h"
@@ -12,18 +12,18 @@ typedef struct {
     sk_lane *lane;
     int number;
     double idle_since;
-    size_t refused; // the pieces of a batch that failed before it had changed anything
+    size_t refused; // the pieces of a bundle that failed before it had changed anything
 } driver;
 
 static skerry_status stage(const sk_run *run, sk_slot *slot) {
-    const sk_batch *batch = &slot->batch;
+    const sk_bundle *bundle = &slot->bundle;
     size_t count = 0;
-    for (size_t i = 0; i < batch->count; i++)
-        count += run->work->pieces[batch->pieces[i]].operand_count;
+    for (size_t i = 0; i < bundle->count; i++)
+        count += run->work->pieces[bundle->pieces[i]].operand_count;
     SK_TRY(sk_staging_begin(&slot->staging, count));
     skerry_operand *next = slot->staging.operands;
-    for (size_t i = 0; i < batch->count; i++) {
-        const sk_piece *piece = &run->work->pieces[batch->pieces[i]];
+    for (size_t i = 0; i < bundle->count; i++) {
+        const sk_piece *piece = &run->work->pieces[bundle->pieces[i]];
         for (size_t k = 0; k < piece->operand_count; k++) *next++ = piece->operands[k];
     }
     return sk_staging_send(&slot->staging);
@@ -32,37 +32,37 @@ static skerry_status stage(const sk_run *run, sk_slot *slot) {
 // The slot is left busy if this succeeds.
 static skerry_status submit(driver *self, sk_slot *slot, sk_claim claim) {
     const sk_run *run = self->run;
-    sk_batch *batch = &slot->batch;
+    sk_bundle *bundle = &slot->bundle;
     self->refused = claim.end - claim.first;
     SK_TRY(sk_prepare_slot(slot, run->context));
-    slot->queue.context = batch->context;
-    batch->state = run->work->state;
-    batch->pieces = run->order + claim.first;
-    batch->count = claim.end - claim.first;
-    batch->lane = self->number;
+    slot->queue.context = bundle->context;
+    bundle->state = run->work->state;
+    bundle->pieces = run->order + claim.first;
+    bundle->count = claim.end - claim.first;
+    bundle->lane = self->number;
     slot->staging.location = self->group->location;
-    slot->staging.queue = batch->queue = self->group->location ? &slot->queue : NULL;
-    slot->staging.threads = batch->threads = self->group->threads;
+    slot->staging.queue = bundle->queue = self->group->location ? &slot->queue : NULL;
+    slot->staging.threads = bundle->threads = self->group->threads;
     slot->staging.packers = &self->lane->packers;
     slot->began = sk_seconds();
 
     skerry_status status = stage(run, slot);
-    batch->arrays = slot->staging.arrays;
-    if (!status) status = run->work->run(batch);
+    bundle->arrays = slot->staging.arrays;
+    if (!status) status = run->work->run(bundle);
     if (!status) self->refused = 0;
     if (!status) status = sk_staging_fetch(&slot->staging);
     if (status) return sk_staging_end(&slot->staging, status);
     slot->busy = true;
     slot->predicted = sk_latency(self->group);
-    for (size_t i = 0; i < batch->count; i++)
-        slot->predicted += sk_cost(run, batch->pieces[i], self->group);
+    for (size_t i = 0; i < bundle->count; i++)
+        slot->predicted += sk_cost(run, bundle->pieces[i], self->group);
     return SKERRY_OK;
 }
 
-static void mark_done(const driver *self, const sk_batch *batch, double began, double ended) {
+static void mark_done(const driver *self, const sk_bundle *bundle, double began, double ended) {
     sk_run *run = self->run;
-    for (size_t i = 0; i < batch->count; i++) {
-        const uint32_t piece = batch->pieces[i];
+    for (size_t i = 0; i < bundle->count; i++) {
+        const uint32_t piece = bundle->pieces[i];
         run->demands[piece].done = true;
         if (!run->spans) continue;
         skerry_span *span = &run->spans[piece];
@@ -73,27 +73,27 @@ static void mark_done(const driver *self, const sk_batch *batch, double began, d
     }
 }
 
-// Waits for the slot's batch, if it has one. Passes `status` on like sk_queue_close.
+// Waits for the slot's bundle, if it has one. Passes `status` on like sk_queue_close.
 static skerry_status retire(driver *self, sk_slot *slot, skerry_status status) {
     if (!slot->busy) return status;
     slot->busy = false;
     const sk_run *run = self->run;
     const sk_work *work = run->work;
     if (!status && run->on_callers_stream && work->need_not_wait && !run->spans) {
-        mark_done(self, &slot->batch, 0, 0);
+        mark_done(self, &slot->bundle, 0, 0);
         return SKERRY_OK;
     }
     SK_TRY(sk_staging_end(&slot->staging, status));
-    if (work->collect && slot->batch.queue) work->collect(&slot->batch);
-    sk_pinned_return(&slot->batch.results);
+    if (work->collect && slot->bundle.queue) work->collect(&slot->bundle);
+    sk_pinned_return(&slot->bundle.results);
 
-    // Until the lane's earlier batch had ended, this one only waited or overlapped with it.
+    // Until the lane's earlier bundle had ended, this one only waited or overlapped with it.
     const double began = fmax(slot->began, self->idle_since);
     self->idle_since = sk_seconds();
-    mark_done(self, &slot->batch, began, self->idle_since);
+    mark_done(self, &slot->bundle, began, self->idle_since);
     // The caller's stream may have held earlier work.
     if (!slot->staging.grew && !run->on_callers_stream) {
-        sk_tally *tally = &self->lane->tallies[sk_route_of(run, *slot->batch.pieces, self->group)];
+        sk_tally *tally = &self->lane->tallies[sk_route_of(run, *slot->bundle.pieces, self->group)];
         tally->predicted += slot->predicted - (began > slot->began ? sk_latency(self->group) : 0);
         tally->measured += self->idle_since - began;
     }
@@ -106,7 +106,7 @@ static skerry_status drive_host(driver *self) {
     const bool timed_singly = run->spans && !run->work->own_threads;
     while (!run->stopping) {
         SK_TRY(sk_check_interrupt());
-        const sk_claim claim = sk_claim_batch(run, self->group, 0);
+        const sk_claim claim = sk_claim_bundle(run, self->group, 0);
         if (claim.first == claim.end) break;
         const uint32_t step = timed_singly ? 1 : claim.end - claim.first;
         for (uint32_t first = claim.first; first < claim.end; first += step)
@@ -130,12 +130,12 @@ static skerry_status drive_gpu(driver *self, const sk_queue *queue) {
     skerry_status status = SKERRY_OK;
     while (!status && !run->stopping && !(status = sk_check_interrupt())) {
         const sk_claim claim =
-            sk_claim_batch(run, self->group, earlier->busy ? earlier->predicted : 0);
+            sk_claim_bundle(run, self->group, earlier->busy ? earlier->predicted : 0);
         if (claim.first == claim.end && !earlier->busy) break;
         if (claim.first < claim.end) status = open_slot(self, slot, queue);
         if (claim.first < claim.end && !status) status = submit(self, slot, claim);
         if (status == SKERRY_ERROR_MEMORY && self->refused && earlier->busy) {
-            // There may be room for one batch at a time.
+            // There may be room for one bundle at a time.
             self->refused = 0;
             status = retire(self, earlier, SKERRY_OK);
             if (!status) status = submit(self, earlier, claim);
@@ -147,19 +147,20 @@ static skerry_status drive_gpu(driver *self, const sk_queue *queue) {
         slot = earlier;
         earlier = latest;
     }
-    // Work may go on after a refusal, and no piece may run twice, so the batch before it completes.
+    // Work may go on after a refusal, and no piece may run twice, so the bundle before it
+    // completes.
     const skerry_status last = retire(self, earlier, self->refused ? SKERRY_OK : status);
     if (last) self->refused = 0;
     return last ? last : status;
 }
 
-// Whether the rest of the work can go on after this failure, with smaller batches or without the
+// Whether the rest of the work can go on after this failure, with smaller bundles or without the
 // lane. A GPU that was named, and has no kernels, is an error.
 static bool recover(const driver *self, skerry_status status) {
     if (!self->group->location || !self->refused) return false;
     if (status == SKERRY_ERROR_MEMORY && self->refused > 1 && self->group->moves &&
-        self->lane->batch_bytes) {
-        self->lane->batch_bytes /= 4;
+        self->lane->bundle_bytes) {
+        self->lane->bundle_bytes /= 4;
         return true;
     }
     self->lane->lacks_kernels |= status == SKERRY_ERROR_NO_DEVICE;

@@ -15,10 +15,10 @@ struct sk_lanes {
 void sk_empty_lane(sk_lane *lane) {
     for (sk_slot *slot = lane->slots; slot < lane->slots + SK_SLOTS; slot++) {
         sk_staging_release(&slot->staging);
-        sk_pinned_return(&slot->batch.results);
-        sk_buffer_release(&slot->batch.zeroed);
-        skerry_context_destroy(slot->batch.context);
-        slot->batch.context = NULL;
+        sk_pinned_return(&slot->bundle.results);
+        sk_buffer_release(&slot->bundle.zeroed);
+        skerry_context_destroy(slot->bundle.context);
+        slot->bundle.context = NULL;
     }
 }
 
@@ -74,8 +74,8 @@ skerry_status sk_gpu_lane(skerry_context *context, int gpu, int repeat, sk_lane 
 }
 
 skerry_status sk_prepare_slot(sk_slot *slot, const skerry_context *parent) {
-    if (slot->batch.context) return SKERRY_OK;
-    SK_TRY(skerry_context_create(&slot->batch.context));
-    slot->batch.context->isa = parent->isa;
+    if (slot->bundle.context) return SKERRY_OK;
+    SK_TRY(skerry_context_create(&slot->bundle.context));
+    slot->bundle.context->isa = parent->isa;
     return SKERRY_OK;
 }

@@ -12,10 +12,10 @@ typedef struct {
     double predicted, measured;
 } sk_tally;
 
-// Holds one batch. A GPU's lane alternates between two, each with a stream of its own, so that one
-// batch is packed and copied while the other computes.
+// Holds one bundle. A GPU's lane alternates between two, each with a stream of its own, so that one
+// bundle is packed and copied while the other computes.
 typedef struct {
-    sk_batch batch;
+    sk_bundle bundle;
     sk_staging staging;
     sk_queue queue;
     CUstream stream;
@@ -27,9 +27,9 @@ enum { SK_SLOTS = 2, SK_MAX_GPU_LANES = 2 * SK_MAX_GPUS };
 
 typedef struct {
     int gpu, repeat; // -1 on the host; how often the device list has named the GPU before
-    // For the current call: the most that a batch of several pieces copies, and whether the lane
+    // For the current call: the most that a bundle of several pieces copies, and whether the lane
     // has given up.
-    size_t batch_bytes;
+    size_t bundle_bytes;
     bool withdrawn;
     bool lacks_kernels; // so "auto" need not find that out again
     sk_slot slots[SK_SLOTS];

@@ -73,7 +73,7 @@ sk_route sk_route_of(const sk_run *run, uint32_t piece, const sk_group *group);
 // Predicted seconds in one lane of the group, copies included. INFINITY if it may not run there.
 double sk_cost(const sk_run *run, uint32_t piece, const sk_group *group);
 
-// What a batch costs on top of its pieces.
+// What a bundle costs on top of its pieces.
 double sk_latency(const sk_group *group);
 
 // Corrects the model from the lanes' tallies, and clears those.
@@ -95,9 +95,9 @@ typedef struct {
 
 void sk_set_queue(sk_group *group, sk_claim range);
 
-// The next batch for a lane that is busy for another `backlog` seconds: from its own group, or else
-// from the tail of another's. It is empty when the lane has nothing left to gain.
-sk_claim sk_claim_batch(sk_run *run, sk_group *group, double backlog);
+// The next bundle for a lane that is busy for another `backlog` seconds: from its own group, or
+// else from the tail of another's. It is empty when the lane has nothing left to gain.
+sk_claim sk_claim_bundle(sk_run *run, sk_group *group, double backlog);
 
 // ---- lane.c ----
 

@@ -13,7 +13,7 @@
 #define LEAST_SECONDS_FOR_GPUS 60e-6
 
 enum {
-    BATCH_BYTES = 16 << 20, // keeps a link busy, and is quick to pin
+    BUNDLE_BYTES = 16 << 20, // keeps a link busy, and is quick to pin
     SMALL_OPERAND = 32 << 10
 };
 
@@ -49,7 +49,7 @@ static const skerry_array *largest_operand(const sk_piece *piece) {
 }
 
 // Also adds up the guesses for the pieces whose home is the host.
-static skerry_status survey(sk_run *run, double *host_seconds) {
+static skerry_status find_demands(sk_run *run, double *host_seconds) {
     sk_allocation_cache cache = {0};
     for (size_t i = 0; i < run->work->count; i++) {
         const sk_piece *piece = &run->work->pieces[i];
@@ -103,7 +103,7 @@ static skerry_status add_gpu(sk_run *run, int gpu) {
     SK_TRY(sk_gpu_lane(run->context, gpu, repeat, &group->lane));
     run->group_count++;
     group->location = SKERRY_CUDA(gpu);
-    group->lane->batch_bytes = BATCH_BYTES;
+    group->lane->bundle_bytes = BUNDLE_BYTES;
     group->lane->withdrawn =
         group->lane->lacks_kernels && run->selection.automatic && run->work->kind != SK_USER_TASKS;
     group->usable = !group->lane->withdrawn;
@@ -213,11 +213,11 @@ static size_t lay_out(sk_run *run, void *memory) {
 static skerry_status run_all(sk_run *run) {
     double host_seconds = 0;
     SK_TRY(sk_parse_selection(run->options->execution.device, &run->selection));
-    SK_TRY(survey(run, &host_seconds));
+    SK_TRY(find_demands(run, &host_seconds));
     SK_TRY(form_groups(run, host_seconds));
     if (run->holders || run->group_count > 1) SK_TRY(sk_attach_devices(run->context));
     sk_rank_pieces(run);
-    // Each setback shrinks a lane's batches or withdraws the lane, so the rounds come to an end.
+    // Each setback shrinks a lane's bundles or withdraws the lane, so the rounds come to an end.
     do SK_TRY(run_round(run));
     while (run->setback.status);
     return run->options->timeline ? sk_make_timeline(run, run->options->timeline) : SKERRY_OK;

@@ -22,25 +22,25 @@ static const char *name_of(const void *state, size_t task) {
     return ((const task_list *)state)->tasks[task].name;
 }
 
-static skerry_status run_batch(sk_batch *batch) {
-    task_list *list = batch->state;
-    const sk_queue *queue = batch->queue;
-    skerry_task_call call = {.arrays = batch->arrays,
+static skerry_status run_bundle(sk_bundle *bundle) {
+    task_list *list = bundle->state;
+    const sk_queue *queue = bundle->queue;
+    skerry_task_call call = {.arrays = bundle->arrays,
                              .location = queue ? SKERRY_CUDA(queue->gpu) : SKERRY_HOST,
-                             .lane = batch->lane,
+                             .lane = bundle->lane,
                              .stream = queue ? queue->stream : NULL,
-                             .context = batch->context};
+                             .context = bundle->context};
     // After a failure in any lane the call's outcome is settled, and no further task starts.
-    for (size_t i = 0; i < batch->count && !list->failed; i++) {
+    for (size_t i = 0; i < bundle->count && !list->failed; i++) {
         SK_TRY(sk_check_interrupt());
-        const skerry_task *task = &list->tasks[batch->pieces[i]];
+        const skerry_task *task = &list->tasks[bundle->pieces[i]];
         call.user = task->user;
         const int result = (queue ? task->device : task->host)(&call);
         call.arrays += task->operand_count;
         if (!result) continue;
         list->failed = true;
         return sk_fail(SKERRY_ERROR_TASK, "task %u (%.200s) failed on %s with code %d",
-                       batch->pieces[i], task->name ? task->name : "unnamed",
+                       bundle->pieces[i], task->name ? task->name : "unnamed",
                        sk_name_of_location(call.location).text, result);
     }
     return SKERRY_OK;
@@ -80,7 +80,7 @@ skerry_status skerry_run_tasks(skerry_context *context, const skerry_task *tasks
     sk_piece *pieces = sk_allocate(count, sizeof *pieces);
     if (!pieces) return SKERRY_ERROR_MEMORY;
     task_list list = {tasks};
-    sk_work work = {SK_USER_TASKS,     &list, pieces, count, run_batch, .name = "task",
+    sk_work work = {SK_USER_TASKS,     &list, pieces, count, run_bundle, .name = "task",
                     .name_of = name_of};
     skerry_status status = SKERRY_OK;
     for (size_t i = 0; i < count && !status; i++) {

@@ -57,41 +57,43 @@ static sk_exact add_on_host(sk_isa isa, const skerry_array *arrays, size_t count
     return sum;
 }
 
-static skerry_status run_on_gpu(sk_batch *batch) {
+static skerry_status run_on_gpu(sk_bundle *bundle) {
     static sk_kernel kernel = {&sk_sum_kernels, "skerry_sum_segments", SK_SUM_THREADS,
                                SK_SUM_SHARED_BYTES};
-    sk_sum_job job = {.count = (uint32_t)batch->count};
+    sk_sum_job job = {.count = (uint32_t)bundle->count};
     unsigned blocks;
-    SK_TRY(sk_resident_blocks(batch->queue, &kernel, &blocks));
-    SK_TRY(sk_batch_zeroed(batch, sizeof *job.running, (void **)&job.running));
-    SK_TRY(sk_batch_results(batch, sizeof *job.result, (void **)&job.result));
+    SK_TRY(sk_resident_blocks(bundle->queue, &kernel, &blocks));
+    SK_TRY(sk_bundle_zeroed(bundle, sizeof *job.running, (void **)&job.running));
+    SK_TRY(sk_bundle_results(bundle, sizeof *job.result, (void **)&job.result));
     sk_segment *segments = job.listed;
     if (job.count > SK_LISTED_SEGMENTS)
         job.more = segments = sk_allocate(job.count, sizeof *segments);
     if (!segments) return SKERRY_ERROR_MEMORY;
-    for (size_t i = 0; i < batch->count; i++) {
+    for (size_t i = 0; i < bundle->count; i++) {
         sk_segment *segment = &segments[i];
-        *segment = segment_of(&batch->arrays[i]);
+        *segment = segment_of(&bundle->arrays[i]);
         segment->first_tile = job.tiles;
         const uint64_t bytes =
             (segment->lead_in + segment->rows * segment->columns) * segment->size;
         job.tiles += SK_CEIL_DIV(bytes, SK_TILE_BYTES);
     }
     const skerry_status status =
-        sk_launch_with_list(batch->queue, &kernel, (unsigned)SK_MIN(blocks, job.tiles), &job,
+        sk_launch_with_list(bundle->queue, &kernel, (unsigned)SK_MIN(blocks, job.tiles), &job,
                             &job.more, job.count * sizeof *segments);
     if (segments != job.listed) free(segments);
     return status;
 }
 
-static skerry_status run_batch(sk_batch *batch) {
-    if (batch->queue) return run_on_gpu(batch);
-    sk_exact sum = add_on_host(batch->context->isa, batch->arrays, batch->count);
-    contribute(batch->state, &sum);
+static skerry_status run_bundle(sk_bundle *bundle) {
+    if (bundle->queue) return run_on_gpu(bundle);
+    sk_exact sum = add_on_host(bundle->context->isa, bundle->arrays, bundle->count);
+    contribute(bundle->state, &sum);
     return SKERRY_OK;
 }
 
-static void collect(sk_batch *batch) { contribute(batch->state, (sk_exact *)batch->results.data); }
+static void collect(sk_bundle *bundle) {
+    contribute(bundle->state, (sk_exact *)bundle->results.data);
+}
 
 // The pieces of a call. Until it has memory, it only counts what they need.
 typedef struct {
@@ -140,7 +142,7 @@ static skerry_status schedule(skerry_context *context, const skerry_array *array
     cut_arrays(&all, arrays, count, grain);
 
     shared_sum sum = {0};
-    const sk_work work = {SK_SUMS, &sum, all.pieces, all.count, run_batch, collect, "array"};
+    const sk_work work = {SK_SUMS, &sum, all.pieces, all.count, run_bundle, collect, "array"};
     sk_watch watch;
     sk_watch_begin(&watch, &options->execution);
     const skerry_status status = sk_watch_end(&watch, sk_schedule(context, options, &work));

@@ -3,13 +3,13 @@
 #include "scenario.h"
 #include "testing.h"
 
-static const int64_t stack_shape[] = {IMAGES, HEIGHT, WIDTH};
+static const int64_t batch_shape[] = {IMAGES, HEIGHT, WIDTH};
 
-static skerry_array stack_of(const scene *s, void *data, skerry_type type) {
-    return (skerry_array){data, type, 3, stack_shape, NULL, s->where};
+static skerry_array batch_of(const scene *s, void *data, skerry_type type) {
+    return (skerry_array){data, type, 3, batch_shape, NULL, s->where};
 }
 
-// Images of unequal heights, so that they cannot be taken for one stack.
+// Images of unequal heights, so that they cannot be taken for one batch.
 static void list_of(const scene *s, void *data, skerry_type type, skerry_array list[IMAGES]) {
     static const int64_t shapes[2][2] = {{HEIGHT, WIDTH}, {HEIGHT - 1, WIDTH}};
     for (int i = 0; i < IMAGES; i++) {
@@ -28,8 +28,8 @@ static skerry_status make_a_context(scene *s) {
 }
 
 static skerry_status label_a_volume(scene *s) {
-    const skerry_array image = stack_of(s, s->in->images, SKERRY_UINT8),
-                       labels = stack_of(s, s->out->labels, SKERRY_UINT32);
+    const skerry_array image = batch_of(s, s->in->images, SKERRY_UINT8),
+                       labels = batch_of(s, s->out->labels, SKERRY_UINT32);
     return skerry_label(s->context, &image, &labels, 1, s->answer->counts,
                         &(skerry_label_options){s->execution, .wrap = 5});
 }
@@ -43,8 +43,8 @@ static skerry_status label_a_list(scene *s) {
 }
 
 static skerry_status measure(scene *s, const skerry_array *labels, bool unconnected) {
-    const skerry_array images = stack_of(s, s->in->images, SKERRY_UINT8),
-                       intensities = stack_of(s, s->in->reals, SKERRY_FLOAT32);
+    const skerry_array images = batch_of(s, s->in->images, SKERRY_UINT8),
+                       intensities = batch_of(s, s->in->reals, SKERRY_FLOAT32);
     const skerry_measure_options options = {
         {s->execution, .ndim = 2}, &intensities, .moments = true, .unconnected = unconnected};
     skerry_table table = TABLE_OF_SIZES(PIXELS, s->out->sizes);
@@ -54,22 +54,22 @@ static skerry_status measure(scene *s, const skerry_array *labels, bool unconnec
 }
 
 static skerry_status measure_components(scene *s) {
-    const skerry_array labels = stack_of(s, s->out->labels, SKERRY_UINT32);
+    const skerry_array labels = batch_of(s, s->out->labels, SKERRY_UINT32);
     return measure(s, &labels, false);
 }
 
 static skerry_status measure_values(scene *s) { return measure(s, NULL, true); }
 
 static skerry_status clean(scene *s) {
-    const skerry_array image = stack_of(s, s->in->images, SKERRY_UINT8),
-                       cleaned = stack_of(s, s->out->labels, SKERRY_UINT8);
+    const skerry_array image = batch_of(s, s->in->images, SKERRY_UINT8),
+                       cleaned = batch_of(s, s->out->labels, SKERRY_UINT8);
     const skerry_clean_options options = {{s->execution, .min_size = 2, .largest = 3}, 9};
     return skerry_clean(s->context, &image, &cleaned, 1, &options);
 }
 
 static skerry_status compress(scene *s) {
-    const skerry_array values = stack_of(s, s->in->values, SKERRY_UINT32),
-                       labels = stack_of(s, s->out->labels, SKERRY_UINT32);
+    const skerry_array values = batch_of(s, s->in->values, SKERRY_UINT32),
+                       labels = batch_of(s, s->out->labels, SKERRY_UINT32);
     return skerry_compress(s->context, &values, &labels, 1, s->answer->counts,
                            &(skerry_compress_options){s->execution, .ndim = 2});
 }

@@ -22,7 +22,7 @@ static int64_t neighbour(const grid *image, const int64_t at[3], int direction) 
         }
         pixel = pixel * length + next;
     }
-    return moved <= image->reach ? pixel : -1;
+    return moved <= image->connectivity ? pixel : -1;
 }
 
 static int directions(const grid *image) {
@@ -93,7 +93,7 @@ bool is_on_border(const grid *image, int64_t pixel) {
 
 void flood_holes(const grid *image, int *kinds, int64_t limit) {
     grid faces = *image;
-    faces.reach = 1;
+    faces.connectivity = 1;
     int *gaps = calloc(image->pixels + 1, sizeof *gaps);
     int64_t *labels = calloc(image->pixels + 1, sizeof *labels);
     for (int64_t pixel = 0; pixel < image->pixels; pixel++) gaps[pixel] = !kinds[pixel];

@@ -7,7 +7,7 @@
 typedef struct {
     int axes;
     int64_t shape[3], pixels;
-    int reach; // along how many axes neighbours may differ
+    int connectivity; // along how many axes neighbours may differ
     uint32_t wrap;
 } grid;
 

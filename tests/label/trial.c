@@ -183,8 +183,10 @@ static void draw_array(trial *call, trial_array *array, purpose aim, const int k
     int64_t shape[MAX_TEST_AXES] = {0};
     draw_shape(shape, leading + axes, axes, (simulated ? 30000 : 60000) / (int64_t)call->count);
     array->image = make_buffer(call->where, call->type, leading + axes, shape, random_layout());
-    array->grid = (grid){
-        .axes = axes, .pixels = 1, .reach = call->options.connectivity, .wrap = call->options.wrap};
+    array->grid = (grid){.axes = axes,
+                         .pixels = 1,
+                         .connectivity = call->options.connectivity,
+                         .wrap = call->options.wrap};
     for (int axis = 0; axis < axes; axis++)
         array->grid.pixels *= array->grid.shape[axis] = shape[leading + axis];
     array->images = 1;

@@ -9,7 +9,7 @@
 
 typedef struct {
     stress_case *c;
-    const venue *at;
+    const site *at;
     skerry_array images[MOST_ARRAYS], outputs[MOST_ARRAYS], intensities[MOST_ARRAYS];
 } call;
 
@@ -60,7 +60,7 @@ static skerry_status fit_workspace(const call *made, skerry_execution *execution
     return SKERRY_OK;
 }
 
-skerry_status run_case(stress_case *c, const venue *at) {
+skerry_status run_case(stress_case *c, const site *at) {
     call made = {c, at};
     for (size_t i = 0; i < c->count; i++) {
         const case_array *array = &c->arrays[i];

@@ -49,8 +49,8 @@ typedef struct {
     char *arena;
     skerry_location where;
     int64_t *counts; // if they are not to go to the arena
-} venue;
+} site;
 
 // Sets the case's `rows` and the ends of its table. Of a workspace, only what the call asks for is
 // used.
-skerry_status run_case(stress_case *c, const venue *at);
+skerry_status run_case(stress_case *c, const site *at);

@@ -18,7 +18,7 @@ typedef struct {
     int64_t counts[MOST_IMAGES];
 
     stress_case reference, tried;
-    venue at;
+    site at;
     skerry_status expected_status, status;
 } track;
 
@@ -60,10 +60,10 @@ void destroy_worker(worker *self) {
     free(self);
 }
 
-static venue draw_venue(const worker *self, track *t) {
+static site draw_site(const worker *self, track *t) {
     static const char *const lists[] = {"cuda:0", "cuda", "cpu,cuda", "cuda:0,cuda:0", NULL};
     stress_case *c = &t->tried;
-    venue at = {self->context, {.threads = 1 + (int32_t)draw_below(c, 3)}};
+    site at = {self->context, {.threads = 1 + (int32_t)draw_below(c, 3)}};
     if (!draw_below(c, 4)) {
         at.execution.device = lists[draw_below(c, SK_COUNT_OF(lists))];
         at.arena = draw_below(c, 2) ? t->pinned.data : t->pageable.data;
@@ -91,10 +91,10 @@ static char *host_side(const track *t) { return t->at.where ? t->pinned.data : t
 static void prepare(const worker *self, track *t, uint64_t seed) {
     draw_case(&t->reference, seed, self->most_pixels, t->expected.data);
     t->tried = t->reference;
-    t->at = draw_venue(self, t);
+    t->at = draw_site(self, t);
     memcpy(host_side(t), t->expected.data, t->tried.end);
     t->expected_status =
-        run_case(&t->reference, &(venue){self->context, {"cpu", 1}, t->expected.data});
+        run_case(&t->reference, &(site){self->context, {"cpu", 1}, t->expected.data});
 }
 
 static void start(track *t) {

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-// The steps that write get the image, and find the rest beside it.
+// The steps that write get only the sk_image, and find the rest beside it.
 typedef struct {
     sk_image image;
     uint64_t filling; // for the runs whose label is 0

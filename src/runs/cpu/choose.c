@@ -7,7 +7,7 @@
 
 typedef struct {
     uint64_t *areas;
-    uint64_t *keys; // NULL unless components compete by value
+    uint64_t *keys; // NULL unless the largest are chosen for each value
 } tallies;
 
 static void sum_areas(const sk_image *image, sk_strip *strip, void *argument) {

@@ -48,8 +48,8 @@ static void enter(heap *best, uint64_t *areas, uint64_t component, uint64_t kept
 }
 
 // `groups` numbers each component's value from 1, or is NULL for one group.
-static skerry_status compete(uint64_t *areas, const uint64_t *groups, size_t count,
-                             size_t group_count, uint64_t kept) {
+static skerry_status keep_in_groups(uint64_t *areas, const uint64_t *groups, size_t count,
+                                    size_t group_count, uint64_t kept) {
     heap *heaps = sk_allocate_table(group_count, sizeof *heaps);
     uint64_t *members = sk_allocate_table(groups ? count : kept, sizeof *members);
     skerry_status status = heaps && members ? SKERRY_OK : SKERRY_ERROR_MEMORY;
@@ -69,10 +69,11 @@ static skerry_status compete(uint64_t *areas, const uint64_t *groups, size_t cou
 }
 
 skerry_status sk_keep_top_k(uint64_t *areas, uint64_t *values, size_t count, uint64_t kept) {
-    if (!values) return compete(areas, NULL, count, 1, kept);
+    if (!values) return keep_in_groups(areas, NULL, count, 1, kept);
     sk_dictionary groups = {0};
     const skerry_status status = sk_look_up(&groups, values, count);
     free(groups.entries);
-    return status || groups.count == count ? status
-                                           : compete(areas, values, count, groups.count, kept);
+    return status || groups.count == count
+               ? status
+               : keep_in_groups(areas, values, count, groups.count, kept);
 }
