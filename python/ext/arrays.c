@@ -1,94 +1,103 @@
-// Turns descriptions of arrays into the library's views.
+// Turns Python's arrays into the library's views, and makes more like them.
 #include "arrays.h"
 
-#include "cupy.h"
+bool is_plain_data(PyObject *item) {
+    return PyLong_CheckExact(item) || PyFloat_CheckExact(item) || PyBool_Check(item) ||
+           PyList_CheckExact(item);
+}
+
+bool is_list_of_arrays(PyObject *given, int least_axes) {
+    if (!PyList_Check(given) && !PyTuple_Check(given)) return false;
+    if (!PySequence_Size(given)) return true;
+    PyObject *first = PySequence_GetItem(given, 0);
+    if (!first || is_plain_data(first)) {
+        Py_XDECREF(first);
+        return false;
+    }
+    PyObject *shape = ATTRIBUTE(first, "shape");
+    const Py_ssize_t axes = shape ? PyObject_Size(shape) : 0;
+    PyErr_Clear();
+    const bool is_list =
+        axes > 0 ? axes >= least_axes
+                 : take_is(CALL(GLOBAL("skerry._arrays", "is_whole_array"), first), Py_True);
+    Py_XDECREF(first);
+    Py_XDECREF(shape);
+    return is_list;
+}
 
 bool reserve_arrays(array_list *list, size_t count) {
-    list->arrays = PyMem_Calloc(count, sizeof *list->arrays + sizeof *list->storage);
+    list->arrays = PyMem_Calloc(count, sizeof *list->arrays + sizeof *list->views);
     if (!list->arrays) return PyErr_NoMemory();
-    list->storage = (struct array_storage *)(list->arrays + count);
+    list->views = (view *)(list->arrays + count);
     list->count = count;
+    for (size_t i = 0; i < count; i++) list->views[i].array = &list->arrays[i];
     return true;
 }
 
-bool view_buffer(array_list *list, size_t index, PyObject *object, skerry_type type, int flags) {
-    _Static_assert(sizeof(Py_ssize_t) == sizeof(int64_t), "shapes are used without a copy");
-    Py_buffer *buffer = &list->storage[index].buffer;
-    if (PyObject_GetBuffer(object, buffer, PyBUF_STRIDES | flags)) return false;
-    list->arrays[index] =
-        (skerry_array){buffer->buf, type, buffer->ndim, (const int64_t *)buffer->shape,
-                       (const int64_t *)buffer->strides};
-    return true;
+// Finds the object's framework and type. False if it lacks either.
+static bool recognise(view *target) {
+    target->framework = framework_of(target->object);
+    target->array->type = target->framework ? target->framework->type_of(target->object) : 0;
+    return target->array->type;
 }
 
-// -1 with an exception if there is no such integer.
-static long long integer_at(PyObject *tuple, Py_ssize_t index) {
-    PyObject *item = PyTuple_GetItem(tuple, index);
-    return item ? PyLong_AsLongLong(item) : -1;
+static bool coerce(view *target, const char *name, bool written) {
+    PyObject *given = target->object;
+    target->object = CALL_WITH(GLOBAL("skerry._arrays", "coerce"), "Osi", given, name, written);
+    Py_DECREF(given);
+    if (!target->object) return false;
+    if (recognise(target)) return true;
+    PyObject *dtype = ATTRIBUTE(target->object, "dtype");
+    if (dtype) PyErr_Format(PyExc_TypeError, "%s has the unsupported type %S", name, dtype);
+    Py_XDECREF(dtype);
+    return false;
 }
 
-static bool read_buffer(array_list *list, size_t index, PyObject *description, bool writable,
-                        const char *name) {
-    const skerry_type type = (skerry_type)integer_at(description, 1);
-    if (!view_buffer(list, index, PyTuple_GetItem(description, 0), type, 0)) return false;
-    if (writable && list->storage[index].buffer.readonly)
-        return PyErr_Format(PyExc_ValueError, "%s is read-only", name);
-    return true;
-}
-
-bool read_axes(array_list *list, size_t index, PyObject *shape, PyObject *strides, int64_t unit) {
-    struct array_storage *storage = &list->storage[index];
-    const Py_ssize_t ndim = PyTuple_Size(shape);
-    if (ndim < 0) return false;
-    const size_t bytes = 2 * ndim * sizeof(int64_t);
-    int64_t *numbers =
-        bytes <= sizeof storage->few ? storage->few : (storage->many = PyMem_Malloc(bytes));
-    if (!numbers) return PyErr_NoMemory();
-    for (Py_ssize_t axis = 0; axis < ndim; axis++) {
-        numbers[axis] = integer_at(shape, axis);
-        if (strides != Py_None) numbers[ndim + axis] = integer_at(strides, axis) * unit;
-    }
-    skerry_array *array = &list->arrays[index];
-    array->ndim = (int32_t)ndim;
-    array->shape = numbers;
-    array->strides = strides == Py_None ? NULL : numbers + ndim;
+bool read_array(view *target, PyObject *object, const char *name, bool written) {
+    target->object = Py_NewRef(object);
+    if (!recognise(target) && !coerce(target, name, written)) return false;
+    target->framework->read(target, name, written);
     return !PyErr_Occurred();
 }
 
-// By hand, because PyArg_ParseTuple would take longer than all the rest.
-static bool read_raw(array_list *list, size_t index, PyObject *description) {
-    enum { ADDRESS, TYPE, SHAPE, STRIDES, UNIT, LOCATION };
-    const skerry_location location = (skerry_location)integer_at(description, LOCATION);
+bool read_arrays(array_list *list, PyObject *given, bool is_list, const char *name, bool written) {
     if (PyErr_Occurred()) return false;
-    list->arrays[index] =
-        (skerry_array){PyLong_AsVoidPtr(PyTuple_GetItem(description, ADDRESS)),
-                       (skerry_type)integer_at(description, TYPE), .location = location};
-    return read_axes(list, index, PyTuple_GetItem(description, SHAPE),
-                     PyTuple_GetItem(description, STRIDES), integer_at(description, UNIT));
-}
-
-static bool read_array(array_list *list, size_t index, PyObject *description, bool writable,
-                       const char *name) {
-    if (!PyTuple_Check(description))
-        return notice_cupy() && view_cupy_array(list, index, description);
-    return PyTuple_Size(description) == 2 ? read_buffer(list, index, description, writable, name)
-                                          : read_raw(list, index, description);
-}
-
-bool read_arrays(array_list *list, PyObject *descriptions, bool writable, const char *name) {
-    if (descriptions == Py_None) return true;
-    const Py_ssize_t count = PyList_Size(descriptions);
-    if (count < 0 || !reserve_arrays(list, count)) return false;
-    for (Py_ssize_t i = 0; i < count; i++)
-        if (!read_array(list, i, PyList_GetItem(descriptions, i), writable, name)) return false;
+    list->given = is_list ? PySequence_List(given) : Py_NewRef(given);
+    if (!list->given || !reserve_arrays(list, is_list ? PyList_Size(list->given) : 1)) return false;
+    for (size_t i = 0; i < list->count; i++) {
+        PyObject *object = is_list ? PyList_GetItem(list->given, (Py_ssize_t)i) : given;
+        if (!read_array(&list->views[i], object, name, written)) return false;
+    }
     return true;
 }
 
 void release_arrays(array_list *list) {
-    for (size_t i = 0; i < list->count; i++) {
-        PyBuffer_Release(&list->storage[i].buffer);
-        Py_XDECREF(list->storage[i].held);
-        PyMem_Free(list->storage[i].many);
+    for (view *each = list->views; each && each < list->views + list->count; each++) {
+        if (each->many) PyMem_Free(each->many);
+        Py_XDECREF(each->object);
     }
-    PyMem_Free(list->arrays);
+    if (list->arrays) PyMem_Free(list->arrays);
+    Py_XDECREF(list->given);
+}
+
+const view *first_view(const array_list *list) {
+    static skerry_array on_host;
+    static const view none = {.framework = &numpy_framework, .array = &on_host};
+    return list->count ? list->views : &none;
+}
+
+PyObject *make_array(const view *like, skerry_array *made) {
+    made->location = like->array->location;
+    return PyErr_Occurred() ? NULL : unless_raised(like->framework->make(like, made));
+}
+
+bool make_arrays(array_list *list, const array_list *like, bool is_list, result_maker *make,
+                 const void *data) {
+    if (!reserve_arrays(list, like->count)) return false;
+    list->given = is_list ? PyList_New((Py_ssize_t)like->count) : make(like, 0, list->arrays, data);
+    for (size_t i = 0; is_list && list->given && i < like->count; i++) {
+        PyObject *array = make(like, i, &list->arrays[i], data);
+        if (!array || PyList_SetItem(list->given, (Py_ssize_t)i, array)) return false;
+    }
+    return list->given;
 }

@@ -1,58 +1,54 @@
-// Looks CuPy's class up once, and then its arrays' attributes by interned names.
-#include "cupy.h"
+// CuPy's arrays, through their attributes.
+#include "frameworks.h"
 
-#include "ndarray.h"
+#define CUPY(path) GLOBAL("cupy", path)
 
-enum { CUPY, DATA, DEVICE_ID, PTR, SHAPE, STRIDES, NAMES };
-static PyObject *names[NAMES], *array_class, *current_stream;
+static int current_gpu(void) { return (int)take_integer(CALL(CUPY("cuda.runtime.getDevice"))); }
 
-bool notice_cupy(void) {
-    static const char *const texts[NAMES] = {"cupy", "data",  "device_id",
-                                             "ptr",  "shape", "strides"};
-    if (array_class) return true;
-    if (!import_numpy()) return false;
-    for (int i = 0; i < NAMES; i++)
-        if (!names[i] && !(names[i] = PyUnicode_InternFromString(texts[i]))) return false;
-    PyObject *cupy = PyDict_GetItem(PyImport_GetModuleDict(), names[CUPY]);
-    PyObject *cuda = cupy ? PyObject_GetAttrString(cupy, "cuda") : NULL;
-    if (cuda && (current_stream = PyObject_GetAttrString(cuda, "get_current_stream")))
-        array_class = PyObject_GetAttrString(cupy, "ndarray");
-    Py_XDECREF(cuda);
-    if (cupy) PyErr_Clear(); // it may still be importing
-    return true;
+// Consumes a stream or a pointer to memory.
+static void *take_handle(PyObject *owner) {
+    void *handle = (void *)take_integer(ATTRIBUTE(owner, "ptr"));
+    Py_XDECREF(owner);
+    return handle;
 }
 
-bool is_cupy_array(PyObject *object) { return (PyObject *)Py_TYPE(object) == array_class; }
-
-// -1 if it cannot be read.
-static int64_t number_at(PyObject *object, int name) {
-    PyObject *number = object ? PyObject_GetAttr(object, names[name]) : NULL;
-    const int64_t value = number ? PyLong_AsLongLong(number) : -1;
-    Py_XDECREF(number);
-    return value;
+static void read_attributes(view *target, const char *name, bool written) {
+    PyObject *memory = ATTRIBUTE(target->object, "data");
+    const int gpu = (int)take_integer(ATTRIBUTE(memory, "device_id"));
+    // An empty array has no memory, and so may name no device.
+    target->array->location = SKERRY_CUDA(gpu < 0 ? current_gpu() : gpu);
+    target->array->data = take_handle(memory);
+    take_axes(target, ATTRIBUTE(target->object, "shape"), ATTRIBUTE(target->object, "strides"), 1);
 }
 
-bool view_cupy_array(array_list *list, size_t index, PyObject *array) {
-    const skerry_type type = element_type_of(array);
-    PyObject *memory = type ? PyObject_GetAttr(array, names[DATA]) : NULL;
-    const int64_t address = number_at(memory, PTR);
-    const int64_t gpu = address > 0 ? number_at(memory, DEVICE_ID) : -1;
-    PyObject *shape = gpu < 0 ? NULL : PyObject_GetAttr(array, names[SHAPE]);
-    PyObject *strides = shape ? PyObject_GetAttr(array, names[STRIDES]) : NULL;
-    list->arrays[index] = (skerry_array){(void *)address, type, .location = SKERRY_CUDA((int)gpu)};
-    list->storage[index].held = Py_NewRef(array);
-    const bool done = strides && read_axes(list, index, shape, strides, 1);
-    Py_XDECREF(memory);
+// CuPy allocates on the current GPU. Gives what `leave` takes.
+static PyObject *enter_gpu(const view *like) {
+    if (SKERRY_CUDA(current_gpu()) == like->array->location) return NULL;
+    return enter(ATTRIBUTE(like->object, "device"));
+}
+
+static PyObject *new_array(const view *like, skerry_array *made) {
+    PyObject *shape = tuple_of(made->shape, made->ndim), *dtype = numpy_dtype(made->type);
+    PyObject *gpu = enter_gpu(like);
+    PyObject *array = CALL(CUPY("ndarray"), shape, dtype);
+    leave(gpu);
     Py_XDECREF(shape);
-    Py_XDECREF(strides);
-    if (!done && !PyErr_Occurred()) PyErr_SetString(PyExc_TypeError, "not a plain CuPy array");
-    return done;
+    made->data = take_handle(ATTRIBUTE(array, "data"));
+    return array;
 }
 
-bool find_stream(skerry_location gpu, void **stream) {
-    PyObject *current = PyObject_CallFunction(current_stream, "i", gpu - SKERRY_CUDA(0));
-    const int64_t handle = number_at(current, PTR);
-    Py_XDECREF(current);
-    *stream = (void *)handle;
-    return handle >= 0;
+static void *current_stream(const view *like) {
+    const int gpu = like->array->location - SKERRY_CUDA(0);
+    return take_handle(CALL_WITH(CUPY("cuda.get_current_stream"), "i", gpu));
 }
+
+static PyObject *allocate_memory(const view *like, size_t bytes, void **data) {
+    PyObject *gpu = enter_gpu(like);
+    PyObject *memory = CALL_WITH(CUPY("cuda.alloc"), "n", (Py_ssize_t)bytes);
+    leave(gpu);
+    *data = take_handle(Py_XNewRef(memory));
+    return memory;
+}
+
+const framework cupy_framework = {"cupy",    "ndarray",      type_of_array,   read_attributes,
+                                  new_array, current_stream, allocate_memory, .has_rows = true};

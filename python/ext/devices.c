@@ -1,12 +1,5 @@
 // The bindings for device reports.
-#include "gil.h"
-#include "module.h"
-
-// Adds `item`, a new reference or NULL, to `*list`. On failure it releases the list.
-static void append(PyObject **list, PyObject *item) {
-    if (!item || PyList_Append(*list, item)) Py_CLEAR(*list);
-    Py_XDECREF(item);
-}
+#include "objects.h"
 
 static PyObject *field_value(const skerry_field *field) {
     switch (field->kind) {
@@ -39,9 +32,8 @@ static PyObject *record_list(const skerry_record *records, size_t count) {
     return list;
 }
 
-// Returns (rows, problems, ok), unless the call failed or its progress callback raised.
-static PyObject *take_report(skerry_status status, skerry_report *report) {
-    if (status) return PyErr_Occurred() ? NULL : raise_status(status);
+// Returns (rows, problems, ok), unless the call's progress callback raised.
+static PyObject *take_report(skerry_report *report) {
     PyObject *rows = PyErr_Occurred() ? NULL : record_list(report->rows, report->row_count);
     PyObject *problems = rows ? record_list(report->problems, report->problem_count) : NULL;
     PyObject *result =
@@ -72,9 +64,7 @@ static bool pass_on_progress(void *data, size_t done, size_t total) {
 
 static PyObject *devices(PyObject *module, PyObject *unused) {
     skerry_report *report;
-    skerry_status status;
-    WITHOUT_GIL(status, skerry_devices(&report));
-    return take_report(status, report);
+    return WITHOUT_GIL(skerry_devices(&report)) ? take_report(report) : NULL;
 }
 
 // Exactly one of the options is given.
@@ -89,7 +79,7 @@ static PyObject *run(long_call *call, const skerry_bandwidth_options *bandwidth_
                                      : skerry_bandwidth(context, bandwidth_options, &report);
     PyEval_RestoreThread(call->thread);
     return_context(context);
-    return take_report(status, report);
+    return succeeded(status) ? take_report(report) : NULL;
 }
 
 static PyObject *bandwidth(PyObject *module, PyObject *arguments) {

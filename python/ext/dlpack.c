@@ -1,7 +1,7 @@
 // Reading and making the capsules of DLPack.
 #include "dlpack.h"
 
-#include "tuples.h"
+#include "objects.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,6 @@
 // What arrays without a framework of their own need: GPU memory and fences.
 #include "dlpack.h"
-#include "gil.h"
-#include "module.h"
+#include "library.h"
 
 static const char FENCE[] = "skerry.fence";
 
@@ -17,30 +16,21 @@ static PyObject *locate(PyObject *module, PyObject *address) {
 static PyObject *create_memory(PyObject *module, PyObject *arguments) {
     int location;
     unsigned long long stream, bytes;
-    skerry_context *context;
-    if (!PyArg_ParseTuple(arguments, "iKK", &location, &stream, &bytes) ||
-        !(context = take_context()))
-        return NULL;
     void *data;
-    skerry_status status;
-    WITHOUT_GIL(status, skerry_pool_allocate(context, location, (void *)stream, bytes, &data));
-    PyObject *result = status ? raise_status(status) : PyLong_FromVoidPtr(data);
-    return_context(context);
-    return result;
-}
-
-static PyObject *none_or_raise(skerry_status status) {
-    return status ? raise_status(status) : Py_NewRef(Py_None);
+    if (!PyArg_ParseTuple(arguments, "iKK", &location, &stream, &bytes) ||
+        !WITH_CONTEXT(skerry_pool_allocate(context, location, (void *)stream, bytes, &data)))
+        return NULL;
+    return PyLong_FromVoidPtr(data);
 }
 
 // Takes (location, address), and frees in the order of the default stream.
 static PyObject *destroy_memory(PyObject *module, PyObject *arguments) {
     int location;
     unsigned long long address;
-    if (!PyArg_ParseTuple(arguments, "iK", &location, &address)) return NULL;
-    skerry_status status;
-    WITHOUT_GIL(status, skerry_pool_free_on(location, NULL, (void *)address));
-    return none_or_raise(status);
+    if (!PyArg_ParseTuple(arguments, "iK", &location, &address) ||
+        !WITHOUT_GIL(skerry_pool_free_on(location, NULL, (void *)address)))
+        return NULL;
+    return Py_NewRef(Py_None);
 }
 
 static void delete_fence(PyObject *capsule) {
@@ -68,10 +58,10 @@ static PyObject *await_fence(PyObject *module, PyObject *arguments) {
     const skerry_fence *fence = PyCapsule_GetPointer(capsule, FENCE);
     if (!fence) return NULL;
     const bool on_host = PyTuple_Size(arguments) == 1;
-    skerry_status status;
-    WITHOUT_GIL(status,
-                on_host ? skerry_fence_wait(fence) : skerry_fence_order(fence, (void *)stream));
-    return none_or_raise(status);
+    if (!WITHOUT_GIL(on_host ? skerry_fence_wait(fence)
+                             : skerry_fence_order(fence, (void *)stream)))
+        return NULL;
+    return Py_NewRef(Py_None);
 }
 
 PyMethodDef interop_functions[] = {

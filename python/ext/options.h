@@ -1,11 +1,9 @@
-// Python's keyword options as the library's.
+// Python's keyword options as the library's, which knows their names and checks their values.
 #pragma once
 
-#include "module.h"
+#include "objects.h"
 
-// Reads a dict of labelling options into zeroed `options`. Raises and returns false on failure.
-// `device` stays valid while the dict does.
-bool read_options(skerry_label_options *options, PyObject *keywords, const char *function);
-
-// Reads an integer of at least `least`, and at most `most`; larger ones are taken as `most`.
-bool read_integer(PyObject *value, const char *name, int64_t least, int64_t most, int64_t *result);
+// Sets one keyword of a dict that belongs to this call, and which `options` may then point into.
+// Raises and returns false on failure.
+bool set_option(const skerry_operation *operation, skerry_any_options *options, PyObject *keywords,
+                PyObject *key, PyObject *value);

@@ -1,9 +1,18 @@
-// Tables, whose columns the package allocates.
+// Tables, as dicts of columns that are made once the library knows the number of rows.
 #pragma once
 
 #include "arrays.h"
 
-// Reads (reserve, intensities, three spacings, moments, unconnected). reserve(rows) returns the
-// address of each column, or 0, in the order of skerry_table. Raises and returns false on failure.
-bool read_measuring(PyObject *description, size_t image_count, skerry_table *table,
-                    array_list *intensities, skerry_measure_options *options);
+// It starts zeroed, and goes to release_table whatever happens.
+typedef struct {
+    skerry_table table;
+    const view *like;
+    PyObject *columns; // the dict, once the library has asked for room
+} python_table;
+
+// Describes the call, and prepares a table of its columns that are arrays of the kind of `like`.
+// Raises and returns false on failure.
+bool describe_table(python_table *table, const skerry_call *call, const view *like,
+                    skerry_description *description);
+
+void release_table(python_table *table);

@@ -5,117 +5,126 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from ._batch import Batch, is_list_of_arrays
+from . import _native
+from ._arrays import Array
 from ._device_array import DEFAULT_STREAM, DeviceArray, Work, borrow, hold_until, is_on_gpu
-from ._frameworks import framework_of, stream_handle
+from ._streams import following, stream_handle
+
+Results = tuple[Any, ...]
 
 
-def _first(image: Any) -> Any:
-    return image[0] if is_list_of_arrays(image) and image else image
+class Call:
+    """A call as python/ext/call.h describes it, whose arrays can be replaced one by one."""
+
+    def __init__(self, operation: str, options: dict[str, Any], dtype: Any, *given: Any) -> None:
+        self.head = operation, options, dtype
+        self.is_list = _native.is_list(given[0])
+        self.roles: list[tuple[str, bool]] = _native.roles(operation)[: len(given)]
+        self.operands = [list(each) if self.is_list and _is_given(each) else each for each in given]
+        self.images = self.operands[0] if self.is_list else [given[0]]
+        self.first: Any = self.images[0] if self.images else None
+
+    def arrays(self) -> list[tuple[Any, str, bool]]:
+        """Each array that the caller gave, with its operand's name and whether that is written."""
+        return [
+            (array, *role)
+            for operand, role in zip(self.operands, self.roles, strict=True)
+            if _is_given(operand)
+            for array in (operand if self.is_list else [operand])
+        ]
+
+    def replace(self, convert: Callable[[Any, str, bool], Array]) -> None:
+        for i, (operand, role) in enumerate(zip(self.operands, self.roles, strict=True)):
+            if _is_given(operand):
+                self.operands[i] = (
+                    [convert(array, *role) for array in operand]
+                    if self.is_list
+                    else convert(operand, *role)
+                )
+
+    def run(self) -> Results:
+        results: Results = _native.run_directly(*self.head, *self.operands)
+        return results
 
 
-def _is_jax(array: Any) -> bool:
-    return "jax" in sys.modules and isinstance(array, sys.modules["jax"].Array)
+def _is_given(operand: Any) -> bool:
+    return operand is not None and operand is not ...
 
 
-def is_foreign(image: Any) -> bool:
-    """Whether it is from JAX, or from any library on a GPU but PyTorch and CuPy."""
-    if type(image) is DeviceArray:
-        return image._work.fence is not None  # an earlier result, rather than a view made here
-    if framework_of(type(image)):
-        return False
-    if is_list_of_arrays(image):
-        return bool(image) and is_foreign(image[0])
-    return _is_jax(image) or is_on_gpu(image)
+def _deliver(convert: Callable[[Array], Any], result: Any) -> Any:
+    """Converts the arrays of a result, and keeps its structure."""
+    if isinstance(result, dict):
+        return {name: convert(column) for name, column in result.items()}
+    if isinstance(result, list | tuple):
+        return type(result)(_deliver(convert, part) for part in result)
+    return result if isinstance(result, int) else convert(result)
 
 
-def _each(convert: Callable[[Any], Any], arrays: Any) -> Any:
-    """Converts the arrays of an argument or a result, and keeps its structure."""
-    if arrays is None or isinstance(arrays, int):
-        return arrays
-    if isinstance(arrays, dict):
-        return {name: convert(column) for name, column in arrays.items()}
-    if hasattr(arrays, "labels"):
-        result = type(arrays)(_each(convert, part) for part in arrays)
-        result.table = _each(convert, arrays.table)
-        return result
-    return list(map(convert, arrays)) if isinstance(arrays, list | tuple) else convert(arrays)
-
-
-def _with_jax_on_host(function: Callable[..., Any], image: Any, arguments: dict[str, Any]) -> Any:
-    (device,) = _first(image).devices()
-    result = function(_each(np.asarray, image), **arguments)
-    return _each(lambda array: sys.modules["jax"].device_put(array, device), result)
-
-
-def _wait_for_jax(device: Any) -> None:
-    """JAX lets go of an array once its readers are queued on its own stream."""
-    (-sys.modules["jax"].numpy.zeros(1, device=device)).block_until_ready()
-
-
-def _with_borrowed(
-    function: Callable[..., Any], image: Any, stream: object, arguments: dict[str, Any]
-) -> Any:
+def _run_borrowed(
+    call: Call, stream: object, wait_for_consumer: Callable[[], object] | None = None
+) -> Results:
+    """For arrays on a GPU that come through a protocol. The results are DeviceArrays."""
     work = Work(DEFAULT_STREAM if stream is None else stream_handle(stream) or DEFAULT_STREAM)
-    if _is_jax(_first(image)):
-        work.wait_for_consumer = partial(_wait_for_jax, *_first(image).devices())
+    work.wait_for_consumer = wait_for_consumer
     originals: dict[DeviceArray, Any] = {}
 
-    def view(name: str, arrays: Any) -> Any:
-        def one(array: Any) -> DeviceArray:
-            if not is_on_gpu(array):
-                raise ValueError(f"{name} is not on the same device as the image")
-            originals[borrowed := borrow(array, work, name)] = array
-            return borrowed
+    def view(array: Any, name: str, written: bool) -> DeviceArray:
+        if not is_on_gpu(array):
+            raise ValueError(f"{name} is not on the same device as the image")
+        originals[borrowed := borrow(array, work, name, written)] = array
+        return borrowed
 
-        return _each(one, arrays)
-
-    for name in {"out", "intensity"} & set(arguments):
-        arguments[name] = view(name, arguments[name])
-    views = view("image", image)
+    call.replace(view)
     try:
-        result = function(views, **arguments)
+        results = call.run()
     finally:
-        work.finish(_first(views)._location)
+        work.finish(next(iter(originals))._location)
         hold_until(work.fence, originals)
-
-    def deliver(array: DeviceArray) -> Any:
-        if array in originals:
-            return originals[array]
-        return sys.modules["jax"].numpy.from_dlpack(array) if _is_jax(_first(image)) else array
-
-    return _each(deliver, result)
+    return tuple(_deliver(lambda array: originals.get(array, array), results))
 
 
-def _check_jax(image: Any, out: Any) -> None:
-    if out is not None:
-        raise TypeError("out cannot be used with JAX arrays, which do not change")
-    for array in image if is_list_of_arrays(image) else [image]:
-        if isinstance(array, sys.modules["jax"].core.Tracer):
+def _check_jax(jax: Any, call: Call) -> None:
+    for _, name, written in call.arrays():
+        if written:
+            raise TypeError(f"{name} cannot be used with JAX arrays, which do not change")
+    for array in call.images:
+        if isinstance(array, jax.core.Tracer):
             raise TypeError("image is being traced: call Skerry outside jax.jit")
-        if _is_jax(array) and len(array.devices()) > 1:
+        if isinstance(array, jax.Array) and len(array.devices()) > 1:
             raise ValueError("image is spread over several devices")
-        if array.size >= 2**31 and not sys.modules["jax"].config.jax_enable_x64:
+        if array.size >= 2**31 and not jax.config.jax_enable_x64:
             raise OverflowError("image is too large for JAX's 32-bit results: set jax_enable_x64")
 
 
-def adapt(function: Callable[..., Any], image: Any, stream: object, **arguments: Any) -> Any:
-    """Calls `function` with arrays and a current stream that it can use as they are."""
-    if not is_foreign(image):
-        batch = Batch(image)
-        with batch.framework.on_stream(batch.first, stream):
-            result = function(batch.arrays if batch.is_list else batch.first, **arguments)
-            given = list(batch.arrays)
-            for name in ("out", "intensity"):
-                _each(given.append, arguments.get(name))
-            batch.framework.hold(batch.first, given)
-        return result
-    if _is_jax(_first(image)):
-        _check_jax(image, arguments.get("out"))
-    if is_on_gpu(_first(image)):
-        return _with_borrowed(function, image, stream, arguments)
-    if stream is not None:
-        raise ValueError("stream is for arrays on a GPU, and the image is on the host")
-    return _with_jax_on_host(function, image, arguments)
+def _unwrap(column: Array) -> Array:
+    """Nothing about an unsigned image is negative, unless JAX has narrowed it to 32 bits."""
+    return column.view("uint32") if column.dtype == "int32" and (column < 0).any() else column
+
+
+def _run_for_jax(jax: Any, call: Call, stream: object) -> Results:
+    _check_jax(jax, call)
+    results: Results
+    (device,) = call.first.devices()
+    if is_on_gpu(call.first):
+        # JAX lets go of an array once its readers are queued on its own stream.
+        results = _run_borrowed(
+            call, stream, lambda: (-jax.numpy.zeros(1, device=device)).block_until_ready()
+        )
+        results = _deliver(jax.numpy.from_dlpack, results)
+    else:
+        with following(stream, call.first, ()):
+            results = _deliver(partial(jax.device_put, device=device), call.run())
+    if call.first.dtype == "uint32" and isinstance(results[-1], dict):
+        return *results[:-1], _deliver(_unwrap, results[-1])
+    return results
+
+
+def adapt(stream: object, *arguments: Any) -> Results:
+    """Runs a call that names a stream, or whose image is not from NumPy, PyTorch or CuPy."""
+    call, jax = Call(*arguments), sys.modules.get("jax")
+    if jax and isinstance(call.first, jax.Array):
+        return _run_for_jax(jax, call, stream)
+    if _native.framework_name(call.first) not in ("torch", "cupy") and is_on_gpu(call.first):
+        return _run_borrowed(call, stream)
+    with following(stream, call.first, (array for array, *_ in call.arrays())):
+        return call.run()

@@ -3,9 +3,7 @@
 from typing import Any, Unpack
 
 from . import _native
-from ._batch import is_list_of_arrays
-from ._frameworks import NUMPY, Array, framework_of
-from ._schedule import Call, ScheduleOptions
+from ._schedule import ScheduleOptions
 
 
 def sum(arrays: Any, **options: Unpack[ScheduleOptions]) -> float:
@@ -17,21 +15,8 @@ def sum(arrays: Any, **options: Unpack[ScheduleOptions]) -> float:
     >>> sum([1e100, 1.0, -1e100])
     1.0
     """
-    total: float | None = _native.sum_plain(arrays, options)
-    if total is not None:
-        return total
-    call = Call()
-    described = call.describe(arrays if is_list_of_arrays(arrays) else (arrays,), "array")
-    total = float(call.run(_native.sum, options, described))
+    total: float = _native.sum(arrays, options)
     return total
-
-
-def _new_result(matrix: Array, stream: object) -> Array:
-    framework = framework_of(type(matrix)) or NUMPY
-    if stream is None or framework.gpu(matrix) is None:
-        return framework.empty(matrix.shape[:1], matrix.dtype, matrix)
-    with framework.on_stream(matrix, stream):
-        return framework.empty(matrix.shape[:1], matrix.dtype, matrix)
 
 
 def gemv(
@@ -46,17 +31,4 @@ def gemv(
     >>> gemv([[1.0, 2.0], [3.0, 4.0]], [1.0, 1.0]).tolist()
     [3.0, 7.0]
     """
-    results = _native.gemv_plain(matrices, vectors, out, options)
-    if results is not None:
-        return results
-    is_list = is_list_of_arrays(matrices) and (not matrices or matrices[0].ndim != 1)
-    if not is_list:
-        matrices, vectors, out = [matrices], [vectors], None if out is None else [out]
-    call = Call()
-    described = call.describe(matrices, "matrix")
-    if out is None:
-        out = [_new_result(matrix, options.get("stream")) for matrix in call.kept]
-    if _native.gemv_plain(matrices, vectors, out, options) is None:  # CuPy's now have results
-        inputs = call.describe(vectors, "vector")
-        call.run(_native.gemv, options, described, inputs, call.describe(out, "out", written=True))
-    return out if is_list else out[0]
+    return _native.gemv(matrices, vectors, out, options)

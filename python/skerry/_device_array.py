@@ -133,6 +133,8 @@ def allocate(shape: tuple[int, ...], dtype: str, like: DeviceArray) -> DeviceArr
 
 
 def is_on_gpu(array: Any) -> bool:
+    if framework := _native.framework_name(array):
+        return bool(array.is_cuda if framework == "torch" else framework != "numpy")
     if hasattr(array, "__dlpack_device__"):
         return array.__dlpack_device__()[0] in (_DL_CUDA, _DL_MANAGED)
     return hasattr(array, "__cuda_array_interface__")
@@ -151,13 +153,13 @@ def _borrow_dlpack(array: Any, work: Work, argument: str) -> DeviceArray:
     return view
 
 
-def _borrow_interface(array: Any, work: Work, argument: str) -> DeviceArray:
+def _borrow_interface(array: Any, work: Work, argument: str, written: bool) -> DeviceArray:
     interface = array.__cuda_array_interface__
     dtype, (address, read_only) = np.dtype(interface["typestr"]), interface["data"]
     if interface.get("mask") is not None or not dtype.isnative or dtype.kind not in "biuf":
         raise TypeError(f"{argument} is masked, or has the unsupported type {dtype}")
-    if read_only and argument == "out":
-        raise ValueError("out is read-only")
+    if read_only and written:
+        raise ValueError(f"{argument} is read-only")
     # Pinned host memory, and the null address of an empty array, serve any GPU.
     view = DeviceArray(
         address, dtype.name, tuple(interface["shape"]), _native.locate(address) or 1, array, work
@@ -168,9 +170,10 @@ def _borrow_interface(array: Any, work: Work, argument: str) -> DeviceArray:
     return view
 
 
-def borrow(array: Any, work: Work, argument: str) -> DeviceArray:
+def borrow(array: Any, work: Work, argument: str, written: bool) -> DeviceArray:
     """A view of another library's GPU array, whose content is ready in the work's order."""
     # Only the array interface can say that an output is read-only.
-    has_interface = argument == "out" and hasattr(array, "__cuda_array_interface__")
-    use_dlpack = hasattr(array, "__dlpack__") and not has_interface
-    return (_borrow_dlpack if use_dlpack else _borrow_interface)(array, work, argument)
+    has_interface = written and hasattr(array, "__cuda_array_interface__")
+    if hasattr(array, "__dlpack__") and not has_interface:
+        return _borrow_dlpack(array, work, argument)
+    return _borrow_interface(array, work, argument, written)

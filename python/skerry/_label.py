@@ -1,16 +1,12 @@
 """label, measure, clean and compress."""
 
-import sys
 from collections.abc import Sequence
-from typing import Any, Literal, TypedDict, Unpack, cast
+from typing import Any, Literal, TypedDict, Unpack
 
-from numpy import ndarray
-
-from . import _native
-from ._adapt import adapt, is_foreign
-from ._batch import Batch
-from ._frameworks import Array, Tensors, framework_of, type_name
-from ._table import Table
+from ._arrays import Array, coerce
+from ._device_array import is_on_gpu
+from ._native import is_list, run
+from ._streams import following
 
 
 class Options(TypedDict, total=False):
@@ -56,37 +52,6 @@ class Labelled(tuple[Array, Any]):
         return self[1]
 
 
-def _number(
-    function: Any, batch: Batch, out: Any, dtype: Any, options: Options, extra: object
-) -> Labelled:
-    """Runs a native function that writes labels and counts."""
-    name = "int32" if dtype is None else type_name(dtype)
-    if name not in ("int32", "uint32", "uint16", "int64"):
-        raise TypeError(f"dtype must be int32, uint32, uint16 or int64, not {name}")
-    outputs = batch.outputs(out, name)
-    described = batch.describe(outputs, "out")
-    if dtype is not None and outputs and type_name(outputs[0].dtype) != name:
-        raise TypeError(f"dtype is {name}, but out is {outputs[0].dtype}")
-    counts = batch.counts(options.get("ndim"))
-    room = None if counts is None else [batch.framework.describe(counts, "count")]
-    count = function(batch.described, described, room, options, batch.gpu, extra)
-    return Labelled((outputs if batch.is_list else outputs[0], count if counts is None else counts))
-
-
-def _label_one(framework: Tensors, image: Array, out: Any, options: Options) -> Labelled:
-    """The quick way for one PyTorch or CuPy array."""
-    source, gpu = framework.describe(image, "image"), framework.gpu(image)
-    if out is None:
-        out, target = framework.new_labels(image, source)
-    else:
-        target = framework.describe(out, "out")
-    if gpu is None:
-        return Labelled((out, _native.label([source], [target], None, options, None, None)))
-    count, room = framework.new_count(image, source)
-    _native.label([source], [target], [room], options, gpu, None)
-    return Labelled((out, count))
-
-
 def label(
     image: Any,
     *,
@@ -110,34 +75,15 @@ def label(
     >>> labels.tolist(), count
     ([[1, 1, 0], [0, 0, 2], [3, 0, 2]], 3)
     """
-    if dtype is stream is intensity is spacing is None and not (measure or moments):
-        # The usual calls, kept short: on a small image, most of the time is spent in Python.
-        kind = type(image)
-        if kind is ndarray or kind is list:
-            if pair := _native.label_ndarrays(image, out, options):
-                return Labelled(pair)
-        elif (out is None or type(out) is kind) and "ndim" not in options:
-            framework = framework_of(kind)
-            if isinstance(framework, Tensors):
-                return _label_one(framework, image, out, options)
-    if stream is not None or is_foreign(image):
-        extras = {
-            "measure": measure,
-            "intensity": intensity,
-            "spacing": spacing,
-            "moments": moments,
-        }
-        return cast(
-            Labelled, adapt(label, image, stream, out=out, dtype=dtype, **extras, **options)
-        )
-    batch = Batch(image)
     if not measure:
         if moments or intensity is not None or spacing is not None:
             raise ValueError("intensity, spacing and moments need measure=True")
-        return _number(_native.label, batch, out, dtype, options, None)
-    table = Table(batch, options.get("ndim"), intensity, spacing, moments, connected=True)
-    result = _number(_native.measure, batch, out, dtype, options, (table.reserve, *table.settings))
-    result.table = table.columns()
+        return Labelled(run(stream, "label", options, dtype, image, out))
+    settings = dict(options, spacing=spacing, moments=moments)
+    out = ... if out is None else out
+    labels, count, table = run(stream, "measure", settings, dtype, image, out, intensity)
+    result = Labelled((labels, count))
+    result.table = table
     return result
 
 
@@ -160,26 +106,9 @@ def measure(
     >>> table["area"].tolist(), table["centroid-0"].tolist()
     ([2.0, 2.0, 1.0], [0.0, 1.5, 2.0])
     """
-    if stream is not None or is_foreign(image):
-        tabling = {
-            "intensity": intensity,
-            "spacing": spacing,
-            "moments": moments,
-            "connected": connected,
-        }
-        columns: dict[str, Array] = adapt(measure, image, stream, **tabling, **options)
-        if not connected and (columns["label"].dtype, columns["value"].dtype) == (
-            "int32",
-            "uint32",
-        ):
-            columns["label"] = columns["label"].view("uint32")  # JAX has narrowed it
-        return columns
-    batch = Batch(image)
-    table = Table(batch, options.get("ndim"), intensity, spacing, moments, connected)
-    _native.measure(
-        batch.described, None, None, options, batch.gpu, (table.reserve, *table.settings)
-    )
-    return table.columns()
+    settings = dict(options, spacing=spacing, moments=moments, connected=connected)
+    table: dict[str, Array] = run(stream, "measure", settings, None, image, None, intensity)[0]
+    return table
 
 
 def clean(
@@ -200,15 +129,7 @@ def clean(
     array([[7, 7, 7, 0, 0],
            [7, 7, 7, 0, 0]])
     """
-    if stream is not None or is_foreign(image):
-        return adapt(clean, image, stream, fill_holes=fill_holes, out=out, **options)
-    batch = Batch(image)
-    is_mask = options.get("binary") or options.get("invert") or options.get("threshold") is not None
-    outputs = batch.outputs(out, "bool" if is_mask else batch.first.dtype)
-    is_flag = fill_holes is None or type(fill_holes).__name__ in ("bool", "bool_")
-    limit = sys.maxsize * bool(fill_holes) if is_flag else fill_holes
-    _native.clean(batch.described, batch.describe(outputs, "out"), None, options, batch.gpu, limit)
-    return outputs if batch.is_list else outputs[0]
+    return run(stream, "clean", dict(options, fill_holes=fill_holes), None, image, out)[0]
 
 
 def compress(
@@ -229,13 +150,13 @@ def compress(
     >>> labels.tolist(), count
     ([1, 0, 2, 1], 2)
     """
-    options: Options = {"ndim": ndim, "device": device, "threads": threads}
-    if stream is not None or is_foreign(labels):
-        result: Labelled = adapt(compress, labels, stream, out=out, dtype=dtype, **options)
-        return result
-    batch = Batch(labels)
-    whole = ndim is None and out is None and not batch.is_list
-    if whole and not 1 <= batch.first.ndim <= 3 and hasattr(batch.first, "reshape"):
-        flat = _number(_native.compress, Batch(batch.first.reshape(-1)), None, dtype, options, None)
-        return Labelled((flat.labels.reshape(batch.first.shape), flat.count))
-    return _number(_native.compress, batch, out, dtype, options, None)
+    options = {"ndim": ndim, "device": device, "threads": threads}
+    if ndim is None and out is None and not is_list(labels):
+        # Only the order of the elements matters, so one array may have any number of axes.
+        if not hasattr(labels, "ndim") and not is_on_gpu(labels):
+            labels = coerce(labels, "image", False)
+        if hasattr(labels, "reshape") and not 1 <= labels.ndim <= 3:
+            with following(stream, labels, [labels]):
+                flat, count = run(stream, "compress", options, dtype, labels.reshape(-1))
+            return Labelled((flat.reshape(labels.shape), count))
+    return Labelled(run(stream, "compress", options, dtype, labels, out))

@@ -10,8 +10,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from . import _native
-from ._frameworks import Array, type_name
-from ._schedule import Call, ScheduleOptions, device_name
+from ._arrays import Array, type_name
+from ._schedule import ScheduleOptions
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,11 @@ def _view_in_place(array: Array, read_only: bool) -> Any:
     return np.asarray(view)
 
 
-def _view(array: Array, location: int, read_only: bool, layout: Layout) -> Any:
+def _view(array: Array, on_gpu: bool, read_only: bool, layout: Layout) -> Any:
     address, shape, strides = layout
     dtype = _numpy_type(array.dtype)
     interface = {"version": 3, "typestr": dtype.str, "shape": shape, "strides": strides}
-    if location:  # PyTorch refuses arrays that are marked as read-only
+    if on_gpu:  # PyTorch refuses arrays that are marked as read-only
         return SimpleNamespace(__cuda_array_interface__={**interface, "data": (address, False)})
     if not address:
         return np.empty(shape, dtype)
@@ -75,31 +75,30 @@ def run_tasks(tasks: Iterable[Task], **options: Unpack[ScheduleOptions]) -> None
     >>> total.tolist()
     [6.0]
     """
-    listed, call = list(tasks), Call()
-    reads, writes, updates, rows, starts = [], [], [], [], [0]
+    listed = list(tasks)
+    operands: list[Array] = []
+    rows, starts = [], [0]
     for task in listed:
-        reads += call.describe(task.reads, "reads")
-        writes += call.describe(task.writes, "writes", written=True)
-        updates += call.describe(task.updates, "updates", written=True)
-        starts.append(len(call.kept))
+        operands += *task.reads, *task.writes, *task.updates
+        starts.append(len(operands))
         counts = len(task.reads), len(task.writes), len(task.updates)
         rows.append((task.name, task.device, *counts, task.host_seconds, task.device_seconds))
     errors: list[BaseException] = []
 
-    def dispatch(index: int, location: int, stream: int, layouts: list[Layout] | None) -> bool:
-        task = listed[index]
-        given, read = enumerate(call.kept[starts[index] : starts[index + 1]]), len(task.reads)
+    def dispatch(index: int, device: str, stream: int, layouts: list[Layout] | None) -> bool:
+        task, on_gpu = listed[index], device != "cpu"
+        given, read = enumerate(operands[starts[index] : starts[index + 1]]), len(task.reads)
         try:
             if layouts is None:
                 arrays = [_view_in_place(array, i < read) for i, array in given]
             else:
-                arrays = [_view(array, location, i < read, layouts[i]) for i, array in given]
-            if location and task.device:
+                arrays = [_view(array, on_gpu, i < read, layouts[i]) for i, array in given]
+            if on_gpu and task.device:
                 task.device(stream, *arrays)
             else:
                 task.host(*arrays)
         except BaseException as error:
-            error.add_note(f"in task {index} ({task.name or 'unnamed'}) on {device_name(location)}")
+            error.add_note(f"in task {index} ({task.name or 'unnamed'}) on {device}")
             # This frame and those below it hold views of the lane's memory.
             arrays = []
             traceback.clear_frames(error.__traceback__)
@@ -108,7 +107,7 @@ def run_tasks(tasks: Iterable[Task], **options: Unpack[ScheduleOptions]) -> None
         return False
 
     try:
-        call.run(_native.run_tasks, options, rows, dispatch, reads, writes, updates)
+        _native.run_tasks(rows, operands, dispatch, options)
     except RuntimeError:
         if not errors:
             raise

@@ -213,7 +213,7 @@ skerry_status sk_choose_label_type(sk_request *request) {
     if (!*type) *type = SKERRY_INT32;
     if (!limits[*type])
         return sk_fail(SKERRY_ERROR_TYPE,
-                       "the labels (out or dtype) must be int32, uint32, uint16 or int64");
+                       "out's type or dtype must be int32, uint32, uint16 or int64");
     if (request->operands.lists[SK_OUTPUT])
         request->results.safe_pixels = (int64_t)(request->results.count_limit = limits[*type]);
     return SKERRY_OK;

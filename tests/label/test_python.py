@@ -1,11 +1,13 @@
 """What the Python functions take, return and refuse."""
 
 import doctest
+import gc
 import pickle
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -186,3 +188,45 @@ skerry.label([1, 0, 1])
 assert not {"torch", "cupy"} & set(sys.modules) and "libcuda" not in open("/proc/self/maps").read()
 """
     subprocess.run([sys.executable, "-c", script], env=simulated, check=True)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda a: skerry.label([a, a], measure=True, intensity=[a, a], spacing=[1, 2.5]),
+        lambda a: skerry.clean(a.astype(">u2"), wrap=[0], fill_holes=np.True_),
+        lambda a: skerry.gemv([a / 2] * 2, [a[0] / 2] * 2, timeline=[], device="cpu"),
+        lambda a: skerry.run_tasks([skerry.Task(id, reads=[[1.0]])], threads=1),
+        lambda a: skerry.measure([a, a], intensity=[a, a * 1j]),
+        lambda a: skerry.label(a, wrap=(True, False)),
+    ],
+)
+def test_calls_leak_no_objects(call):
+    def blocks_after(calls):
+        for _ in range(calls):
+            with suppress(TypeError):
+                call(IMAGE)
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    before = blocks_after(300)
+    assert blocks_after(1000) - before < 500
+
+
+def test_flags_do_not_pass_for_axes():
+    for flags in ((True, False), np.array([True, False]), True):
+        with pytest.raises(TypeError, match="wrap"):
+            skerry.label(IMAGE, wrap=flags)
+
+
+def test_tensors_on_the_host():
+    torch = pytest.importorskip("torch")
+    image = torch.from_numpy(IMAGE.T.copy()).T
+    result = skerry.label([image, image[:1]], measure=True, dtype=torch.int64, device=image.device)
+    assert result.labels[0].dtype == torch.int64 and result.count.tolist() == [3, 1]
+    assert_array_equal(result.labels[0], LABELS)
+    assert torch.equal(result.table["num_pixels"], torch.tensor([2, 2, 1, 2]))
+    assert skerry.label(image, threshold=torch.tensor([1.5])).count == 1
+    assert skerry.gemv(image.double(), np.ones(3)).tolist() == [2, 2, 3]
+    with pytest.raises(TypeError, match="dense"):
+        skerry.label(image.to_sparse())

@@ -12,7 +12,7 @@ from dask.delayed import Delayed
 
 from .._label import Labelled, Options
 from ._graph import Graph
-from ._job import Measuring, make_job
+from ._job import make_job
 
 __all__ = ["label", "measure"]
 
@@ -20,9 +20,9 @@ __all__ = ["label", "measure"]
 def _plan(
     image: Any,
     intensity: Any,
-    options: Options,
+    options: dict[str, Any],
     label_type: Any,
-    measuring: Measuring | None,
+    measured: bool,
     reread: bool,
 ) -> Graph:
     arrays = [da.asarray(array) for array in (image, intensity) if array is not None]
@@ -34,7 +34,7 @@ def _plan(
         if array.shape != arrays[0].shape:
             raise ValueError("intensity does not have the shape of the input")
     arrays = [array.rechunk(arrays[0].chunks) for array in arrays]
-    job = make_job(arrays[0].shape, [a.dtype for a in arrays], options, label_type, measuring)
+    job = make_job(arrays[0].shape, [a.dtype for a in arrays], options, label_type, measured)
     return Graph(job, arrays, reread)
 
 
@@ -63,8 +63,8 @@ def label(
     """
     if not measure and (moments or intensity is not None or spacing is not None):
         raise ValueError("intensity, spacing and moments need measure=True")
-    measuring = Measuring(spacing, moments, connected=True) if measure else None
-    graph = _plan(image, intensity, options, "int32" if dtype is None else dtype, measuring, reread)
+    settings = dict(spacing=spacing, moments=moments, connected=True, **options)
+    graph = _plan(image, intensity, settings, "int32" if dtype is None else dtype, measure, reread)
     result = Labelled((graph.labels(), graph.count()))
     result.table = graph.table() if measure else None
     return result
@@ -85,6 +85,6 @@ def measure(
     >>> measure(da.ones((4, 4), dtype=bool, chunks=3)).compute()["area"].tolist()
     [16.0]
     """
-    measuring = Measuring(spacing, moments, connected)
-    table: Delayed = _plan(image, intensity, options, None, measuring, reread).table()
+    settings = dict(options, spacing=spacing, moments=moments, connected=connected)
+    table: Delayed = _plan(image, intensity, settings, None, True, reread).table()
     return table

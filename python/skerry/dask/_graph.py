@@ -100,11 +100,11 @@ class Graph:
         chunks = self.source.chunks(index, again=True)
         self.numberings.append(numbering)
         call = partial(self.job.finish, origin, self._chunk_shape(index)), numbering, *chunks
-        shared = self.job.label_type and self.job.measuring
+        shared = self.job.label_type and self.job.measured
         finished = self._add("finish", index, *call) if shared else Task(None, *call)
         if self.job.label_type:
             self._add("label", index, getitem, finished, 0)
-        if self.job.measuring:
+        if self.job.measured:
             self.rows.append(self._add("rows", index, getitem, finished, 1))
 
     def _array(self, step: str, chunks: Sequence[Sequence[int]], meta: Any) -> Any:

@@ -4,26 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .. import _label, _native
-from .._batch import Batch
-from .._frameworks import Array
-from .._label import Options
-from .._table import Table
+from .._arrays import Array
 
 Packets = list[bytes]
 """One for each image. Only a chunk of a batch has several."""
 Rows = list[tuple[int, bytes]]
 """Packets of rows, each with the number of its image."""
-
-
-class Measuring(NamedTuple):
-    spacing: float | Sequence[float] | None
-    moments: bool
-    connected: bool
 
 
 @dataclass(frozen=True)
@@ -33,28 +24,22 @@ class Job:
     shape: tuple[int, ...]
     leading: int  # axes that index the batch
     types: tuple[Any, ...]  # of the image, and of any intensities
-    options: Options
+    options: dict[str, Any]  # of `measure`
     label_type: Any  # None if no labels are wanted
-    measuring: Measuring | None
+    measured: bool
 
-    def _describe_table(self, batch: Batch, intensity: Array = None) -> tuple[Table, Any]:
-        assert self.measuring
-        table = Table(batch, None, intensity, *self.measuring)
-        return table, (table.reserve, *table.settings)
+    def _call(self, arrays: Sequence[Array], out: Array = None, **changes: Any) -> tuple[Any, ...]:
+        image, *intensity = arrays
+        return "measure", self.options | changes, None, image, out, *intensity
 
     def _run(
         self, origin: Sequence[int], arrays: Sequence[Array], out: Array, numbering: bytes | None
     ) -> bytes:
-        batch = Batch(arrays[0])
-        measuring = self._describe_table(batch, *arrays[1:])[1] if self.measuring else None
         packet: bytes = _native.block_pass(
-            batch.described,
-            None if out is None else batch.describe([out], "out"),
+            self._call(arrays, out),
             (*origin[self.leading :], 0, 0)[:3],
             (*self.shape[self.leading :], 1, 1)[:3],
-            self.options,
-            batch.gpu[0] if batch.gpu else 0,
-            measuring,
+            self.measured,
             numbering,
         )
         return packet
@@ -80,9 +65,8 @@ class Job:
     ) -> tuple[Array, Rows]:
         """The chunk's labels, and its rows."""
         self._check(shape, chunks)
-        batch, labels, rows = Batch(chunks[0]), None, []
-        if self.label_type:
-            labels = batch.framework.empty(batch.first.shape, self.label_type, batch.first)
+        labels = _native.empty_like(chunks[0], self.label_type) if self.label_type else None
+        rows = []
         for (index, arrays), numbering in zip(self._images(chunks), numberings, strict=True):
             try:
                 packet = self._run(
@@ -95,46 +79,45 @@ class Job:
             rows.append((int(np.ravel_multi_index(place, self.shape[: self.leading])), packet))
         return labels, rows
 
-    def _stand_ins(self, shape: tuple[int, ...]) -> list[Array]:
-        return [np.zeros(shape, dtype) for dtype in self.types]
+    def _stand_in(self, axes: int) -> tuple[Any, ...]:
+        """A call on empty arrays. It names no device, since the GPUs are the workers' own."""
+        return self._call([np.zeros((0,) * axes, dtype) for dtype in self.types], device=None)
 
     def empty_table(self) -> dict[str, Array]:
         """The columns with no rows. Getting them makes the library check the options."""
-        image, *intensity = self._stand_ins((0,) * len(self.shape))
-        options: Any = {**self.options, "device": None}  # the GPUs are the workers' own
-        options.update(self.measuring._asdict() if self.measuring else {})
-        return _label.measure(image, intensity=intensity[0] if intensity else None, **options)
+        table: dict[str, Array] = _native.run(None, *self._stand_in(len(self.shape)))[0]
+        return table
 
     def tabulate(self, *all_rows: Rows) -> dict[str, Array]:
         packets = defaultdict(list)
         for rows in all_rows:
             for image, packet in rows:
                 packets[image].append(packet)
-        image_like, *intensity = self._stand_ins((0,) * (len(self.shape) - self.leading))
-        tables = [self.empty_table()]
+        parts = {name: [column] for name, column in self.empty_table().items()}
+        call = self._stand_in(len(self.shape) - self.leading)
         for image in sorted(packets):
-            table, measuring = self._describe_table(Batch(image_like), *intensity)
-            _native.block_table(tuple(packets[image]), measuring)
-            tables.append(table.columns())
-            if self.leading:
-                tables[-1]["image"] = np.full(len(tables[-1]["label"]), image, np.int64)
-        return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+            table = _native.block_table(call, tuple(packets[image]))
+            # The one column that only a batch has says which image a row is from.
+            numbers = np.full(len(next(iter(table.values()))), image, np.int64)
+            for name, columns in parts.items():
+                columns.append(table.get(name, numbers))
+        return {name: np.concatenate(columns) for name, columns in parts.items()}
 
 
 def make_job(
     shape: tuple[int, ...],
     types: Sequence[Any],
-    options: Options,
+    options: dict[str, Any],
     label_type: Any,
-    measuring: Measuring | None,
+    measured: bool,
 ) -> Job:
     """Raises at once what `skerry.label` would for these options."""
-    if label_type is not None:
-        label_type = _label.label([0], dtype=label_type).labels.dtype
-    axes = Batch(np.zeros((0,) * len(shape), bool)).image_axes(options.get("ndim"))
+    empty = np.zeros((0,) * len(shape), bool)
+    labels, counts = _label.label(empty, dtype=label_type, ndim=options.get("ndim"))
     # Dask already runs a task on each core.
-    options = {**options, "threads": options.get("threads") or 1}
-    job = Job(shape, len(shape) - axes, tuple(types), options, label_type, measuring)
+    options = options | {"threads": options.get("threads") or 1}
+    label_type = None if label_type is None else labels.dtype
+    job = Job(shape, np.ndim(counts), tuple(types), options, label_type, measured)
     job.empty_table()
     if prod(shape[job.leading :]) > 2**42:
         raise ValueError("the image has more than 2^42 elements, which is the limit")
