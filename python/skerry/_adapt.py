@@ -8,6 +8,7 @@ from typing import Any
 from . import _native
 from ._arrays import Array
 from ._device_array import DEFAULT_STREAM, DeviceArray, Work, borrow, hold_until, is_on_gpu
+from ._pillow import is_picture, read_masks
 from ._streams import following, stream_handle
 
 Results = tuple[Any, ...]
@@ -115,7 +116,30 @@ def _run_for_jax(jax: Any, call: Call, stream: object) -> Results:
         with following(stream, call.first, ()):
             results = _deliver(partial(jax.device_put, device=device), call.run())
     if call.first.dtype == "uint32" and isinstance(results[-1], dict):
-        return *results[:-1], _deliver(_unwrap, results[-1])
+        results = (*results[:-1], _deliver(_unwrap, results[-1]))
+    return results
+
+
+def _takes_background(operation: str) -> bool:
+    try:
+        _native.run_directly(operation, {"background": None}, None, [])
+    except TypeError:
+        return False
+    return True
+
+
+def _run_for_pillow(call: Call) -> Results:
+    operation, options, _ = call.head
+    _native.run_directly(operation, options, None, [])  # checks the options
+    if not _takes_background(operation):
+        options = {"binary": False, "background": 0}
+    masks, backgrounds = read_masks(call.images, options)
+    call.operands[0] = masks if call.is_list else masks[0]
+    results = call.run()
+    # A result with no counts has the pictures' own values, so each gets its own background back.
+    if len(set(backgrounds)) > 1 and len(results) == 1 and isinstance(results[0], list):
+        for values, own in zip(results[0], backgrounds, strict=True):
+            values[values == options["background"]] = own
     return results
 
 
@@ -127,4 +151,4 @@ def adapt(stream: object, *arguments: Any) -> Results:
     if _native.framework_name(call.first) not in ("torch", "cupy") and is_on_gpu(call.first):
         return _run_borrowed(call, stream)
     with following(stream, call.first, (array for array, *_ in call.arrays())):
-        return call.run()
+        return _run_for_pillow(call) if any(map(is_picture, call.images)) else call.run()

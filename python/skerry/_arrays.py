@@ -8,6 +8,7 @@ import numpy as np
 
 from . import _native
 from ._device_array import is_on_gpu
+from ._pillow import is_picture, read_intensities
 
 Array = Any
 
@@ -26,7 +27,7 @@ def type_name(dtype: Any) -> str:
 
 def is_whole_array(item: Any) -> bool:
     """Whether a list's item that states no shape is an array of its own, rather than a row."""
-    return is_on_gpu(item)
+    return is_picture(item) or is_on_gpu(item)
 
 
 def _view_on_host(array: Any) -> Array | None:
@@ -38,6 +39,8 @@ def _view_on_host(array: Any) -> Array | None:
 
 def coerce(array: Any, name: str, written: bool) -> Array:
     """An array of some framework. Plain lists, and inputs of the other byte order, are copied."""
+    if is_picture(array) and not written:
+        return read_intensities(array)  # `adapt` has read those that are masks
     if not _native.framework_name(array):
         if is_on_gpu(array):
             raise TypeError(f"{name} is on a GPU, and must be the same kind of array as the image")

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
-from ._arrays import Array, coerce
-from ._device_array import is_on_gpu
+from ._arrays import Array, coerce, is_whole_array
 from ._native import is_list, run
 from ._streams import following
 
@@ -66,9 +65,9 @@ def label(
 ) -> Labelled:
     """Numbers the connected components of an image 1..N, in the order of their first pixels.
 
-    `image` is a NumPy, PyTorch, CuPy or JAX array, or a list of them. The labels are the same kind
-    of array, on the same device: int32, unless `dtype` or `out` is uint16, uint32 or int64. On a
-    GPU the work is queued on `stream`, or the current one, and the count is an array there.
+    `image` is a NumPy, PyTorch, CuPy or JAX array, a Pillow image, or a list of them. The labels
+    are the same kind of array, on the same device: int32, unless `dtype` or `out` is uint16, uint32
+    or int64. On a GPU the work is queued on `stream`, or the current one, and so is the count.
     `measure=True` also fills the result's `table`, as `measure` does. See `Options` for the rest.
 
     >>> labels, count = label([[1, 1, 0], [0, 0, 2], [1, 0, 2]])
@@ -153,7 +152,7 @@ def compress(
     options = {"ndim": ndim, "device": device, "threads": threads}
     if ndim is None and out is None and not is_list(labels):
         # Only the order of the elements matters, so one array may have any number of axes.
-        if not hasattr(labels, "ndim") and not is_on_gpu(labels):
+        if not hasattr(labels, "ndim") and not is_whole_array(labels):
             labels = coerce(labels, "image", False)
         if hasattr(labels, "reshape") and not 1 <= labels.ndim <= 3:
             with following(stream, labels, [labels]):
