@@ -211,7 +211,7 @@ def test_labelling_is_spread(device):
 
 
 AUTO = """
-import ctypes, numpy, skerry
+import ctypes, time, numpy, skerry
 def devices():
     spans = []
     tasks = [skerry.Task(list, id, host_seconds=10, device_seconds=1e-3)] * 8
@@ -221,6 +221,7 @@ def devices():
     return {span.device for span in spans}
 assert devices() == {"cpu"} and "libcuda" not in open("/proc/self/maps").read()
 cuda = ctypes.CDLL("libcuda.so.1")
+time.sleep(0.05)  # the library looks for a driver no more often than a real one could start
 assert devices() == {"cpu"} and cuda.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) == 3
 cuda.cuInit(0)
 assert devices() == {"cpu"}
