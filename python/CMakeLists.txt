@@ -3,7 +3,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 
 file(GLOB sources CONFIGURE_DEPENDS ext/*.c)
 # The command's rules for a picture's samples, which need the library of no file format.
-set(rules colours elements failure hidden mapping meaning photograph picture reading scaling stored)
+set(rules colours elements failure files hidden mapping meaning photograph picture reading scaling
+  stored)
 list(TRANSFORM rules REPLACE ".+" "${PROJECT_SOURCE_DIR}/formats/\\0.c")
 Python_add_library(skerry_python MODULE ${sources} ${rules})
 target_include_directories(skerry_python PRIVATE ${PROJECT_SOURCE_DIR})
