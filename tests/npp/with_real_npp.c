@@ -84,9 +84,14 @@ static void require_pixel_counts(Npp32u *labels, int count) {
     unsigned bytes;
     REQUIRE(!nppiCompressedMarkerLabelsUFGetInfoListSize_32u_C1R(count, &bytes));
     NppiCompressedMarkerLabelsInfo *on_gpu = upload(NULL, bytes), *regions = malloc(bytes);
-    REQUIRE(!nppiCompressedMarkerLabelsUFInfo_32u_C1R_Ctx(labels, STEP, size, count, on_gpu,
-                                                          upload(NULL, PIXELS), SIDE, NULL, 0, NULL,
-                                                          NULL, NULL, NULL, NULL, where));
+    // NPP refuses the call without the arguments that its header calls optional.
+    static unsigned lengths[PIXELS], offsets[PIXELS];
+    enum { DIRECTIONS_STEP = SIDE * sizeof(NppiContourPixelDirectionInfo) };
+    NppiContourTotalsInfo totals;
+    REQUIRE(!nppiCompressedMarkerLabelsUFInfo_32u_C1R_Ctx(
+        labels, STEP, size, count, on_gpu, upload(NULL, PIXELS), SIDE,
+        upload(NULL, SIDE * DIRECTIONS_STEP), DIRECTIONS_STEP, &totals,
+        upload(NULL, sizeof lengths), lengths, upload(NULL, sizeof offsets), offsets, where));
     download(regions, on_gpu, bytes);
     download(after, labels, sizeof after);
     for (int i = 0; i < PIXELS; i++) regions[after[i]].nMarkerLabelPixelCount--;
@@ -116,7 +121,7 @@ int main(int argc, char **argv) {
     REQUIRE(file && fread(pixels, 1, PIXELS, file) == PIXELS && !fclose(file));
     choose_stream();
     Npp8u *image = upload(pixels, PIXELS);
-    Npp32u *labels = upload(NULL, sizeof before);
+    Npp32u *labels = upload(NULL, sizeof before), *segments = upload(NULL, sizeof before);
 
     int bytes;
     REQUIRE(!nppiLabelMarkersUFGetBufferSize_32u_C1R(size, &bytes));
@@ -124,11 +129,11 @@ int main(int argc, char **argv) {
                                               upload(NULL, bytes), where));
     const int regions = compress(labels);
     printf("regions %d\n", regions);
-    require_pixel_counts(labels, regions);
 
     size_t watershed_bytes = 0;
     REQUIRE(!nppiSegmentWatershedGetBufferSize_8u_C1R(size, (void *)&watershed_bytes));
-    REQUIRE(!ON_STREAM(nppiSegmentWatershed_8u_C1IR, image, SIDE, labels, STEP, nppiNormInf,
+    REQUIRE(!ON_STREAM(nppiSegmentWatershed_8u_C1IR, image, SIDE, segments, STEP, nppiNormInf,
                        NPP_WATERSHED_SEGMENT_BOUNDARIES_NONE, size, upload(NULL, watershed_bytes)));
-    printf("segments %d\n", compress(labels));
+    printf("segments %d\n", compress(segments));
+    require_pixel_counts(labels, regions);
 }
