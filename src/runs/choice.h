@@ -16,8 +16,13 @@ typedef struct {
     bool on_border;
 } sk_facts;
 
+// Whether sk_passes is false of any component.
+SK_INLINE bool sk_can_fail(const sk_choice *choice) {
+    return choice->min_size || choice->max_size || choice->enclosed;
+}
+
 SK_INLINE bool sk_is_choosy(const sk_choice *choice) {
-    return choice->min_size || choice->max_size || choice->largest || choice->enclosed;
+    return sk_can_fail(choice) || choice->largest;
 }
 
 // Whether a part of a component, with these facts, is enough to drop all of it.

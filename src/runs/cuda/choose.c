@@ -46,7 +46,8 @@ skerry_status sk_choose_roots(const sk_pipeline *p, uint64_t *marks, uint64_t ma
     if (!tiles->areas) return SKERRY_OK;
     SK_TRY(launch_gather_facts(p->on, sk_blocks_for_words(p), tiles));
     const sk_choose_job job = {*tiles, marks, mark};
-    SK_TRY(launch_choose_roots(p->on, sk_blocks_for_words(p), &job));
-    const uint64_t k = tiles->labelling.choice.largest;
-    return k ? keep_top_k(p, k) : SKERRY_OK;
+    const sk_choice *choice = &tiles->labelling.choice;
+    if (marks || sk_can_fail(choice))
+        SK_TRY(launch_choose_roots(p->on, sk_blocks_for_words(p), &job));
+    return choice->largest ? keep_top_k(p, choice->largest) : SKERRY_OK;
 }
