@@ -1,9 +1,13 @@
 # Compiling one source several times: for each instruction set, or each width of index.
 
+set(SKERRY_ISAS portable)
+set(SKERRY_FLAGS_portable -DSK_VECTOR_BYTES=16)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # What src/core/cpu.c checks for at each level. Both are unset on other processors.
-  set(SKERRY_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt)
-  set(SKERRY_AVX512 ${SKERRY_AVX2}
+  # What src/core/cpu.c checks for at each level.
+  list(APPEND SKERRY_ISAS avx2 avx512)
+  set(haswell -mavx2 -mbmi -mbmi2 -mpopcnt)
+  set(SKERRY_FLAGS_avx2 -DSK_USE_AVX2 -DSK_VECTOR_BYTES=32 ${haswell})
+  set(SKERRY_FLAGS_avx512 -DSK_USE_AVX512 -DSK_VECTOR_BYTES=64 ${haswell}
     -mavx512bw -mavx512vl -mavx512dq -mavx512vbmi -mavx512vbmi2 -mavx512bitalg -mavx512vpopcntdq)
 endif()
 

@@ -1,4 +1,4 @@
-// Reads and writes at offsets. Unlike a mapping, that leaves no pages in the program's memory.
+// The calls to the file system. Unlike a mapping, reading at offsets leaves no pages in memory.
 #include "formats/files.h"
 
 #include <errno.h>
@@ -6,7 +6,17 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+file_facts facts_of(const char *path) {
+    struct stat is;
+    if (stat(path, &is)) return (file_facts){0};
+    const bool is_stream = S_ISFIFO(is.st_mode) || S_ISCHR(is.st_mode);
+    return (file_facts){true,      S_ISREG(is.st_mode), S_ISDIR(is.st_mode),
+                        is_stream, is.st_size,          is.st_dev,
+                        is.st_ino};
+}
 
 FILE *open_temporary(const char *folder) {
     char path[PATH_MAX];

@@ -1,7 +1,8 @@
 // The comment by which Skerry knows its own files.
 #pragma once
 
-#include <stdint.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 // Other programs copy comments when they save a file again, perhaps with a user's edits. So a mark
 // holds a number that follows from the file's content, and counts only while that number is right.
@@ -9,4 +10,8 @@ typedef struct {
     char text[sizeof "Skerry 0123456789abcdef"];
 } file_mark;
 
-file_mark make_mark(uint64_t number);
+static inline file_mark make_mark(uint64_t number) {
+    file_mark mark;
+    snprintf(mark.text, sizeof mark.text, "Skerry %016" PRIx64, number);
+    return mark;
+}

@@ -1,9 +1,7 @@
 // GeoTIFF's tags, which place an image on a map, and GDAL's, for no-data, scale and offset.
 #include "formats/scaling.h"
 #include "formats/tiff_shared.h"
-#include "formats/tiff_xml.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

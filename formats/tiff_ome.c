@@ -1,6 +1,5 @@
 // OME-TIFF's description: XML, of which only the attributes of Pixels and TiffData matter.
 #include "formats/tiff_shared.h"
-#include "formats/tiff_xml.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -102,6 +102,14 @@ void read_tifffile_meaning(const char *description, raster *target);
 // Text to free, or NULL.
 char *describe_as_tifffile(const raster *source);
 
+// ---- Just enough XML for OME and GDAL ----
+
+// Finds the next start tag with that name, in any namespace, and gives what follows the name.
+const char *next_element(const char *at, const char *end, const char *name);
+
+// The start of the attribute's value, which ends at a quotation mark; or "".
+const char *attribute(const char *element, const char *name);
+
 // ---- GeoTIFF and GDAL ----
 
 void read_no_data(TIFF *tiff, raster *page);

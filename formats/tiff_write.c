@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { STRIP_BYTES = 256 << 10 }; // stays in the cache, and is much longer than deflate's window

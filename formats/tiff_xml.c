@@ -1,5 +1,5 @@
 // Just enough XML for OME's and GDAL's descriptions.
-#include "formats/tiff_xml.h"
+#include "formats/tiff_shared.h"
 
 #include <ctype.h>
 #include <string.h>

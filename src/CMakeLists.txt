@@ -1,20 +1,45 @@
-# The library. A folder whose files are compiled in several forms lists them in sources.cmake.
+# The library.
 add_library(skerry_objects OBJECT)
 target_include_directories(skerry_objects PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 target_link_libraries(skerry_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
-foreach(folder os core device schedule image table blocks interop probe)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-  target_sources(skerry_objects PRIVATE ${sources})
-endforeach()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM sources gemv/loops.c runs/cpu/words.c sum/host.c)
+target_sources(skerry_objects PRIVATE ${sources})
 set_source_files_properties(table/table.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-skerry_add_sized_kernels(sk_device_kernels device/kernels.cu)
-skerry_add_kernels(sk_block_kernels blocks/kernels.cu)
-skerry_add_kernels(sk_probe_kernels probe/kernels.cu)
 
-file(GLOB folders CONFIGURE_DEPENDS */sources.cmake)
-foreach(folder ${folders})
-  include(${folder})
+# The host's inner loops are compiled for each instruction set.
+foreach(isa ${SKERRY_ISAS})
+  set(flags ${SKERRY_FLAGS_${isa}})
+  skerry_add_variant(runs/cpu/words.c ${isa} ${flags} -DSK_WORD_KERNELS=sk_words_${isa})
+  skerry_add_variant(sum/host.c ${isa} ${flags} -DSK_SUM_ON_HOST=sk_sum_${isa})
+  if(isa MATCHES avx)
+    list(APPEND flags -mfma)
+  endif()
+  foreach(real float double)
+    skerry_add_variant(gemv/loops.c ${real}_${isa} ${flags}
+      -DSK_REAL=${real} -DSK_MULTIPLY=sk_multiply_${real}_${isa})
+  endforeach()
+endforeach()
+
+# What handles run numbers is compiled with wide ones too: the stages, and each operation's cpu.c.
+skerry_add_variant(runs/cpu/words.c wide -DSK_WORD_KERNELS=sk_words_portable_wide -DSK_WIDE_IDS)
+list(FILTER sources INCLUDE REGEX
+  "^runs/cpu/(choose|image|join|label|measure|prepare|views).c|^ops/.*/cpu.c")
+foreach(source ${sources})
+  skerry_add_variant(${source} wide -DSK_WIDE_IDS)
+endforeach()
+
+skerry_add_kernels(sk_block_kernels blocks/kernels.cu)
+skerry_add_kernels(sk_gemv_kernels gemv/kernels.cu)
+skerry_add_kernels(sk_probe_kernels probe/kernels.cu)
+skerry_add_kernels(sk_sum_kernels sum/kernels.cu)
+skerry_add_sized_kernels(sk_device_kernels device/kernels.cu)
+skerry_add_sized_kernels(sk_runs_kernels runs/cuda/kernels.cu)
+file(GLOB operations CONFIGURE_DEPENDS ops/*/kernels.cu)
+foreach(path ${operations})
+  string(REGEX MATCH "ops/([^/]*)/kernels.cu$" source ${path})
+  skerry_add_sized_kernels(sk_${CMAKE_MATCH_1}_kernels ${source})
 endforeach()
 
 add_library(skerry SHARED $<TARGET_OBJECTS:skerry_objects>)

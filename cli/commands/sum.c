@@ -4,7 +4,6 @@
 #include "reports/scheduling.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 // `mapping` is that of the array's file, if it has one.
 static int sum_array(const skerry_array *array, const void *mapping, schedule_settings *settings) {
@@ -51,8 +50,8 @@ static bool allow_any_size(void *owner, double pixels, double bytes) {
 }
 
 static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    return !stat(first, &a) && !stat(second, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    const file_facts a = facts_of(first), b = facts_of(second);
+    return a.exists && b.exists && a.device == b.device && a.inode == b.inode;
 }
 
 static int sum_file(const char *path, schedule_settings *settings) {

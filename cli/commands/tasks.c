@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { LEAST_ORDER = 64, MOST_ORDER = 999, MOST_TASKS = 1000000, MOST_GIVEN_ORDER = 1000000 };
 enum { TIMED_RUNS = 9 };

@@ -1,13 +1,12 @@
 // Reads a list of paths: one a line, or with NULs between them as from `find -print0`.
 #include "inputs/file_list.h"
 
-#include "formats/failure.h"
+#include "formats/files.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define BLANKS " \t\r\n\f\v"
 #define UTF8_MARK "\xef\xbb\xbf"
@@ -23,14 +22,12 @@ static bool read_whole(const char *list, char **text, size_t *size) {
     return done;
 }
 
-static bool exists(const char *path) { return !access(path, F_OK); }
-
 // Without a byte order mark, such text would pass for NULs between names of one letter each.
 static bool is_wide_text(const char *text, size_t size) {
     if (!strncmp(text, "\xff\xfe", 2) || !strncmp(text, "\xfe\xff", 2)) return true;
     size_t nuls = 0;
     for (size_t i = 0; i < size; i++) nuls += !text[i];
-    return size > 4 && 3 * nuls > size && !exists(text);
+    return size > 4 && 3 * nuls > size && !facts_of(text).exists;
 }
 
 // Editors and spreadsheets add blanks and quotes, which stay only if a file is really so named.
@@ -39,7 +36,7 @@ static char *trim(char *line) {
     char *first = line + strspn(line, BLANKS), *end = strchr(first, '\0');
     while (end > first && strchr(BLANKS, end[-1])) end--;
     if (end - first > 1 && *first == '"' && end[-1] == '"') first++, end--;
-    if ((first == line && !*end) || exists(line)) return line;
+    if ((first == line && !*end) || facts_of(line).exists) return line;
     *end = '\0';
     return first;
 }

@@ -9,7 +9,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     const settings *asked;
@@ -51,19 +50,13 @@ static void add_file(input_list *list, char *path) {
     list->files[list->count++] = (input_file){path};
 }
 
-bool is_folder(const char *path) {
-    struct stat status;
-    return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
-
 // A file named like an image is an input even if it is damaged, so that the user hears of it.
 static bool is_clutter(const char *path, const char *name, const raw_layout *raw) {
-    if (*name == '.' || is_folder(path)) return true;
+    if (*name == '.' || facts_of(path).is_folder) return true;
     if (format_of_name(name, NULL) != FORMAT_UNKNOWN) return false;
     const file_format format = format_of_file(path, raw);
-    struct stat status;
     if (format != FORMAT_RAW) return format == FORMAT_UNKNOWN;
-    return stat(path, &status) || (double)status.st_size != raw_size(raw);
+    return (double)facts_of(path).size != raw_size(raw);
 }
 
 static void report_unreadable(listing *state, const char *path, const char *cause) {
@@ -94,7 +87,7 @@ static void add_folder(listing *state, const char *folder) {
 
 static void add_path(void *receiver, const char *path) {
     listing *state = receiver;
-    if (is_folder(path))
+    if (facts_of(path).is_folder)
         add_folder(state, path);
     else
         add_file(&state->list, format_path("%s", path));
@@ -193,7 +186,7 @@ static void pair_by_stem(input_list *inputs, input_list *partners) {
 bool pair_intensities(const settings *asked, input_list *inputs) {
     if (!asked->intensity) return true;
     const bool own = !strcmp(asked->intensity, "self");
-    if (own || !is_folder(asked->intensity)) {
+    if (own || !facts_of(asked->intensity).is_folder) {
         for (input_file *file = inputs->files; file < inputs->files + inputs->count; file++)
             file->intensity = format_path("%s", own ? file->path : asked->intensity);
         return true;

@@ -1,6 +1,7 @@
 // Reads a command line by the rows of its command's options.
 #include "options/options.h"
 
+#include "formats/files.h"
 #include "options/manual.h"
 #include "options/sizes.h"
 
@@ -9,7 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 // getopt reports an option by its letter, or else by its index from FIRST_CODE on.
 enum { FIRST_CODE = 256 };
@@ -125,7 +125,7 @@ static void check_company(const option_row *row, const char *const *given) {
 
 static bool is_stray_number(const char *word) {
     double number;
-    return word && parse_number(word, &number) && access(word, F_OK) != 0;
+    return word && parse_number(word, &number) && !facts_of(word).exists;
 }
 
 int parse_options(int argc, char **argv, void *settings) {

@@ -1,7 +1,6 @@
 // The options that the image commands share.
 #include "options/shared.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_MAX_PIXELS ((int64_t)1 << 33)

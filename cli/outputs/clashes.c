@@ -33,8 +33,7 @@ typedef struct {
     const char *path;
     const char *made_from; // NULL for a file that is read
     char *resolved;
-    dev_t device;
-    ino_t inode;
+    uint64_t device, inode;
     size_t order;
 } file_use;
 
@@ -62,15 +61,10 @@ static char *resolve_output(use_list *list, const char *path) {
 
 static void add_use(use_list *list, const char *path, const char *made_from) {
     if (!path) return;
-    file_use use = {path, made_from, made_from ? resolve_output(list, path) : NULL,
-                    .order = list->count};
-    struct stat status;
-    if (!stat(made_from ? use.resolved : path, &status)) {
-        use.device = status.st_dev;
-        use.inode = status.st_ino;
-    } else if (!made_from) {
-        return;
-    }
+    char *resolved = made_from ? resolve_output(list, path) : NULL;
+    const file_facts file = facts_of(made_from ? resolved : path);
+    if (!file.exists && !made_from) return;
+    const file_use use = {path, made_from, resolved, file.device, file.inode, list->count};
     if (!grow(&list->uses, list->count, sizeof use)) out_of_memory();
     list->uses[list->count++] = use;
 }

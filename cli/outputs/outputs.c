@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 
 static bool names_folder(const input_list *inputs, const char *path) {
-    return inputs->from_folder || inputs->count > 1 || !*separator_after(path) || is_folder(path);
+    return inputs->from_folder || inputs->count > 1 || !*separator_after(path) ||
+           facts_of(path).is_folder;
 }
 
 // Clean-up keeps the format where it can. Labels go to one that holds any number of them.
@@ -43,7 +44,7 @@ static void name_outputs(const settings *asked, input_list *inputs, bool preview
     if (!path) return;
     const bool folder = names_folder(inputs, path);
     const file_format named = format_of_name(path, NULL);
-    if (folder && named && !is_folder(path))
+    if (folder && named && !facts_of(path).is_folder)
         usage_error("with several inputs, %s names a folder, not %s", option, path);
     if (!folder && named && wanted && named != wanted)
         usage_error("%s %s must end in %s", option, path, output_extension(wanted));
@@ -93,7 +94,7 @@ static bool create_folders_above(const char *path) {
         if (path[length] != '/') continue;
         char *folder = format_path("%.*s", length, path);
         const int cause = mkdir(folder, 0777) && errno != EEXIST ? errno : ENOTDIR;
-        done = is_folder(folder);
+        done = facts_of(folder).is_folder;
         if (!done) report("could not create the folder %s: %s", folder, strerror(cause));
         free(folder);
     }

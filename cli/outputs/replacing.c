@@ -4,11 +4,10 @@
 #include "formats/formats.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static bool holds_data(const char *path) {
-    struct stat status;
-    return !stat(path, &status) && S_ISREG(status.st_mode) && status.st_size;
+    const file_facts file = facts_of(path);
+    return file.is_regular && file.size;
 }
 
 bool is_foreign_image(const char *path) { return holds_data(path) && !is_marked_file(path); }

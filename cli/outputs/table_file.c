@@ -1,18 +1,13 @@
 // The one CSV file of a run.
 #include "outputs/table_file.h"
 
-#include "formats/stored.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 bool open_table_file(table_file *self, const settings *asked) {
     *self = (table_file){table_is_on_standard_output(asked) ? NULL : asked->stats};
-    struct stat status;
-    if (!self->path ||
-        (!stat(self->path, &status) && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode))))
+    if (!self->path || facts_of(self->path).is_stream)
         return (self->stream = open_temporary(asked->reading.temporary_folder)) != NULL;
     const bool staged = stage_file(&self->draft, self->path);
     self->stream = self->draft.stream;

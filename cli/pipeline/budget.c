@@ -4,7 +4,6 @@
 #include "formats/formats.h"
 
 #include <math.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static double resident_bytes(void) {
@@ -26,7 +25,6 @@ double find_budget(uint64_t asked) {
 
 double decoded_file_bytes(const char *path) {
     const file_format format = path ? format_of_name(path, NULL) : FORMAT_UNKNOWN;
-    struct stat status;
     if (format == FORMAT_UNKNOWN || format == FORMAT_NPY || format == FORMAT_RAW) return 0;
-    return stat(path, &status) ? 0 : (double)status.st_size;
+    return (double)facts_of(path).size;
 }

@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Images can share a call when this gives 0.
 static int compare_kinds(const job_image *a, const job_image *b) {

@@ -1,10 +1,8 @@
 // The text for a finished file: its lines for the user, and its rows of the table.
 #include "pipeline/results.h"
 
-#include "formats/stored.h"
 #include "outputs/staging.h"
 
-#include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>

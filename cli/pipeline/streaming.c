@@ -3,7 +3,6 @@
 // slabs in the order of the output and the table.
 #include "pipeline/streaming.h"
 
-#include "formats/stored.h"
 #include "options/sizes.h"
 #include "outputs/staging.h"
 #include "pipeline/slab.h"

@@ -3,7 +3,6 @@
 
 #include "blocks/division.h"
 #include "blocks/rows.h"
-#include "core/array.h"
 #include "core/context.h"
 #include "core/memory.h"
 #include "core/status.h"

@@ -8,6 +8,13 @@
 // returns NULL.
 void *sk_allocate(size_t count, size_t size);
 
+// The same for an entry for each component or value, which may be very many.
+static inline void *sk_allocate_table(size_t count, size_t size) {
+    void *table = sk_allocate(count, size);
+    if (table) sk_prefer_huge_pages(table, count * size);
+    return table;
+}
+
 // Reusable memory whose content does not survive sk_scratch_reserve. Pages that are never touched
 // cost nothing, so callers reserve for the worst case.
 typedef struct {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/gpu.h"
-#include "os/affinity.h"
+#include "os/threads.h"
 
 typedef enum {
     SK_BUFFER_PAGEABLE,

@@ -4,7 +4,6 @@
 #include "core/status.h"
 #include "device/pointers.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 // Retained for the life of the process, like the kernels that are loaded into them.

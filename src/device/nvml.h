@@ -3,8 +3,8 @@
 #pragma once
 
 #include "device/nvml_api.h"
-#include "os/affinity.h"
 #include "os/host.h"
+#include "os/threads.h"
 
 #include <stdbool.h>
 #include <stdint.h>

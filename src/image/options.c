@@ -5,7 +5,6 @@
 #include "core/status.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 skerry_status sk_wrong_kind(const sk_option *option, const char *wanted) {
     return sk_fail(SKERRY_ERROR_TYPE, "%s must be %s", option->name, wanted);

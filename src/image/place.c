@@ -4,8 +4,8 @@
 #include "core/array.h"
 #include "core/status.h"
 #include "device/pointers.h"
+#include "device/selection.h"
 #include "image/spread.h"
-#include "schedule/placement.h"
 #include "schedule/staging.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// What the host is, and how much of its memory this process may take.
+// What the host is, and what a container, a batch system or systemd lets this process use.
 #pragma once
 
 #include <stdbool.h>
@@ -18,3 +18,12 @@ void sk_read_host_facts(sk_host_facts *facts);
 
 // Whether this is Linux inside Windows, which lends it the GPU driver.
 bool sk_is_wsl(void);
+
+// INT64_MAX where there is no limit.
+typedef struct {
+    int64_t cores, bytes;
+} sk_limits;
+
+// The least of the limits of the process's cgroups and all their ancestors. `root` is "" unless a
+// test has made its own /proc and /sys.
+sk_limits sk_cgroup_limits(const char *root);

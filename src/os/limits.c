@@ -1,7 +1,7 @@
 // Reads the limits on cores and memory.
-#include "os/limits.h"
+#include "os/host.h"
 
-#include "os/affinity.h"
+#include "os/threads.h"
 #include "skerry.h"
 
 #include <inttypes.h>

@@ -1,7 +1,8 @@
-// Threads, locks and forks.
+// Threads, locks, forks and affinity.
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <unistd.h>
 
@@ -34,4 +35,12 @@ static inline void sk_call_once(sk_once *once, void (*call)(void)) { pthread_onc
 static inline long sk_process_id(void) { return getpid(); }
 static inline void sk_on_fork(void (*before)(void), void (*parent)(void), void (*child)(void)) {
     pthread_atfork(before, parent, child);
+}
+
+typedef cpu_set_t sk_cpus; // an array of unsigned long, with a bit for each processor
+
+// Of the calling thread.
+static inline bool sk_get_affinity(sk_cpus *to) { return !sched_getaffinity(0, sizeof *to, to); }
+static inline bool sk_set_affinity(const sk_cpus *to) {
+    return !sched_setaffinity(0, sizeof *to, to);
 }

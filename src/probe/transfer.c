@@ -10,7 +10,6 @@
 // All samples are queued before the first wait, so the copy engines are never idle between them.
 #include "probe/transfer.h"
 
-#include "core/basics.h"
 #include "core/context.h"
 #include "core/status.h"
 #include "device/stream.h"

@@ -1,6 +1,5 @@
 // Claiming bundles. A group's lanes take its largest pieces from the front of its queue, and idle
 // lanes of other groups take the smallest from the back. Both ends share one atomic word.
-#include "core/basics.h"
 #include "schedule/run.h"
 
 // Long enough to hide the cost of a claim, or of a bundle on a GPU.

@@ -1,6 +1,4 @@
 // A lane at work: it claims bundles, stages their operands, runs them and records the outcome.
-#include "core/basics.h"
-#include "core/context.h"
 #include "core/interrupt.h"
 #include "device/pinned.h"
 #include "device/stream.h"

@@ -1,6 +1,5 @@
 // What workloads on arrays of floats share in checking and cutting them.
 #include "core/array.h"
-#include "core/basics.h"
 #include "core/context.h"
 #include "core/status.h"
 #include "device/selection.h"

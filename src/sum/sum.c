@@ -11,7 +11,6 @@
 #include "sum/tidy.h"
 
 #include <fenv.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 extern sk_module sk_sum_kernels;

@@ -3,7 +3,7 @@
 
 #include "core/overlap.h"
 #include "core/scratch.h"
-#include "os/limits.h"
+#include "os/host.h"
 
 #include <ftw.h>
 #include <limits.h>

@@ -2,8 +2,8 @@
 #include "runs/cpu/dictionary.h"
 
 #include "core/interrupt.h"
+#include "core/memory.h"
 #include "core/status.h"
-#include "runs/cpu/tables.h"
 
 #include <stdlib.h>
 

@@ -65,17 +65,17 @@ typedef struct sk_image {
     const sk_image_batch *batch;
     const struct sk_word_kernels *kernels;
     struct skerry_context *context;
-    int threads;
     int64_t index; // within the batch
     int64_t pixels, words;
     double per_row, per_plane; // 1 / their pixels
+    int threads;
     bool streaming;
 
     // Most images are masks, whatever their type, and those need no comparisons of neighbours. So
     // packing first assumes that what is not background has one value: that of a sample pixel.
     _Atomic int64_t *sample; // NULL unless that is being checked
-    bool samples_background; // the check is of what is not foreground, whatever the mode
     int64_t sampled;         // the pixel that passed it, if it is not negative
+    bool samples_background; // the check is of what is not foreground, whatever the mode
     bool compares;           // whether neighbours have to be compared after all
 
     // The image in C order, with equal bits for equal values. It is the input or `copy`. Only
@@ -92,7 +92,8 @@ typedef struct sk_image {
     sk_id components;
     size_t foreign_count;
     sk_id *relabel; // NULL, or what to paint for each label
-                    // What an output of bytes gets a 1 for. The foreground needs no components.
+
+    // What an output of bytes gets a 1 for. The foreground needs no components.
     enum { SK_MASK_LABELLED, SK_MASK_UNLABELLED, SK_MASK_FOREGROUND } mask;
 } sk_image;
 

@@ -1,11 +1,11 @@
 // The stages that work on one image's runs, in their order.
 #pragma once
 
+#include "core/memory.h"
 #include "core/status.h"
 #include "image/backends.h"
 #include "image/element.h"
 #include "runs/cpu/image.h"
-#include "runs/cpu/tables.h"
 #include "table/region.h"
 
 // Whether an image's runs, or its pixels, are too many for narrow indices.

@@ -3,9 +3,8 @@
 
 #include "core/basics.h"
 #include "core/interrupt.h"
-#include "core/status.h"
+#include "core/memory.h"
 #include "runs/cpu/dictionary.h"
-#include "runs/cpu/tables.h"
 
 #include <stdlib.h>
 
