@@ -1,5 +1,4 @@
-// NPP's functions, as libskerry_npp gives them. bench/npp_both_ways.py compares them with NPP's
-// own.
+// NPP's functions, as libskerry_npp gives them. tests/npp runs them beside NPP's own.
 #include "label/backend.h"
 #include "npp_functions.h"
 
