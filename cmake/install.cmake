@@ -7,7 +7,7 @@ install(TARGETS skerry skerry_static EXPORT skerry COMPONENT library
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT library)
 install(EXPORT skerry NAMESPACE skerry:: FILE skerry-targets.cmake DESTINATION ${package}
   COMPONENT library)
-write_basic_package_version_file(skerry-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(skerry-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/skerry-config.cmake ${PROJECT_BINARY_DIR}/skerry-config-version.cmake
   DESTINATION ${package} COMPONENT library)
 

@@ -43,8 +43,9 @@ foreach(path ${operations})
 endforeach()
 
 add_library(skerry SHARED $<TARGET_OBJECTS:skerry_objects>)
+# Before 1.0, a minor version may change the ABI.
 set_target_properties(skerry PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 # The static library is one object, so that its internal symbols can be made local too.
 set(whole ${CMAKE_CURRENT_BINARY_DIR}/skerry.o)
