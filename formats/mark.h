@@ -2,16 +2,26 @@
 #pragma once
 
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
+
+#define MARK_PREFIX "Skerry "
 
 // Other programs copy comments when they save a file again, perhaps with a user's edits. So a mark
 // holds a number that follows from the file's content, and counts only while that number is right.
 typedef struct {
-    char text[sizeof "Skerry 0123456789abcdef"];
+    char text[sizeof MARK_PREFIX "0123456789abcdef"];
 } file_mark;
 
 static inline file_mark make_mark(uint64_t number) {
     file_mark mark;
-    snprintf(mark.text, sizeof mark.text, "Skerry %016" PRIx64, number);
+    snprintf(mark.text, sizeof mark.text, MARK_PREFIX "%016" PRIx64, number);
     return mark;
+}
+
+static inline bool has_form_of_mark(const char *text) {
+    const size_t prefix = strlen(MARK_PREFIX);
+    return !strncmp(text, MARK_PREFIX, prefix) &&
+           prefix + strspn(text + prefix, "0123456789abcdef") == sizeof(file_mark) - 1;
 }

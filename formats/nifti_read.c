@@ -190,9 +190,9 @@ static bool has_right_mark(stream *from, picture *described) {
     any_header header = {0};
     bool swapped;
     if (!read_header(from, &header, &described->kept, &swapped)) return false;
-    const char *comment = GET(&header, descrip);
+    const char *mark = find_nifti_mark(&header);
     const raster *voxels = describe_voxels(described, &header);
-    if (!voxels || strncmp(comment, make_mark(0).text, strlen("Skerry ")) != 0) return false;
+    if (!voxels || !mark) return false;
     uint64_t left = skerry_type_size(voxels->type) * voxels->samples;
     for (int axis = 0; axis < voxels->ndim; axis++) left *= voxels->shape[axis];
     checksum sums = {0};
@@ -201,7 +201,7 @@ static bool has_right_mark(stream *from, picture *described) {
         if (!take(from, part, size)) return false;
         add_to_checksum(&sums, part, size);
     }
-    return !strncmp(comment, mark_of(sums).text, sizeof(file_mark));
+    return !strcmp(mark, mark_of(sums).text);
 }
 
 bool is_marked_nifti(const uint8_t *bytes, size_t size) {

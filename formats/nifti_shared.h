@@ -40,3 +40,9 @@ typedef struct {
 // All parts but the last must be whole words.
 void add_to_checksum(checksum *sums, const uint8_t *bytes, size_t size);
 file_mark mark_of(checksum sums);
+
+// The header's mark, whether it is right or not; or NULL.
+char *find_nifti_mark(any_header *header);
+
+// Replaces an earlier mark, but no other text. A header with no room is left as it is.
+void set_nifti_mark(any_header *header, checksum sums);

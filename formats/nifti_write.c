@@ -12,24 +12,6 @@ const nifti_type nifti_types[] = {
     {DT_FLOAT32, SKERRY_FLOAT32}, {DT_FLOAT64, SKERRY_FLOAT64}, {DT_RGB24, SKERRY_UINT8},
     {DT_RGBA32, SKERRY_UINT8}};
 
-void add_to_checksum(checksum *sums, const uint8_t *bytes, size_t size) {
-    checksum next = *sums;
-    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        if (size - at >= sizeof word)
-            memcpy(&word, bytes + at, sizeof word);
-        else
-            memcpy(&word, bytes + at, size - at);
-        next.plain += word;
-        next.weighted += next.plain;
-    }
-    *sums = next;
-}
-
-file_mark mark_of(checksum sums) {
-    return make_mark(sums.plain * 0x9e3779b97f4a7c15U + sums.weighted);
-}
-
 // A header for an array from another format. Its batch axes become the fourth.
 static bool make_header(const raster *source, any_header *header) {
     const int spatial = raster_depth(source) > 1 ? 3 : source->image_axes;
@@ -88,7 +70,7 @@ static bool encode(gzFile file, const picture *content) {
     SET(&header, vox_offset, offset);
     checksum sums = {0};
     add_to_checksum(&sums, source->data, raster_bytes(source));
-    strncpy(GET(&header, descrip), mark_of(sums).text, sizeof header.one.descrip);
+    set_nifti_mark(&header, sums);
     static const uint8_t no_extensions[EXTENDER_SIZE];
     return put(file, &header, size) &&
            put(file, extended ? (uint8_t *)kept->nifti_header + size : no_extensions,

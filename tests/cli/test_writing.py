@@ -1,5 +1,6 @@
 """Label files and previews."""
 
+import re
 from pathlib import Path
 
 import nibabel
@@ -79,6 +80,33 @@ def test_nifti_keeps_its_geometry(skerry, version, order):
     assert np.array_equal(after.get_qform(), before.get_qform())
     assert after.header.get_zooms() == before.header.get_zooms()
     assert np.array_equal(after.get_fdata().T, reference.label(values.T))
+
+
+@pytest.mark.parametrize("version", [nibabel.Nifti1Image, nibabel.Nifti2Image])
+@pytest.mark.parametrize(
+    ("descrip", "aux_file", "marked"),
+    [
+        (b"TE=30;Time=101500.000", b"", "aux_file"),
+        (b"d" * 80, b"", "aux_file"),
+        (b"d" * 55, b"MGH-Subcortical", "descrip"),
+        (b"", b"a" * 24, "descrip"),
+        (b"d" * 56, b"MGH-Subcortical", None),
+    ],
+)
+def test_the_mark_takes_no_text_from_nifti(skerry, version, descrip, aux_file, marked):
+    image = version(np.eye(5, dtype=np.uint8)[..., None] * 7, np.eye(4))
+    texts = {"descrip": descrip, "aux_file": aux_file}
+    for field, text in texts.items():
+        image.header[field] = text
+    image.to_filename("in.nii")
+    skerry("clean", "in.nii", "--min-size=1", "-o", "once/")
+    skerry("label", "once/in.nii", "-o", "twice/")  # other voxels, so the mark is replaced
+    for folder in "once", "twice":
+        header = nibabel.load(f"{folder}/in.nii").header
+        for field, text in texts.items():
+            mark = rb" ?Skerry \w{16}" if field == marked else b""
+            assert re.fullmatch(re.escape(text) + mark, header[field].item())
+        skerry("label", "in.nii", "-o", f"{folder}/", status=0 if marked else 2)
 
 
 def test_long_axes_need_nifti_2(skerry):
