@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t otherwise) {
     TIFFGetField(tiff, tag, &otherwise);
@@ -220,25 +221,41 @@ static bool is_lossy_webp(const uint8_t *bytes, uint64_t size) {
     return false;
 }
 
+// Whether a zlib stream holds enough to fill `to`.
+static bool inflate_start(const uint8_t *bytes, uint64_t size, uint8_t *to, size_t wanted) {
+    z_stream zlib = {.next_in = (Bytef *)bytes,
+                     .avail_in = MIN(size, UINT32_MAX),
+                     .next_out = to,
+                     .avail_out = wanted};
+    if (inflateInit(&zlib) != Z_OK) return false;
+    inflate(&zlib, Z_SYNC_FLUSH);
+    inflateEnd(&zlib);
+    return !zlib.avail_out;
+}
+
 // Version 4 of LERC, which is TIFF's, states the largest error after a signature and nine numbers.
-// Whole numbers are exact up to an error of 1/2.
-static bool is_lossy_lerc(const uint8_t *bytes, uint64_t size) {
+// Whole numbers are exact up to an error of 1/2. Deflate may be wrapped around it all.
+static bool is_lossy_lerc(TIFF *tiff, const uint8_t *bytes, uint64_t size) {
     enum { ERROR_OFFSET = 6 + 9 * 4 };
     double error;
-    if (size < ERROR_OFFSET + sizeof error || memcmp(bytes, "Lerc2 \4", 7) != 0) return false;
-    memcpy(&error, bytes + ERROR_OFFSET, sizeof error);
-    return error > 0.5;
+    uint8_t header[ERROR_OFFSET + sizeof error] = {0};
+    if (long_field(tiff, TIFFTAG_LERC_ADD_COMPRESSION, 0) != LERC_ADD_COMPRESSION_DEFLATE)
+        memcpy(header, bytes, MIN(size, sizeof header));
+    else if (!inflate_start(bytes, size, header, sizeof header))
+        return false;
+    memcpy(&error, header + ERROR_OFFSET, sizeof error);
+    return !memcmp(header, "Lerc2 \4", 7) && error > 0.5;
 }
 
 // Codecs that can also be exact say which they are in each strip or tile.
 static void find_lossy_codec(const file_reading *in, TIFF *tiff, raster *page) {
     const int compression = short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
     if (compression != COMPRESSION_WEBP && compression != COMPRESSION_LERC) return;
-    for (uint32_t i = 0, count = piece_count(tiff); i < count; i++) {
+    for (uint32_t i = 0, count = piece_count(tiff); i < count && !page->lossy_codec; i++) {
         const uint8_t *bytes = in->bytes + TIFFGetStrileOffset(tiff, i);
         const uint64_t size = TIFFGetStrileByteCount(tiff, i);
         if (compression == COMPRESSION_WEBP ? is_lossy_webp(bytes, size)
-                                            : is_lossy_lerc(bytes, size))
+                                            : is_lossy_lerc(tiff, bytes, size))
             page->lossy_codec = compression == COMPRESSION_WEBP ? "lossy WebP" : "lossy LERC";
     }
 }
