@@ -1,7 +1,8 @@
 // Telling photographs and anti-aliased drawings from masks, by their specks: pixels that equal none
 // of their eight neighbours. Masks have specks too, so it is the specks' values that decide. Shades
 // recur all over an image and lie near or between their neighbours'. A label is used in one place,
-// and a class is one of few, in no order.
+// and a class is one of few, in no order. An image that was enlarged by repeating its pixels is
+// judged without the repeats.
 #include "formats/photograph.h"
 
 #include "formats/colours.h"
@@ -9,6 +10,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SEGMENT = 1024, // pixels of a row that are read at a time
@@ -21,6 +23,7 @@ enum {
     ENOUGH_SPECKS = 1024,
     ENOUGH_EDGES = 2048,
     JPEG_NOISE = 24,
+    MOST_REPEATS = 8, // of a row; larger blocks are a map's fields rather than a picture's pixels
 };
 
 typedef struct {
@@ -63,8 +66,8 @@ static double shade_of(const raster *image, double value) {
 // ---- One segment of a row ----
 
 // Counts edges, and says whether three different values stand in a row. Most segments of a mask get
-// no further, so this loop is made to be vectorised.
-static bool scan_segment(const void *data, size_t size, int count, int64_t *edges) {
+// little further, so this loop is made to be vectorised.
+static bool scan_segment(const void *data, size_t size, int count, int *edges) {
     uint16_t changes = 0, triples = 0;
 #define SCAN(element)                                                                              \
     for (const element *at = data, *end = at + count - 2; at < end; at++) {                        \
@@ -79,7 +82,7 @@ static bool scan_segment(const void *data, size_t size, int count, int64_t *edge
     default: SCAN(uint64_t);
     }
 #undef SCAN
-    *edges += changes;
+    *edges = changes;
     return triples;
 }
 
@@ -106,24 +109,54 @@ static void add_if_speck(inspection *self, const double *above, const double *ro
     self->specks[self->found++] = found;
 }
 
-static void inspect_segment(inspection *self, int64_t first, int count) {
-    const raster *image = self->image;
-    const size_t size = skerry_type_size(image->type);
-    uint64_t rows[3][SEGMENT];
-    if (!read_elements(image, first, count, rows[1]) ||
-        !scan_segment(rows[1], size, count, &self->counts.edges))
-        return;
-    const int64_t width = raster_length(image, 0);
-    if (!read_elements(image, first - width, count, rows[0]) ||
-        !read_elements(image, first + width, count, rows[2]))
-        return;
+typedef uint64_t segment[SEGMENT];
+
+// Leaves out each column that equals the one before it, and returns how many stay.
+static int drop_repeated_columns(segment rows[3], size_t size, int count) {
+    int kept = 1;
+    for (int x = 1; x < count; x++) {
+        bool differs = false;
+        for (int y = 0; y < 3; y++)
+            differs |= bits_at(rows[y], size, x) != bits_at(rows[y], size, kept - 1);
+        for (int y = 0; differs && y < 3; y++)
+            memmove((char *)rows[y] + kept * size, (char *)rows[y] + x * size, size);
+        kept += differs;
+    }
+    return kept;
+}
+
+static void find_specks(inspection *self, segment rows[3], int count) {
+    const skerry_type type = self->image->type;
+    const size_t size = skerry_type_size(type);
     for (int x = 0; x + 2 < count && self->found < MOST_SPECKS; x++) {
         const uint64_t middle = bits_at(rows[1], size, x + 1);
         if (middle == bits_at(rows[1], size, x) || middle == bits_at(rows[1], size, x + 2))
             continue;
         double around[3][3];
-        for (int y = 0; y < 3; y++) load_doubles(around[y], rows[y], image->type, x, 3);
+        for (int y = 0; y < 3; y++) load_doubles(around[y], rows[y], type, x, 3);
         add_if_speck(self, around[0], around[1], around[2]);
+    }
+}
+
+// Of equal rows only the first counts, or each speck's value would seem to recur.
+static void inspect_segment(inspection *self, int64_t first, int count, int64_t rows_below) {
+    const raster *image = self->image;
+    const size_t size = skerry_type_size(image->type), bytes = count * size;
+    const int64_t width = raster_length(image, 0);
+    segment rows[3];
+    if (!read_elements(image, first, count, rows[1])) return;
+    int edges;
+    const bool has_triples = scan_segment(rows[1], size, count, &edges);
+    if (!edges || !read_elements(image, first - width, count, rows[0]) ||
+        !memcmp(rows[0], rows[1], bytes))
+        return;
+    self->counts.edges += edges;
+    for (int64_t down = 1; down <= MIN(rows_below, MOST_REPEATS); down++) {
+        if (!read_elements(image, first + down * width, count, rows[2])) return;
+        if (!memcmp(rows[2], rows[1], bytes)) continue;
+        if (down > 1) count = drop_repeated_columns(rows, size, count);
+        if (down > 1 || has_triples) find_specks(self, rows, count);
+        return;
     }
 }
 
@@ -196,7 +229,7 @@ static void inspect_plane(inspection *self, int64_t plane, int64_t budget) {
          !is_plainly_a_mask(self);
          visited++, at = (at + step) % segments) {
         const int64_t y = 1 + at / across, x = MIN(at % across * length, width - length);
-        inspect_segment(self, (plane * height + y) * width + x, (int)length);
+        inspect_segment(self, (plane * height + y) * width + x, (int)length, height - 1 - y);
     }
     tally_shades(self);
 }
@@ -251,4 +284,43 @@ bool looks_like_photograph(const raster *image) {
         share(counts.specks, counts.edges) >= 0.05)
         counts = inspect(image, SAMPLE_SHARE * budget);
     return is_photograph(&counts);
+}
+
+// ---- Gradients, which have no specks ----
+
+typedef struct {
+    double darkest, lightest;
+    double least_step, most_step; // between the shades of successive samples that differ
+} slopes;
+
+static void follow_line(const raster *image, int64_t first, int64_t stride, int64_t length,
+                        slopes *seen) {
+    double before = NAN;
+    for (int64_t i = 0; i < length; i += CEIL_DIV(length, SEGMENT)) {
+        uint64_t element;
+        double value;
+        if (!read_elements(image, first + i * stride, 1, &element)) return;
+        load_doubles(&value, &element, image->type, 0, 1);
+        const double shade = shade_of(image, value), step = fabs(shade - before);
+        seen->darkest = fmin(seen->darkest, shade);
+        seen->lightest = fmax(seen->lightest, shade);
+        if (step > 0) seen->least_step = fmin(seen->least_step, step);
+        seen->most_step = fmax(seen->most_step, step);
+        before = shade;
+    }
+}
+
+// Labels that are numbered row by row rise in small steps too, but jump from one row to the next.
+bool looks_like_gradient(const raster *image) {
+    enum { LINES = 3, FEWEST_STEPS = 24, STEP_SPREAD = 4 };
+    const int64_t width = raster_length(image, 0), height = raster_length(image, 1);
+    if (width < LINES || height < LINES) return false;
+    const int64_t middle_plane = raster_pixels(image) / (width * height) / 2 * width * height;
+    slopes seen = {INFINITY, -INFINITY, INFINITY, 0};
+    for (int line = 1; line <= LINES; line++) {
+        follow_line(image, middle_plane + height * line / (LINES + 1) * width, 1, width, &seen);
+        follow_line(image, middle_plane + width * line / (LINES + 1), width, height, &seen);
+    }
+    return seen.most_step > 0 && seen.most_step <= STEP_SPREAD * seen.least_step &&
+           seen.lightest - seen.darkest >= FEWEST_STEPS * seen.most_step;
 }

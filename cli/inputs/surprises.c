@@ -1,5 +1,6 @@
-// Notes on files whose background may not be the one that the user expects.
+// Notes on files whose objects or background may not be those that the user expects.
 #include "formats/colours.h"
+#include "formats/photograph.h"
 #include "formats/stored.h"
 #include "inputs/interpret.h"
 
@@ -107,6 +108,10 @@ void note_surprises(picture *source, const raster *image, const settings *asked,
                         "--invert swaps that",
                         image->type == SKERRY_BOOL ? "white" : "dark");
     const survey seen = take_survey(image, has_threshold(asked), threshold);
+    if (seen.value_count == MOST_VALUES && !options->mode && looks_like_gradient(image))
+        return add_note(source, NOTE_PHOTOGRAPH,
+                        "it looks like a smooth gradient, and each of its shades is labelled; "
+                        "--threshold T or otsu finds objects, and --by-value says they are labels");
     const bool hides_background = image->hidden && seen.foreground == seen.samples;
     if (2 * seen.foreground <= seen.samples || hides_background) return;
     if (has_threshold(asked))

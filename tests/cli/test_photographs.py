@@ -2,12 +2,13 @@
 
 import io
 import os
+import re
 
 import numpy as np
 import pytest
 import tifffile
 from matplotlib import pyplot as plt
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 from scipy import ndimage
 from skimage import data as samples
 from skimage import measure, segmentation
@@ -61,6 +62,45 @@ def test_shading_needs_a_choice(skerry, kind):
     assert_needs_a_choice(skerry, "in.png")
 
 
+def enlarged(array, factor):
+    return ndimage.zoom(array, [1] * (array.ndim - 2) + [factor] * 2, order=0)
+
+
+@pytest.mark.parametrize("factor", [1.5, 2, 3, 8])
+@pytest.mark.parametrize("kind", ["lanczos", "once a jpeg", "colour photograph", "micrograph"])
+def test_repeated_pixels_hide_no_shading(skerry, kind, factor):
+    picture = PICTURES[kind]().crop((0, 0, 200, 200))
+    picture.resize((int(200 * factor),) * 2, Image.NEAREST).save("in.png", compress_level=1)
+    assert "--threshold" in skerry.error("in.png")
+
+
+def test_enlarged_coins_need_a_choice(skerry):
+    tifffile.imwrite("in.tif", samples.coins().repeat(2, 0).repeat(2, 1))
+    assert_needs_a_choice(skerry, "in.tif")
+
+
+GRADIENTS = {
+    "down": lambda: Image.linear_gradient("L"),
+    "across": lambda: Image.linear_gradient("L").rotate(90).resize((3000, 40)),
+    "radial": lambda: Image.radial_gradient("L").resize((900, 900), Image.BILINEAR),
+    "coloured": lambda: ImageOps.colorize(Image.linear_gradient("L"), "navy", "yellow"),
+}
+
+
+@pytest.mark.parametrize("kind", GRADIENTS)
+def test_a_gradient_gets_a_note(skerry, kind):
+    GRADIENTS[kind]().save("in.png")
+    assert re.search("gradient.*--threshold", skerry("label", "in.png").stderr)
+    for option in ("--threshold=otsu", "--binary", "--by-value"):
+        assert "gradient" not in skerry("label", "in.png", option).stderr
+
+
+def test_labels_in_rows_are_no_gradient(skerry):
+    np.save("superpixels.npy", segmentation.slic(samples.astronaut(), 3000))
+    np.save("tiles.npy", enlarged(np.arange(1600).reshape(40, 40), 10))
+    assert "gradient" not in skerry("label", "superpixels.npy", "tiles.npy").stderr
+
+
 def test_a_figure_needs_a_choice(skerry):
     figure, axes = plt.subplots()
     axes.scatter([1, 2, 3], [1, 3, 2], s=2000)
@@ -81,11 +121,12 @@ def test_only_lossy_webp_needs_a_choice(skerry, mode):
     assert_needs_a_choice(skerry, "lossy.tif")
 
 
+@pytest.mark.parametrize("codec", ["lerc", "lerc_deflate"])
 @pytest.mark.parametrize("type_", ["uint8", "float32"])
-def test_only_lossy_lerc_needs_a_choice(skerry, type_):
+def test_only_lossy_lerc_needs_a_choice(skerry, type_, codec):
     values = np.asarray(discs(200, 30), type_)
     for name, error in [("exact.tif", 0), ("lossy.tif", 4)]:
-        reference.save_geotiff(name, values, compress="lerc", max_z_error=error)
+        reference.save_geotiff(name, values, compress=codec, max_z_error=error)
     assert skerry.counts("exact.tif") == [3]
     assert "lossy LERC" in skerry.error("lossy.tif")
 
@@ -114,8 +155,9 @@ def assert_none_is_refused(skerry, arrays):
     assert len(skerry.counts(".")) == len(os.listdir()) > 0
 
 
-def test_masks_are_no_photographs(skerry):
-    assert_none_is_refused(skerry, masks())
+@pytest.mark.parametrize("factor", [1, 1.5, 2, 5])
+def test_masks_are_no_photographs(skerry, factor):
+    assert_none_is_refused(skerry, (enlarged(mask, factor) for mask in masks()))
 
 
 def real_masks(data):
@@ -127,5 +169,6 @@ def real_masks(data):
         yield from neurons.swapaxes(0, axis)[::8]
 
 
-def test_real_masks_are_no_photographs(skerry, data):
-    assert_none_is_refused(skerry, real_masks(data))
+@pytest.mark.parametrize("factor", [1, 2])
+def test_real_masks_are_no_photographs(skerry, data, factor):
+    assert_none_is_refused(skerry, (enlarged(mask, factor) for mask in real_masks(data)))
