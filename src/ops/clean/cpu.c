@@ -92,7 +92,7 @@ static void look_at(const sk_image *image, int64_t z, int64_t y, int64_t x, rim 
 static void find_rims(const sk_image *image, sk_strip *strip, void *argument) {
     rim *rims = argument;
     SK_FOR_EACH_RUN(run, image, strip->words) {
-        if (!image->relabel[label_of(image, strip, run.id)]) continue;
+        if (image->relabel[label_of(image, strip, run.id)]) continue;
         rim *found = &rims[sk_tally_of(image, strip, run.id)];
         if (found->touches == TOUCHES_SEVERAL) continue;
         const sk_point at = sk_locate(image, run.pixel);
@@ -145,6 +145,7 @@ static skerry_status fill(pass *own, const sk_cleaning *cleaning) {
     sk_image *image = &own->image;
     image->samples_background = !cleaning->makes_mask && image->elements &&
                                 !cleaning->filling.rule.infinity && image->batch->borders;
+    image->mask = SK_MASK_UNLABELLED; // holes get the label 0
     uint64_t holes;
     SK_TRY(SK_SIZED(sk_pack)(image));
     SK_TRY(SK_SIZED(sk_find_components)(image));
@@ -153,12 +154,7 @@ static skerry_status fill(pass *own, const sk_cleaning *cleaning) {
     const bool has_one_rim = image->sampled >= 0;
     if (!has_one_rim && sk_needs_rims(image->batch, cleaning->makes_mask))
         return fill_from_rims(image);
-
-    // What has the label 0 is filled.
-    for (size_t label = 1; label <= image->components; label++)
-        image->relabel[label] = !image->relabel[label];
     if (has_one_rim) own->filling = sk_element_at(image, image->sampled);
-    image->mask = SK_MASK_UNLABELLED;
     return SK_SIZED(sk_write_output)(image, has_one_rim ? fill_dropped : image->kernels->paint);
 }
 

@@ -47,23 +47,35 @@ static skerry_status keep_largest(const sk_image *image, const tallies *sums) {
                          choice.largest);
 }
 
+// Replaces the marks in `relabel` by the map. Constant arguments leave a loop with no branches.
+SK_INLINE skerry_status make_map(const sk_image *image, sk_choice choice, const uint64_t *areas,
+                                 bool numbers, uint64_t *kept) {
+    sk_id last = 0, *relabel = image->relabel;
+    for (size_t label = 1, end = (size_t)image->components + 1; label < end;) {
+        if (label > 1) SK_TRY(sk_check_interrupt());
+        for (const size_t stop = SK_MIN(label + SK_CHECKED_RUNS, end); label < stop; label++) {
+            const bool stays = sk_passes(
+                &choice, (sk_facts){areas ? areas[label] : 1, choice.enclosed && relabel[label]});
+            last += stays;
+            relabel[label] = numbers ? stays * last : !stays;
+        }
+    }
+    *kept = last;
+    return SKERRY_OK;
+}
+
 static skerry_status choose(const sk_image *image, tallies *sums, uint64_t *kept) {
     sk_choice choice = image->labelling->choice;
     if (choice.enclosed) SK_TRY(find_borders(image));
     if (sums->areas) SK_TRY(find_areas(image, sums));
     if (choice.largest && choice.largest < image->components) SK_TRY(keep_largest(image, sums));
     choice.min_size = SK_MAX(choice.min_size, 1);
-    const uint64_t *areas = sums->areas;
-    sk_id last = 0, *relabel = image->relabel;
-    for (size_t label = 1, components = image->components; label <= components; label++) {
-        SK_TRY(sk_check_interrupt_at(label));
-        const bool stays = sk_passes(
-            &choice, (sk_facts){areas ? areas[label] : 1, choice.enclosed && relabel[label]});
-        last += stays;
-        relabel[label] = stays * last;
-    }
-    *kept = last;
-    return SKERRY_OK;
+    const bool numbers = image->mask != SK_MASK_UNLABELLED;
+    if (!sums->areas && !numbers)
+        return make_map(image, (sk_choice){.enclosed = true}, NULL, false, kept);
+    if (sums->areas && numbers && !choice.enclosed && !choice.max_size)
+        return make_map(image, (sk_choice){choice.min_size}, sums->areas, true, kept);
+    return make_map(image, choice, sums->areas, numbers, kept);
 }
 
 skerry_status SK_SIZED(sk_choose_components)(sk_image *image, uint64_t *kept) {

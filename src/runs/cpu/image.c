@@ -3,10 +3,10 @@
 
 #include "core/context.h"
 
-// An image of one chunk and one part has had no check that could cut a step short.
-static skerry_status check_after_step(const sk_image *image) {
-    const bool is_whole = image->strip_count * image->strip_parts == 1;
-    return image->words > SK_CHUNK_WORDS || !is_whole ? sk_check_interrupt() : SKERRY_OK;
+// Such an image needs no pool, and has no check that could cut a step short. Its steps are so brief
+// that asking either would show.
+static bool is_one_chunk(const sk_image *image) {
+    return image->words <= SK_CHUNK_WORDS && image->strip_count * image->strip_parts == 1;
 }
 
 typedef struct {
@@ -23,9 +23,13 @@ static void run_strip(void *argument, size_t index, int worker) {
 
 skerry_status SK_SIZED(sk_for_each_strip)(const sk_image *image, sk_strip_step *step,
                                           void *argument) {
+    if (is_one_chunk(image)) {
+        step(image, image->strips, argument);
+        return SKERRY_OK;
+    }
     strip_job job = {image, step, argument};
     sk_pool_run(&image->context->pool, image->threads, image->strip_count, run_strip, &job);
-    return check_after_step(image);
+    return sk_check_interrupt();
 }
 
 typedef struct {
@@ -47,8 +51,12 @@ static void run_part(void *argument, size_t index, int worker) {
 }
 
 skerry_status SK_SIZED(sk_for_each_part)(const sk_image *image, sk_part_step *step) {
+    if (is_one_chunk(image)) {
+        step(image, image->strips->words);
+        return SKERRY_OK;
+    }
     part_job job = {image, step};
     sk_pool_run(&image->context->pool, image->threads, image->strip_count * image->strip_parts,
                 run_part, &job);
-    return check_after_step(image);
+    return sk_check_interrupt();
 }

@@ -30,7 +30,8 @@ skerry_status SK_SIZED(sk_find_components)(sk_image *image);
 // Joins two runs of any strips, and keeps the counts of roots.
 void SK_SIZED(sk_join_across)(const sk_image *image, sk_id a, sk_id b);
 
-// Sets `relabel`, unless the choice keeps all.
+// Sets `relabel`, unless the choice keeps all. It numbers the chosen and gives the others 0, but
+// for SK_MASK_UNLABELLED gives the chosen 0 and the others 1.
 skerry_status SK_SIZED(sk_choose_components)(sk_image *image, uint64_t *kept);
 
 skerry_status SK_SIZED(sk_measure_components)(const sk_image *image, const sk_summing *summing,
