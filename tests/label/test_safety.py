@@ -75,22 +75,29 @@ def test_a_forked_child_labels_while_the_parents_threads_do():
     assert run(program) == ["0"]
 
 
-def test_another_thread_may_rewrite_the_input():
-    program = """
+@pytest.mark.parametrize(
+    ("call", "values"),
+    [
+        ("measure(image, intensity=image, moments=True)", "classes"),
+        ("clean(image, min_size=3, fill_holes=True)", "classes"),
+        ("compress(image)", "classes"),
+        ("sum(image)", "[np.full(300_000, 10.0**power) for power in (-300, 0, 300)]"),
+    ],
+    ids=["measure", "clean", "compress", "sum"],
+)
+def test_another_thread_may_rewrite_the_input(call, values):
+    program = f"""
         rng = np.random.default_rng(0)
-        versions = [rng.integers(0, kinds, (500, 700), np.uint8) for kinds in (1, 2, 3, 9)]
-        image, reals = versions[0].copy(), np.zeros(300_000)
+        classes = [rng.integers(0, kinds, (500, 700), np.uint8) for kinds in (1, 2, 3, 9)]
+        versions = {values}
+        image = versions[0].copy()
         def rewrite():
             while True:
                 for version in versions:
                     image[:] = version
-                    reals[:] = 10.0 ** rng.integers(-300, 300)
         threading.Thread(target=rewrite, daemon=True).start()
-        for _ in range(60):
-            skerry.measure(image, intensity=image, moments=True)
-            skerry.clean(image, min_size=3, fill_holes=True)
-            skerry.compress(image)
-            skerry.sum(reals)
+        for _ in range(500):
+            skerry.{call}
         print("done", flush=True)
         os._exit(0)
     """
