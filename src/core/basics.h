@@ -18,7 +18,7 @@
 #define SK_CEIL_DIV(a, b) (((a) + (b)-1) / (b))
 #define SK_ROUND_UP(a, b) (SK_CEIL_DIV(a, b) * (b))
 
-#define SK_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define SK_COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
 // Binary search: sets `index` to the last of 0..count-1 for which `condition`, an expression of
 // `index`, holds. It must hold for 0 and, once false, stay false.
