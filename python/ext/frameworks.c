@@ -42,7 +42,7 @@ static skerry_type find_type(PyObject *dtype) {
     return found;
 }
 
-skerry_type type_of(PyObject *dtype) {
+static skerry_type look_up_type(PyObject *dtype) {
     PyObject *known = ONCE(PyDict_New());
     if (!known || !dtype) return 0;
     PyObject *number = PyDict_GetItemWithError(known, dtype);
@@ -50,6 +50,20 @@ skerry_type type_of(PyObject *dtype) {
     const skerry_type type = find_type(dtype);
     if (type && (number = PyLong_FromLong(type))) PyDict_SetItem(known, dtype, number);
     Py_XDECREF(number);
+    return type;
+}
+
+// The arrays of a list nearly always have one type.
+skerry_type type_of(PyObject *dtype) {
+    static PyObject *last;
+    static skerry_type last_type;
+    if (dtype == last) return last_type;
+    const skerry_type type = look_up_type(dtype);
+    if (!type) return 0;
+    PyObject *before = last;
+    last = Py_NewRef(dtype);
+    last_type = type;
+    Py_XDECREF(before);
     return type;
 }
 

@@ -10,10 +10,6 @@ PyObject *find_global(const char *module, const char *path) {
     return found;
 }
 
-PyObject *get_attribute(PyObject *object, PyObject *name) {
-    return PyErr_Occurred() ? NULL : PyObject_GetAttr(object, name);
-}
-
 PyObject *call_method(PyObject *object, PyObject *name) {
     return PyErr_Occurred() ? NULL : PyObject_CallMethodObjArgs(object, name, NULL);
 }
@@ -31,13 +27,6 @@ PyObject *tuple_of(const int64_t *numbers, int count) {
 void append(PyObject **list, PyObject *item) {
     if (!item || PyList_Append(*list, item)) Py_CLEAR(*list);
     Py_XDECREF(item);
-}
-
-int64_t take_integer(PyObject *number) {
-    if (!number) return 0;
-    const int64_t value = PyLong_AsLongLong(number);
-    Py_DECREF(number);
-    return value == -1 && PyErr_Occurred() ? 0 : value;
 }
 
 bool take_is(PyObject *object, PyObject *expected) {

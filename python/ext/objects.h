@@ -20,7 +20,9 @@ PyObject *find_global(const char *module, const char *path);
 #define METHOD(object, name) call_method(object, ONCE(PyUnicode_InternFromString(name)))
 #define CALL(...) (PyErr_Occurred() ? NULL : PyObject_CallFunctionObjArgs(__VA_ARGS__, NULL))
 #define CALL_WITH(...) (PyErr_Occurred() ? NULL : PyObject_CallFunction(__VA_ARGS__))
-PyObject *get_attribute(PyObject *object, PyObject *name);
+static inline PyObject *get_attribute(PyObject *object, PyObject *name) {
+    return PyErr_Occurred() ? NULL : PyObject_GetAttr(object, name);
+}
 PyObject *call_method(PyObject *object, PyObject *name);
 
 // None if an array with axes has no such numbers.
@@ -30,7 +32,12 @@ PyObject *tuple_of(const int64_t *numbers, int count);
 void append(PyObject **list, PyObject *item);
 
 // These consume their argument. A failure gives 0, or false.
-int64_t take_integer(PyObject *number);
+static inline int64_t take_integer(PyObject *number) {
+    if (!number) return 0;
+    const int64_t value = PyLong_AsLongLong(number);
+    Py_DECREF(number);
+    return value == -1 && PyErr_Occurred() ? 0 : value;
+}
 bool take_is(PyObject *object, PyObject *expected);
 
 // The two ends of a `with` statement. `enter` consumes the manager, and gives what `leave` takes,

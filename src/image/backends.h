@@ -5,8 +5,8 @@
 #include "device/gpu.h"
 #include "image/plan.h"
 
-// Results whose number is not known beforehand, in host memory and in the order of images. Each
-// starts with its image's index, as a uint64_t. Release `data` with free().
+// Results whose number is not known beforehand, in host memory and in the order of images. Release
+// `data` with free().
 typedef struct {
     void *data;
     size_t count;
@@ -20,6 +20,7 @@ typedef struct {
     sk_records *records; // NULL unless they are wanted on the host
     skerry_table *table; // in their place, one that a GPU fills itself
     size_t record_size;
+    size_t image_offset;  // where a record has its image's index, as a uint64_t
     uint64_t count_limit; // the greatest count that the output can hold
     int64_t safe_pixels;  // an image of up to so many cannot pass that limit
     // If an image passes it, these come with SKERRY_ERROR_OVERFLOW, for the caller to word.

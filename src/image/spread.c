@@ -125,7 +125,8 @@ static skerry_status deliver_records(const sk_bundle *bundle, const sk_records *
     for (size_t i = 0, first = 0, end = 0; i < bundle->count; i++, first = end) {
         const part *done = &all->parts[bundle->pieces[i]];
         for (; end < records->count; end++) {
-            unsigned long long *image = (void *)((char *)records->data + end * size);
+            unsigned long long *image =
+                (void *)((char *)records->data + end * size + all->request->results.image_offset);
             if (*image >= first_image + done->images) break;
             *image += done->first_image - first_image;
         }

@@ -26,8 +26,8 @@ typedef struct {
 
 // All zero is the empty region. Index 0, 1, 2 is z, y, x.
 typedef struct {
-    sk_u64 image, label, value; // set by the component's first run; a record starts with its image
-    sk_u64 pixels;
+    sk_u64 pixels;              // first, which spares the measuring kernel most of its spills
+    sk_u64 image, label, value; // set by the component's first run
     sk_u64 not_first[3]; // the complement of the least coordinate, so that it too is a maximum
     sk_u64 end[3];
     sk_sum sums[3];

@@ -96,6 +96,7 @@ static skerry_status check_measure(sk_request *request) {
     }
     request->table_needs_host = wanted->measuring.least_row;
     request->results.record_size = sk_region_size(&wanted->measuring.summing);
+    request->results.image_offset = offsetof(sk_region, image);
     return sk_check_table(request->call->table, options, &wanted->measuring);
 }
 
