@@ -17,6 +17,7 @@ extern "C" {
 
 #include "skerry/blocks.h"
 #include "skerry/core.h"
+#include "skerry/distance.h"
 #include "skerry/interop.h"
 #include "skerry/label.h"
 #include "skerry/operations.h"

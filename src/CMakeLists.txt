@@ -4,15 +4,22 @@ target_include_directories(skerry_objects PUBLIC ${PROJECT_SOURCE_DIR}/include P
 target_link_libraries(skerry_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(REMOVE_ITEM sources gemv/loops.c runs/cpu/words.c sum/host.c)
+file(GLOB vector_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ops/*/vectors.c)
+list(REMOVE_ITEM sources gemv/loops.c runs/cpu/words.c sum/host.c ${vector_sources})
 target_sources(skerry_objects PRIVATE ${sources})
-set_source_files_properties(table/table.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# Results must round as the kernels' do.
+target_compile_options(skerry_objects PRIVATE -ffp-contract=off -fno-math-errno)
 
 # The host's inner loops are compiled for each instruction set.
 foreach(isa ${SKERRY_ISAS})
   set(flags ${SKERRY_FLAGS_${isa}})
   skerry_add_variant(runs/cpu/words.c ${isa} ${flags} -DSK_WORD_KERNELS=sk_words_${isa})
   skerry_add_variant(sum/host.c ${isa} ${flags} -DSK_SUM_ON_HOST=sk_sum_${isa})
+  foreach(source ${vector_sources})
+    skerry_add_variant(${source} ${isa} ${flags} -DSK_ISA=${isa})
+    skerry_add_variant(${source} ${isa}_wide ${flags} -DSK_ISA=${isa} -DSK_WIDE_IDS)
+  endforeach()
+  list(APPEND flags -ffp-contract=fast)
   if(isa MATCHES avx)
     list(APPEND flags -mfma)
   endif()

@@ -49,3 +49,17 @@ def cupy(gpu):
 @pytest.fixture(scope="session")
 def torch(gpu):
     return pytest.importorskip("torch")
+
+
+@pytest.fixture(scope="session", params=["cpu", "cuda", "cupy", "torch"])
+def place(request):
+    from places import Place
+
+    if request.param == "cupy":
+        return Place(request.getfixturevalue("cupy").asarray)
+    if request.param == "torch":
+        torch = request.getfixturevalue("torch")
+        return Place(lambda array: torch.from_numpy(array.copy()).cuda())
+    if request.param == "cuda":
+        request.getfixturevalue("gpu")
+    return Place(device=request.param)

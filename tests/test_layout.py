@@ -116,11 +116,13 @@ def check_layers(root):
 
 
 def check_operations_apart(root):
+    """One may run another's back ends, through the header that has that one's name."""
     operations = root / "src/ops"
     for path in sources(operations):
         for target in includes(path, root):
             is_others = target.parent.parent == operations and target.parent != path.parent
-            assert not is_others, f"{path} includes {target}, of another operation"
+            is_main = target.stem == target.parent.name
+            assert is_main or not is_others, f"{path} includes {target}, within another operation"
 
 
 def check_system_headers(root):
@@ -169,7 +171,7 @@ def test_layout(check):
         (check_layers, "formats/npy.c", '#include "cli/options/sizes.h"', "not below"),
         (check_layers, "cli/main.c", '#include "../src/core/status.h"', "not below"),
         (check_layers, "cli/main.c", '#include "core/status.h"', "out of its sight"),
-        (check_operations_apart, "src/ops/new/cpu.c", '#include "ops/clean/clean.h"', "another"),
+        (check_operations_apart, "src/ops/new/cpu.c", '#include "ops/clean/rims.h"', "another"),
         (check_system_headers, "src/core/pool.c", "#include <unistd.h>", "of the system"),
         # Through headers, through a header's own file, and through another that implements it.
         (check_circles, "src/core/basics.h", '#include "core/index.h"', "circle.*index.h"),

@@ -37,7 +37,16 @@ typedef struct {
     uint32_t wrap;            /* the SKERRY_AXIS of each periodic axis */
     int64_t min_size;         /* drop components of fewer pixels, then renumber */
     int64_t largest;          /* keep this many of each value, the earlier on a tie; 0 keeps all */
-    uint64_t reserved[16];    /* must be zero */
+    /* skerry_label and skerry_measure fill holes as skerry_clean does, then split, then drop. */
+    int64_t fill_holes;
+    bool split; /* cut components at their necks, by a watershed of their distances */
+    /* For `split` and for distances, as in skerry_measure_options, which has its own. */
+    int32_t spacing_axes;
+    double spacing[3];
+    /* How far a peak must rise above its pass to a higher one to make a piece, in the spacing's
+     * unit. Unset means half the largest spacing plus 2% of the peak. */
+    skerry_scalar prominence;
+    uint64_t reserved[9]; /* must be zero */
 } skerry_label_options;
 
 /* Labels the connected components of `count` arrays of one type, which may differ in shape.

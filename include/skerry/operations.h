@@ -11,6 +11,7 @@ enum { SKERRY_MAX_OPERANDS = 4 };
 typedef struct {
     const char *name; /* NULL if the operation has no such operand */
     bool written, optional;
+    bool per_axis; /* it has one more, first axis, with an entry for each axis of an image */
 } skerry_role;
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
     bool has_counts, has_table;
 } skerry_operation;
 
-/* "label", "measure", "clean" and "compress", by an index from 0. Past the last it gives NULL. */
+/* "label", "measure" and the others, by an index from 0. Past the last it gives NULL. */
 SKERRY_API const skerry_operation *skerry_operation_at(size_t index);
 
 /* Room for the options of any operation. It starts zeroed, and then holds that operation's struct,
@@ -73,6 +74,7 @@ typedef struct {
     skerry_type types[SKERRY_MAX_OPERANDS]; /* of each operand that is given or written */
     int64_t images;                         /* so many counts */
     int32_t batch_axes;    /* the leading axes of the first array, which index them */
+    int32_t image_axes;    /* the trailing axes of every array that make an image; 0 means all */
     size_t workspace_size; /* for arrays on a GPU */
     uint64_t reserved[8];  /* must be zero */
 } skerry_description;

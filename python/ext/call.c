@@ -59,22 +59,40 @@ bool read_call(python_call *call, PyObject *const *arguments, Py_ssize_t count) 
     return !PyErr_Occurred();
 }
 
+typedef struct {
+    const skerry_description *call;
+    const array_list *list; // which keeps any shape that is not the image's
+    int operand;
+    bool per_axis;
+} output_kind;
+
 // All results are of the first image's kind, whose stream they are written on.
 static PyObject *make_output(const array_list *images, size_t index, skerry_array *made,
-                             const void *type) {
+                             const void *data) {
+    const output_kind *kind = data;
     const view *image = &images->views[index];
-    *made =
-        (skerry_array){NULL, *(const skerry_type *)type, image->array->ndim, image->array->shape};
+    *made = (skerry_array){NULL, kind->call->types[kind->operand], image->array->ndim,
+                           image->array->shape};
+    if (kind->per_axis) {
+        int64_t *shape = kind->list->views[index].many =
+            PyMem_Calloc(made->ndim + 1, sizeof *shape);
+        if (!shape) return PyErr_NoMemory();
+        *shape = kind->call->image_axes ? kind->call->image_axes : made->ndim;
+        memcpy(shape + 1, made->shape, made->ndim++ * sizeof *shape);
+        made->shape = shape;
+    }
     return make_array(image->framework == images->views->framework ? image : images->views, made);
 }
 
 bool provide_outputs(python_call *call, const skerry_description *description) {
     for (int i = 0; i < SKERRY_MAX_OPERANDS; i++) {
-        if (!call->given[i] || !call->call.operation->roles[i].written) continue;
+        const skerry_role *role = &call->call.operation->roles[i];
+        if (!call->given[i] || !role->written) continue;
         if (call->given[i] != Py_None && call->given[i] != Py_Ellipsis) {
             if (!read_operand(call, i)) return false;
-        } else if (!make_arrays(&call->operands[i], &call->operands[0], call->call.is_list,
-                                make_output, &description->types[i])) {
+        } else if (!make_arrays(
+                       &call->operands[i], &call->operands[0], call->call.is_list, make_output,
+                       &(output_kind){description, &call->operands[i], i, role->per_axis})) {
             return false;
         }
         call->call.operands[i] = call->operands[i].arrays;

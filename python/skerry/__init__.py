@@ -6,7 +6,8 @@ from types import ModuleType
 from ._compute import gemv, sum
 from ._device_array import DeviceArray
 from ._devices import Report, bandwidth, check, devices
-from ._label import Labelled, Options, clean, compress, label, measure
+from ._distance import distance, expand, watershed
+from ._label import ForegroundOptions, Labelled, Options, clean, compress, label, measure
 from ._native import DeviceError, release_memory
 from ._native import version as __version__
 from ._schedule import ScheduleOptions, Span
@@ -15,6 +16,7 @@ from ._tasks import Task, run_tasks
 __all__ = [
     "DeviceArray",
     "DeviceError",
+    "ForegroundOptions",
     "Labelled",
     "Options",
     "Report",
@@ -27,12 +29,15 @@ __all__ = [
     "clean",
     "compress",
     "devices",
+    "distance",
+    "expand",
     "gemv",
     "label",
     "measure",
     "release_memory",
     "run_tasks",
     "sum",
+    "watershed",
 ]
 
 

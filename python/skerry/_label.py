@@ -8,33 +8,40 @@ from ._native import is_list, run
 from ._streams import following
 
 
-class Options(TypedDict, total=False):
-    """The options of `label`, `measure` and `clean`. None means the default.
+class ForegroundOptions(TypedDict, total=False):
+    """The options of every call that takes a mask. None means the default.
 
-    connectivity: 4 or 8 in 2D; 6, 18 or 26 in 3D; or scikit-image's 1, 2, 3. Default: all.
     binary: True makes all values but the background count as one.
     threshold: the foreground is `value > threshold`. Implies binary.
     invert: swaps foreground and background. Implies binary.
     background: a value, or "none" to label every pixel. Default: 0.
     ndim: the axes of one image; earlier axes index a batch. Default: all.
     wrap: the periodic axes of an image.
-    min_size: drops components of fewer pixels.
-    largest: keeps this many components of each value.
     device: "auto", "cpu", "cuda", "cuda:1", or a list such as "cpu,cuda:0".
     threads: CPU threads. Default: the cores that this process may use.
     """
 
-    connectivity: int | None
     binary: bool | None
     threshold: float | None
     invert: bool | None
     background: float | Literal["none"] | None
     ndim: int | None
     wrap: int | Sequence[int] | None
-    min_size: int | None
-    largest: int | None
     device: str | None
     threads: int | None
+
+
+class Options(ForegroundOptions, total=False):
+    """The options of `label`, `measure` and `clean`: those of `ForegroundOptions`, and these.
+
+    connectivity: 4 or 8 in 2D; 6, 18 or 26 in 3D; or scikit-image's 1, 2, 3. Default: all.
+    min_size: drops components of fewer pixels.
+    largest: keeps this many components of each value.
+    """
+
+    connectivity: int | None
+    min_size: int | None
+    largest: int | None
 
 
 class Labelled(tuple[Array, Any]):
@@ -57,6 +64,8 @@ def label(
     out: Any = None,
     dtype: Any = None,
     stream: object = None,
+    split: bool | float = False,
+    fill_holes: bool | int = False,
     measure: bool = False,
     intensity: Any = None,
     spacing: float | Sequence[float] | None = None,
@@ -70,15 +79,22 @@ def label(
     or int64. On a GPU the work is queued on `stream`, or the current one, and so is the count.
     `measure=True` also fills the result's `table`, as `measure` does. See `Options` for the rest.
 
+    `fill_holes` first fills holes, as `clean` does. `split=True` then cuts touching objects apart
+    at their necks. A number instead says how much wider than its neck a piece must be, as a radius
+    in the unit of `spacing`. Size filters come last.
+
     >>> labels, count = label([[1, 1, 0], [0, 0, 2], [1, 0, 2]])
     >>> labels.tolist(), count
     ([[1, 1, 0], [0, 0, 2], [3, 0, 2]], 3)
     """
     if not measure:
-        if moments or intensity is not None or spacing is not None:
-            raise ValueError("intensity, spacing and moments need measure=True")
-        return Labelled(run(stream, "label", options, dtype, image, out))
-    settings = dict(options, spacing=spacing, moments=moments)
+        if moments or intensity is not None:
+            raise ValueError("intensity and moments need measure=True")
+        if split is False and fill_holes is False and spacing is None:
+            return Labelled(run(stream, "label", options, dtype, image, out))
+        settings = dict(options, split=split, fill_holes=fill_holes, spacing=spacing)
+        return Labelled(run(stream, "label", settings, dtype, image, out))
+    settings = dict(options, split=split, fill_holes=fill_holes, spacing=spacing, moments=moments)
     out = ... if out is None else out
     labels, count, table = run(stream, "measure", settings, dtype, image, out, intensity)
     result = Labelled((labels, count))
@@ -93,6 +109,8 @@ def measure(
     spacing: float | Sequence[float] | None = None,
     moments: bool = False,
     connected: bool = True,
+    split: bool | float = False,
+    fill_holes: bool | int = False,
     stream: object = None,
     **options: Unpack[Options],
 ) -> dict[str, Array]:
@@ -100,12 +118,15 @@ def measure(
 
     The columns are those of scikit-image's `regionprops_table`, plus `value`, `num_pixels`,
     `touches_border` and, in a batch, `image`. `connected=False` gives one row for each value.
+    `split` and `fill_holes` are as in `label`.
 
     >>> table = measure([[1, 1, 0], [0, 0, 2], [1, 0, 2]])
     >>> table["area"].tolist(), table["centroid-0"].tolist()
     ([2.0, 2.0, 1.0], [0.0, 1.5, 2.0])
     """
     settings = dict(options, spacing=spacing, moments=moments, connected=connected)
+    if split is not False or fill_holes is not False:
+        settings.update(split=split, fill_holes=fill_holes)
     table: dict[str, Array] = run(stream, "measure", settings, None, image, None, intensity)[0]
     return table
 

@@ -27,7 +27,7 @@ void skerry_context_destroy(skerry_context *context) {
     if (context->lanes) context->release_lanes(context->lanes);
     if (context->devices) context->release_devices(context->devices);
     sk_pool_destroy(context->pool);
-    sk_scratch_release(&context->scratch);
+    for (int i = 0; i < SK_SCRATCHES; i++) sk_scratch_release(&context->scratch[i]);
     free(context);
     if (!--contexts) sk_release_kept_scratch();
 }

@@ -9,7 +9,7 @@ struct skerry_context {
     sk_isa isa;
     int cores; // 0 until first needed
     sk_pool *pool;
-    sk_scratch scratch;
+    sk_scratch scratch[SK_SCRATCHES];
 
     // The device layer's state, which it attaches on first use.
     struct sk_device_state *devices;

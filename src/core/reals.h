@@ -17,6 +17,12 @@ SK_INLINE double sk_double_of_bits(uint64_t bits) {
     return value;
 }
 
+SK_INLINE uint32_t sk_bits_of_float(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 SK_INLINE float sk_float_of_bits(uint32_t bits) {
     float value;
     memcpy(&value, &bits, sizeof value);

@@ -39,6 +39,8 @@ enum { WARP_LANES = 32 };
 #define SK_OUT_OF_LINE static __device__ __noinline__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#define SK_PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) SK_PRAGMA(unroll count)
 #define SK_ALL_LANES 0xffffffffu
 
 SK_INLINE uint32_t thread_index(void) { return threadIdx.x; }
@@ -169,6 +171,25 @@ SK_INLINE uint32_t highest_bit_index(uint32_t word) { return 31 - __clz(word); }
 // Bits `shift` to `shift + 31` of high:low, for a shift below 32.
 SK_INLINE uint32_t funnel_right(uint32_t low, uint32_t high, uint32_t shift) {
     return __funnelshift_r(low, high, shift);
+}
+
+// The top 32 bits of high:low << shift, for a shift below 32.
+SK_INLINE uint32_t funnel_left(uint32_t low, uint32_t high, uint32_t shift) {
+    return __funnelshift_l(low, high, shift);
+}
+
+SK_INLINE uint32_t leading_zeros(uint32_t word) { return __clz(word); }
+SK_INLINE uint32_t reverse_bits(uint32_t word) { return __brev(word); }
+
+// These work on each 16-bit half by itself. Sums must not overflow.
+SK_INLINE uint32_t min_halves(uint32_t a, uint32_t b) { return __vminu2(a, b); }
+SK_INLINE uint32_t max_halves(uint32_t a, uint32_t b) { return __vmaxu2(a, b); }
+SK_INLINE uint32_t add_and_min_halves(uint32_t a, uint32_t b, uint32_t other) {
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12
+    return __viaddmin_u16x2(a, b, other);
+#else
+    return min_halves(a + b, other);
+#endif
 }
 
 // `sum` plus the four products of the bytes of `a` and `b`.

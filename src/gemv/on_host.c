@@ -104,12 +104,12 @@ skerry_status sk_multiply_on_host(skerry_context *context, sk_product p, int thr
     all.count = SK_MAX(all.count, 1);
     if (all.count > 1) all.partial_bytes = SK_ROUND_UP(p.rows * p.size, CACHE_LINE);
     const size_t partials_end = all.count * all.partial_bytes;
-    SK_TRY(sk_scratch_borrow(&context->scratch, partials_end + (packs ? p.columns * p.size : 0)));
-    all.partials = context->scratch.data;
+    SK_TRY(sk_scratch_borrow(context->scratch, partials_end + (packs ? p.columns * p.size : 0)));
+    all.partials = context->scratch->data;
     if (packs) all.packed_vector = all.partials + partials_end;
     sk_pool_run(&context->pool, threads, all.count, multiply_strip, &all);
     const skerry_status status = sk_check_interrupt();
     if (!status && all.count > 1) add_partials(&all);
-    sk_scratch_return(&context->scratch);
+    sk_scratch_return(context->scratch);
     return status;
 }

@@ -47,9 +47,9 @@ typedef struct {
     int threads;         // with 1, the context's pool is left alone, so many images can run at once
     int64_t call_pixels; // which tell whether the outputs can stay in the caches
     uint64_t count_limit; // past it, set `count` and return SKERRY_ERROR_OVERFLOW
-    sk_scratch *scratch;
-    uint64_t count;     // result
-    sk_records records; // result
+    sk_scratch *scratch;  // SK_SCRATCHES of them
+    uint64_t count;       // result
+    sk_records records;   // result
 } sk_host_task;
 
 // All images of a plan, with pixels, on a GPU.
@@ -88,10 +88,18 @@ static inline skerry_status sk_run_plan(const sk_site *site, const sk_backends *
                                                           results);
 }
 
+// Runs another back end as one step of a task on the host, on a batch of one image.
+skerry_status sk_run_on_image(sk_host_task *task, const sk_backends *backends,
+                              const void *parameters, const sk_image_batch *image);
+
 // ---- For back ends on a GPU ----
 
 // The caller's workspace, or memory from the pool. It lasts until the task ends or asks again.
 skerry_status sk_provide_workspace(sk_gpu_task *task, size_t bytes, void **workspace);
+
+// Runs another back end as one step of a task, in the part of its workspace that `space` has left.
+skerry_status sk_run_step(const sk_gpu_task *task, const sk_backends *backends,
+                          const void *parameters, const sk_plan *plan, sk_carver space, size_t end);
 
 // If so, the counts must be collected before anything is painted.
 static inline bool sk_may_overflow(const sk_gpu_task *task) {

@@ -30,10 +30,11 @@ typedef struct {
             sk_view input, output;
         };
     };
+    int64_t axis_stride;                    // of an operand that has an entry for each axis
     uintptr_t readable_begin, readable_end; // the span of the input's array, for wide loads
     uint8_t wraps, borders; // bit SK_Z, SK_Y or SK_X is set if that axis is periodic, or has ends
     bool all_border;        // an image that is one pixel thin
-    uint8_t axes[3];        // which of SK_Z, SK_Y and SK_X each of the caller's axes became
+    uint8_t axes[3];        // which of SK_Z, SK_Y and SK_X each of the caller's axes became, or 0
 } sk_image_batch;
 
 SK_INLINE int64_t sk_image_pixels(const sk_image_batch *batch) {
@@ -47,6 +48,17 @@ SK_INLINE int64_t sk_axis_length(const sk_image_batch *batch, int axis) {
 SK_INLINE char *sk_row_address(const sk_view *view, int64_t image, int64_t z, int64_t y) {
     return view->data + image * view->strides[SK_IMAGE] + z * view->strides[SK_Z] +
            y * view->strides[SK_Y];
+}
+
+// Whether each image of a view is one block of memory in C order.
+SK_INLINE bool sk_is_dense(const sk_image_batch *batch, const sk_view *view, int64_t size) {
+    return view->strides[SK_X] == size &&
+           (batch->height == 1 || view->strides[SK_Y] == batch->width * size) &&
+           (batch->depth == 1 || view->strides[SK_Z] == batch->height * batch->width * size);
+}
+
+SK_INLINE int sk_axis_count(const sk_image_batch *batch) {
+    return 1 + (batch->axes[1] != 0) + (batch->axes[2] != 0);
 }
 
 SK_INLINE bool sk_wraps(const sk_image_batch *batch, int axis) { return batch->wraps >> axis & 1; }

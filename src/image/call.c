@@ -43,7 +43,8 @@ static skerry_status describe(const skerry_call *call, bool for_gpu,
     *description = (skerry_description){
         description->columns, operation->list_columns ? description->column_count : 0,
         .images = request.images,
-        .batch_axes = first ? first->ndim - sk_image_axes(&request.operands, first) : 0};
+        .batch_axes = first ? first->ndim - sk_image_axes(&request.operands, first) : 0,
+        .image_axes = request.operands.ndim};
     for (int i = 0; i < SKERRY_MAX_OPERANDS; i++) description->types[i] = request.types[i];
     if (operation->list_columns)
         operation->list_columns(&request, description->columns, &description->column_count);
@@ -91,7 +92,8 @@ skerry_status skerry_set_option(const skerry_operation *operation, skerry_any_op
                                 const char *name, const skerry_setting *value) {
     if (!operation || !options || !name || !value) SK_REFUSE("an argument is a null pointer");
     const sk_operation *entry = (const sk_operation *)operation;
-    const sk_option *const lists[] = {entry->options[0], entry->options[1], common_options};
+    const sk_option *const lists[] = {entry->options[0], entry->options[1], entry->options[2],
+                                      common_options};
     for (size_t i = 0; i < SK_COUNT_OF(lists); i++)
         for (const sk_option *row = lists[i]; row && row->name; row++) {
             if (*row->name != *name || strcmp(row->name, name) != 0) continue;

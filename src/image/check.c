@@ -54,6 +54,21 @@ static skerry_status check_image(sk_request *request, const skerry_array *image)
     return SKERRY_OK;
 }
 
+// Checks the first axis of an operand that has an entry for each axis, and then takes it off.
+static skerry_status take_first_axis(sk_request *request, int operand, const skerry_array *image,
+                                     skerry_array *array) {
+    const char *name = request->operation->about.roles[operand].name;
+    const int axes = sk_image_axes(&request->operands, image);
+    SK_TRY(sk_check_output(array, name, array));
+    if (!array->ndim || array->shape[0] != axes)
+        SK_REFUSE("%s must have a first axis of length %d before the image's", name, axes);
+    array->ndim--;
+    array->shape++;
+    if (array->strides) array->strides++;
+    request->operands.per_axis = operand;
+    return SKERRY_OK;
+}
+
 static skerry_status check_arrays_at(sk_request *request, size_t index) {
     const skerry_array *image = &request->operands.lists[SK_INPUT][index];
     SK_TRY(check_image(request, image));
@@ -63,6 +78,7 @@ static skerry_status check_arrays_at(sk_request *request, size_t index) {
         if (!list) continue;
         skerry_array array = list[index];
         if (request->operands.outputs_to_come) array.data = &array; // which nothing will read
+        if (role->per_axis) SK_TRY(take_first_axis(request, operand, image, &array));
         SK_TRY((role->written ? sk_check_output : sk_check_alike)(&array, role->name, image));
         if (array.type != list->type)
             return sk_fail(SKERRY_ERROR_TYPE, "%s differs in type within the batch", role->name);

@@ -5,6 +5,13 @@
 
 #include <math.h>
 
+// Calls `function(..., size)` with the size of an element as a constant.
+#define SK_WITH_CONSTANT_SIZE(size, function, ...)                                                 \
+    ((size) == 1   ? function(__VA_ARGS__, 1)                                                      \
+     : (size) == 2 ? function(__VA_ARGS__, 2)                                                      \
+     : (size) == 4 ? function(__VA_ARGS__, 4)                                                      \
+                   : function(__VA_ARGS__, 8))
+
 // These work at any alignment. Byte order is little-endian, as on every supported platform.
 SK_INLINE uint64_t sk_load_bits(const char *element, uint32_t size) {
     uint64_t bits = 0;

@@ -38,6 +38,16 @@ skerry_status sk_provide_workspace(sk_gpu_task *task, size_t bytes, void **works
     return SKERRY_OK;
 }
 
+skerry_status sk_run_step(const sk_gpu_task *task, const sk_backends *backends,
+                          const void *parameters, const sk_plan *plan, sk_carver space,
+                          size_t end) {
+    sk_site site = *task->site;
+    site.workspace = sk_carve(&space, 0);
+    site.workspace_size = end - space.used;
+    return backends->on_gpu(
+        &(sk_gpu_task){&site, parameters, plan, task->results, task->counts, task->mailbox});
+}
+
 skerry_status sk_collect_counts(sk_gpu_task *task, uint64_t *total) {
     SK_TRY(sk_mailbox_collect(task->site->queue));
     task->collected = true;

@@ -16,7 +16,7 @@ typedef struct {
     sk_records *records; // for each image, or NULL
     int64_t small_limit; // images of more pixels are not for run_small_images
     int64_t images_a_task;
-    sk_scratch *scratches; // for each worker but the first, which uses the context's
+    sk_scratch *scratches; // SK_SCRATCHES for each worker but the first, which uses the context's
     atomic_int status;     // the first failure
     sk_message *message;   // receives its cause
 } host_run;
@@ -40,7 +40,8 @@ static void run_image(host_run *all, const sk_image_batch *batch, int64_t image,
 
 static void run_small_images(void *argument, size_t index, int worker) {
     host_run *all = argument;
-    sk_scratch *scratch = worker ? &all->scratches[worker] : &all->common.context->scratch;
+    sk_scratch *scratch =
+        worker ? &all->scratches[worker * SK_SCRATCHES] : all->common.context->scratch;
     int64_t image = (int64_t)index * all->images_a_task;
     const int64_t end = SK_MIN(image + all->images_a_task, all->plan->images);
     if (index && sk_check_interrupt()) return;
@@ -62,16 +63,16 @@ static skerry_status run_many_images(host_run *all, int threads, int64_t grains)
          batch++)
         for (int64_t i = 0;
              sk_image_pixels(batch) > all->small_limit && i < batch->count && !all->status; i++)
-            run_image(all, batch, batch->first_image + i, threads, &context->scratch);
+            run_image(all, batch, batch->first_image + i, threads, context->scratch);
 
     all->images_a_task = SK_MIN(SK_MAX(plan->images / grains, 1), MOST_IMAGES_A_TASK);
-    all->scratches = sk_allocate(threads, sizeof *all->scratches);
+    all->scratches = sk_allocate(threads, SK_SCRATCHES * sizeof *all->scratches);
     if (!all->scratches) return SKERRY_ERROR_MEMORY;
     sk_pool_run(&context->pool, threads, SK_CEIL_DIV(plan->images, all->images_a_task),
                 run_small_images, all);
-    for (int worker = 0; worker < threads; worker++) {
-        sk_scratch_return(&all->scratches[worker]);
-        sk_scratch_release(&all->scratches[worker]);
+    for (int i = 0; i < threads * SK_SCRATCHES; i++) {
+        sk_scratch_return(&all->scratches[i]);
+        sk_scratch_release(&all->scratches[i]);
     }
     free(all->scratches);
     return sk_check_interrupt();
@@ -85,11 +86,23 @@ static skerry_status run_images(host_run *all, const sk_site *site) {
     const int threads = (int)SK_MIN(allowed, grains);
     skerry_status status = SKERRY_OK;
     if (all->plan->images == 1)
-        run_image(all, sk_batch_of(all->plan, 0), 0, threads, &site->context->scratch);
+        run_image(all, sk_batch_of(all->plan, 0), 0, threads, site->context->scratch);
     else
         status = run_many_images(all, threads, grains);
-    sk_scratch_return(&site->context->scratch);
+    for (int i = SK_SCRATCHES; i--;) sk_scratch_return(&site->context->scratch[i]);
     return all->status ? sk_fail(all->status, "%s", all->message->text) : status;
+}
+
+skerry_status sk_run_on_image(sk_host_task *task, const sk_backends *backends,
+                              const void *parameters, const sk_image_batch *image) {
+    sk_host_task step = *task;
+    step.parameters = parameters;
+    step.batch = image;
+    step.image = 0;
+    const skerry_status status = backends->on_host(&step);
+    task->count = step.count;
+    task->records = step.records;
+    return status;
 }
 
 skerry_status sk_join_records(const sk_records *parts, size_t count, size_t size,

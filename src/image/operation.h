@@ -8,7 +8,7 @@ typedef struct sk_request sk_request;
 
 typedef struct {
     skerry_operation about;
-    const sk_option *options[2]; // lists of its options beside those that all have
+    const sk_option *options[3]; // lists of its options beside those that all have
     bool in_place;               // the main output may be the very array that is the image
     bool takes_indirect;         // arrays
     bool counts_alone;           // with counts, the main output may be left out

@@ -5,6 +5,7 @@
 #include "core/status.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 skerry_status sk_wrong_kind(const sk_option *option, const char *wanted) {
     return sk_fail(SKERRY_ERROR_TYPE, "%s must be %s", option->name, wanted);
@@ -48,6 +49,46 @@ skerry_status sk_set_int32(const sk_option *option, void *member, const skerry_s
     int64_t integer = 0;
     SK_TRY(sk_set_int64(option, &integer, value));
     *(int32_t *)member = (int32_t)SK_MIN(integer, INT32_MAX);
+    return SKERRY_OK;
+}
+
+skerry_status sk_set_limit(const sk_option *option, void *member, const skerry_setting *value) {
+    SK_TRY(sk_set_int64(option, member, value));
+    if (value->kind == SKERRY_SETTING_FLAG && value->number.as_int) *(int64_t *)member = INT64_MAX;
+    return SKERRY_OK;
+}
+
+skerry_status sk_set_real(const sk_option *option, void *member, const skerry_setting *value) {
+    if (value->kind != SKERRY_SETTING_NUMBER) return sk_wrong_kind(option, "a number");
+    *(double *)member = sk_scalar_value(value->number);
+    return SKERRY_OK;
+}
+
+skerry_status sk_read_spacing(const sk_option *option, const skerry_setting *value,
+                              double spacing[3], int32_t *axes) {
+    const bool is_list = value->kind == SKERRY_SETTING_LIST;
+    if (value->kind == SKERRY_SETTING_TEXT)
+        return sk_wrong_kind(option, "a number, or one for each axis");
+    if (is_list && (value->count < 1 || value->count > 3))
+        SK_REFUSE("spacing must be one number, or one for each axis");
+    *axes = is_list ? (int32_t)value->count : 0;
+    for (size_t axis = 0; axis < (is_list ? value->count : 3); axis++) {
+        spacing[axis] = sk_scalar_value(is_list ? value->items[axis] : value->number);
+        if (!spacing[axis]) SK_REFUSE("spacing must be positive and finite");
+    }
+    return SKERRY_OK;
+}
+
+skerry_status sk_check_spacing(const double given[3], int32_t axes, uint32_t axis_counts,
+                               double spacing[3]) {
+    for (int ndim = 1; axes && ndim <= 3; ndim++)
+        if (axis_counts >> ndim & 1 && axes != ndim)
+            SK_REFUSE("spacing must be one number, or %d, not %d", ndim, axes);
+    for (int axis = 0; axis < 3; axis++) {
+        if (!isfinite(given[axis]) || given[axis] < 0)
+            SK_REFUSE("spacing must be positive and finite");
+        spacing[axis] = given[axis] ? given[axis] : 1;
+    }
     return SKERRY_OK;
 }
 

@@ -24,6 +24,18 @@ skerry_status sk_set_int32(const sk_option *option, void *member, const skerry_s
 skerry_status sk_set_int64(const sk_option *option, void *member, const skerry_setting *value);
 skerry_status sk_set_scalar(const sk_option *option, void *member, const skerry_setting *value);
 
+// A size into an int64_t, for which True stands for any.
+skerry_status sk_set_limit(const sk_option *option, void *member, const skerry_setting *value);
+skerry_status sk_set_real(const sk_option *option, void *member, const skerry_setting *value);
+
+// One number, or one for each axis, in which case `*axes` says how many.
+skerry_status sk_read_spacing(const sk_option *option, const skerry_setting *value,
+                              double spacing[3], int32_t *axes);
+
+// Checks that against images with the axes that `axis_counts` has bits for, and makes 1 of 0.
+skerry_status sk_check_spacing(const double given[3], int32_t axes, uint32_t axis_counts,
+                               double spacing[3]);
+
 // One integer or a list, into the SKERRY_AXIS bits of a uint32_t.
 skerry_status sk_set_axes(const sk_option *option, void *member, const skerry_setting *value);
 

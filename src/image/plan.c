@@ -5,6 +5,7 @@
 #include "core/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct sk_image_tuning sk_image_tuning = {
     .narrow_ids = UINT32_MAX - 0x20000,
@@ -32,6 +33,7 @@ typedef struct {
     int64_t count; // images in a batch
     int step_axis; // the axis whose stride separates them, or -1
     int64_t batches;
+    int64_t axis_stride;
 } array_group;
 
 static void gather(array_group *group, const sk_operands *operands, size_t index) {
@@ -42,6 +44,9 @@ static void gather(array_group *group, const sk_operands *operands, size_t index
         for (int axis = 0; axis < input->ndim; axis++) group->strides[view][axis] = 0;
         if (list) sk_get_strides(&list[index], group->strides[view]);
     }
+    int64_t *per_axis = group->strides[operands->per_axis];
+    group->axis_stride = *per_axis;
+    if (operands->per_axis) memmove(per_axis, per_axis + 1, input->ndim * sizeof *per_axis);
     group->leading = input->ndim - sk_image_axes(operands, input);
     group->count = 1;
     group->step_axis = -1;
@@ -91,6 +96,7 @@ static void add_batches(sk_plan *plan, const array_group *group, uint32_t wrap) 
         sk_image_batch *batch = &plan->batches[plan->batch_count++];
         *batch = (sk_image_batch){.count = group->count,
                                   .first_image = plan->images,
+                                  .axis_stride = group->axis_stride,
                                   .readable_begin = span.begin,
                                   .readable_end = span.end};
         describe_image(batch, group, wrap);
@@ -127,6 +133,15 @@ skerry_status sk_plan_create(sk_plan *plan, const sk_operands *operands) {
     return SKERRY_OK;
 }
 
+skerry_status sk_plan_copy(sk_plan *copy, const sk_plan *plan) {
+    *copy = *plan;
+    copy->batches =
+        plan->batch_count > 1 ? sk_allocate(plan->batch_count, sizeof *plan->batches) : &copy->only;
+    if (!copy->batches) return SKERRY_ERROR_MEMORY;
+    memcpy(copy->batches, plan->batches, plan->batch_count * sizeof *plan->batches);
+    return SKERRY_OK;
+}
+
 void sk_plan_destroy(sk_plan *plan) {
     if (plan->batches != &plan->only) free(plan->batches);
 }
@@ -137,13 +152,39 @@ const sk_image_batch *sk_batch_of(const sk_plan *plan, int64_t image) {
     return &plan->batches[found];
 }
 
-sk_image_batch sk_output_as_input(const sk_image_batch *batch, uint32_t size) {
+sk_image_batch sk_with_input(const sk_image_batch *batch, const sk_view *input, uint32_t size) {
     const int64_t shape[] = {batch->count, batch->depth, batch->height, batch->width};
-    const sk_span span = sk_array_span(
-        &(skerry_array){batch->output.data, SKERRY_UINT8, 4, shape, batch->output.strides});
+    const sk_span span =
+        sk_array_span(&(skerry_array){input->data, SKERRY_UINT8, 4, shape, input->strides});
     sk_image_batch second = *batch;
-    second.input = batch->output;
+    second.input = *input;
     second.readable_begin = span.begin;
     second.readable_end = span.end + size - 1;
     return second;
+}
+
+sk_image_batch sk_image_of(const sk_image_batch *batch, int64_t image) {
+    sk_image_batch one = *batch;
+    one.count = 1;
+    one.first_image += image;
+    for (sk_view *view = one.views; view < one.views + VIEWS; view++)
+        if (view->data) view->data += image * view->strides[SK_IMAGE];
+    return one;
+}
+
+sk_view sk_dense_view(const sk_image_batch *batch, void *data, int64_t size) {
+    const int64_t row = batch->width * size, plane = batch->height * row;
+    return (sk_view){data, {batch->depth * plane, plane, row, size}};
+}
+
+sk_image_batch sk_join_alike(const sk_plan *plan, size_t *index) {
+    sk_image_batch joined = plan->batches[*index];
+    while (++*index < plan->batch_count) {
+        const sk_image_batch *next = &plan->batches[*index];
+        if (next->depth != joined.depth || next->height != joined.height ||
+            next->width != joined.width || memcmp(next->axes, joined.axes, sizeof next->axes) != 0)
+            break;
+        joined.count += next->count;
+    }
+    return joined;
 }

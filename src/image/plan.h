@@ -19,7 +19,8 @@ typedef struct {
     size_t count;                                   // of each list
     int32_t ndim;                                   // axes of an image; 0 means all of an array's
     uint32_t wrap;                                  // as the public options have it
-    bool outputs_to_come;                           // their strides may be any
+    int per_axis;         // the operand that has a first axis of its own, or 0
+    bool outputs_to_come; // their strides may be any
 } sk_operands;
 
 static inline int sk_image_axes(const sk_operands *operands, const skerry_array *array) {
@@ -44,10 +45,22 @@ typedef struct {
 } sk_plan;
 
 skerry_status sk_plan_create(sk_plan *plan, const sk_operands *operands);
+skerry_status sk_plan_copy(sk_plan *copy, const sk_plan *plan);
 void sk_plan_destroy(sk_plan *plan);
 
 // The batch that holds an image of the call.
 const sk_image_batch *sk_batch_of(const sk_plan *plan, int64_t image);
 
-// For a second pass, which reads the elements of `size` bytes that the first has written.
-sk_image_batch sk_output_as_input(const sk_image_batch *batch, uint32_t size);
+// For a later pass, which reads elements of `size` bytes that an earlier one has written.
+sk_image_batch sk_with_input(const sk_image_batch *batch, const sk_view *input, uint32_t size);
+
+// One image of a batch, as a batch of its own.
+sk_image_batch sk_image_of(const sk_image_batch *batch, int64_t image);
+
+// A view of scratch memory that holds all of a batch's pixels in C order.
+sk_view sk_dense_view(const sk_image_batch *batch, void *data, int64_t size);
+
+// A batch, with the images of the following ones that have its shape. A plan for outputs that are
+// still to come may have more batches than the real one, so scratch is sized for these together.
+// `*index` moves past them.
+sk_image_batch sk_join_alike(const sk_plan *plan, size_t *index);

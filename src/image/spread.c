@@ -35,7 +35,7 @@ typedef struct {
 
 bool sk_is_worth_spreading(const sk_request *request) {
     sk_selection selection;
-    if (request->location != SKERRY_HOST || !request->pixels ||
+    if (request->location != SKERRY_HOST || !request->pixels || request->operands.per_axis ||
         request->pixels < sk_spread_pixels / 4 ||
         sk_parse_selection(request->options->execution.device, &selection))
         return false;

@@ -33,6 +33,11 @@ const sk_option sk_labelling_options[] = {{"binary", set_mode, AT(mode)},
                                           {"largest", sk_set_int64, AT(largest), 1},
                                           {0}};
 
+skerry_status sk_set_spacing(const sk_option *option, void *member, const skerry_setting *value) {
+    skerry_label_options *options = member;
+    return sk_read_spacing(option, value, options->spacing, &options->spacing_axes);
+}
+
 bool sk_is_binary(const skerry_label_options *options) {
     return options->mode == SKERRY_MODE_BINARY || options->threshold.kind || options->invert;
 }
@@ -48,6 +53,18 @@ static skerry_status read_connectivity(int given, int axes, uint32_t *moved) {
         SK_REFUSE("connectivity %d does not fit an image of %d ax%cs: use %s", given, axes,
                   axes == 1 ? 'i' : 'e', choices[axes]);
     *moved = SK_MAX(*moved, given ? (uint32_t)found : 3);
+    return SKERRY_OK;
+}
+
+skerry_status sk_check_neighbours(sk_request *request, uint32_t wrap, int connectivity,
+                                  uint32_t *moved) {
+    for (int axes = 1; request->operands.count && axes <= 3; axes++) {
+        if (!(request->axis_counts >> axes & 1)) continue;
+        if (sk_periodic_axes(wrap, axes) >> axes)
+            SK_REFUSE("wrap names an axis that an image of %d axes lacks", axes);
+        SK_TRY(read_connectivity(connectivity, axes, moved));
+    }
+    request->operands.wrap = wrap;
     return SKERRY_OK;
 }
 
@@ -71,13 +88,8 @@ skerry_status sk_check_labelling(sk_request *request, const skerry_label_options
                                  sk_labelling *labelling, sk_background *background) {
     const skerry_type type = request->types[SK_INPUT];
     SK_TRY(check_values(options, type));
-    for (int axes = 1; request->operands.count && axes <= 3; axes++) {
-        if (!(request->axis_counts >> axes & 1)) continue;
-        if (sk_periodic_axes(options->wrap, axes) >> axes)
-            SK_REFUSE("wrap names an axis that an image of %d axes lacks", axes);
-        SK_TRY(read_connectivity(options->connectivity, axes, &labelling->connectivity));
-    }
-    request->operands.wrap = options->wrap;
+    SK_TRY(sk_check_neighbours(request, options->wrap, options->connectivity,
+                               &labelling->connectivity));
     SK_TRY(sk_make_rule(type, options, &labelling->rule, &background->bits, &background->exists));
     labelling->by_value = !sk_is_binary(options) && !(type == SKERRY_BOOL && background->exists);
     labelling->input_size = skerry_type_size(type);

@@ -14,6 +14,23 @@ typedef struct {
 // Whether all values but the background count as one.
 bool sk_is_binary(const skerry_label_options *options);
 
-// Checks them against a request's arrays. `output_size` is left for the caller.
+// The row of `spacing`, for the operations that take it from these options.
+skerry_status sk_set_spacing(const sk_option *option, void *member, const skerry_setting *value);
+
+static inline bool sk_has_spacing(const skerry_label_options *options) {
+    return options->spacing[0] || options->spacing[1] || options->spacing[2];
+}
+
+// Whether any option is set that only labelling and measuring have.
+static inline bool sk_reshapes(const skerry_label_options *options) {
+    return options->fill_holes || options->split || options->prominence.kind;
+}
+
+// Checks the periodic axes and the connectivity against a request's arrays. Gives the number of
+// axes along which neighbours may differ.
+skerry_status sk_check_neighbours(sk_request *request, uint32_t wrap, int connectivity,
+                                  uint32_t *moved);
+
+// Checks all of them against a request's arrays. `output_size` is left for the caller.
 skerry_status sk_check_labelling(sk_request *request, const skerry_label_options *options,
                                  sk_labelling *labelling, sk_background *background);

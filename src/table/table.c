@@ -3,6 +3,7 @@
 
 #include "core/interrupt.h"
 #include "core/status.h"
+#include "image/options.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,16 +26,9 @@ skerry_status sk_check_table(const skerry_table *table, const skerry_measure_opt
                              sk_measuring *measuring) {
     SK_TRY(sk_check_reserved(options->reserved, sizeof options->reserved));
     if (table) SK_TRY(sk_check_reserved(table->reserved, sizeof table->reserved));
-    if (options->spacing_axes && options->spacing_axes != measuring->ndim)
-        SK_REFUSE("spacing must be one number, or %d, not %d", measuring->ndim,
-                  options->spacing_axes);
-    for (int axis = 0; axis < 3; axis++) {
-        const double spacing = options->spacing[axis];
-        if (!isfinite(spacing) || spacing < 0) SK_REFUSE("spacing must be positive and finite");
-        measuring->spacing[axis] = spacing ? spacing : 1;
-    }
     measuring->unconnected = options->unconnected;
-    return SKERRY_OK;
+    return sk_check_spacing(options->spacing, options->spacing_axes, 1u << measuring->ndim,
+                            measuring->spacing);
 }
 
 static int count_cells(const entry *column, const sk_measuring *measuring, bool is_batch) {

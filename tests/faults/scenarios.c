@@ -74,6 +74,37 @@ static skerry_status compress(scene *s) {
                            &(skerry_compress_options){s->execution, .ndim = 2});
 }
 
+static skerry_status measure_distances(scene *s) {
+    const skerry_array image = batch_of(s, s->in->images, SKERRY_UINT8),
+                       distances = batch_of(s, s->out->labels, SKERRY_FLOAT32);
+    return skerry_distance(s->context, &image, &distances, 1,
+                           &(skerry_distance_options){{s->execution}});
+}
+
+static skerry_status expand(scene *s) {
+    skerry_array images[IMAGES], grown[IMAGES];
+    list_of(s, s->in->images, SKERRY_UINT8, images);
+    list_of(s, s->out->labels, SKERRY_UINT8, grown);
+    return skerry_expand(s->context, images, grown, IMAGES,
+                         &(skerry_expand_options){{s->execution}, 2});
+}
+
+static skerry_status flood_from_markers(scene *s) {
+    const skerry_array heights = batch_of(s, s->in->values, SKERRY_UINT32),
+                       markers = batch_of(s, s->in->images, SKERRY_UINT8),
+                       labels = batch_of(s, s->out->labels, SKERRY_UINT32);
+    return skerry_watershed(s->context, &heights, &labels, 1,
+                            &(skerry_watershed_options){s->execution, .markers = &markers});
+}
+
+static skerry_status fill_and_split(scene *s) {
+    skerry_array images[IMAGES], labels[IMAGES];
+    list_of(s, s->in->images, SKERRY_UINT8, images);
+    list_of(s, s->out->labels, SKERRY_UINT32, labels);
+    return skerry_label(s->context, images, labels, IMAGES, s->answer->counts,
+                        &(skerry_label_options){s->execution, .fill_holes = 9, .split = true});
+}
+
 static skerry_status call_by_name(scene *s) {
     skerry_array images[IMAGES], labels[IMAGES];
     list_of(s, s->in->images, SKERRY_UINT8, images);
@@ -98,6 +129,9 @@ static skerry_status size_workspaces(scene *s) {
     size_t *sizes = (size_t *)s->answer->numbers;
     SK_TRY(skerry_label_workspace_size(images, IMAGES, NULL, &sizes[0]));
     SK_TRY(skerry_compress_workspace_size(images, IMAGES, NULL, &sizes[1]));
+    SK_TRY(skerry_distance_workspace_size(images, IMAGES, NULL, &sizes[3]));
+    SK_TRY(skerry_expand_workspace_size(images, IMAGES, NULL, &sizes[4]));
+    SK_TRY(skerry_watershed_workspace_size(images, IMAGES, NULL, &sizes[5]));
     return skerry_clean_workspace_size(images, IMAGES, &(skerry_clean_options){.fill_holes = 1},
                                        &sizes[2]);
 }
@@ -211,9 +245,14 @@ const scenario library_scenarios[] = {
     SCENARIO(measure_values, HOST | GPU, "measure "),
     SCENARIO(clean, ANYWHERE, "clean "),
     SCENARIO(compress, ANYWHERE, "compress "),
+    SCENARIO(measure_distances, HOST | GPU, "distance "),
+    SCENARIO(expand, ANYWHERE, "expand "),
+    SCENARIO(flood_from_markers, HOST | GPU | STAGED, "watershed "),
+    SCENARIO(fill_and_split, ANYWHERE, "label "),
     SCENARIO(call_by_name, HOST | GPU, "operation_at set_option describe measure_columns run "),
     SCENARIO(size_workspaces, HOST,
-             "label_workspace_size clean_workspace_size compress_workspace_size "),
+             "label_workspace_size clean_workspace_size compress_workspace_size "
+             "distance_workspace_size expand_workspace_size watershed_workspace_size "),
     SCENARIO(sum, ANYWHERE, "sum timeline_write timeline_destroy "),
     SCENARIO(multiply_by_bands, ANYWHERE, "gemv "),
     SCENARIO(multiply_by_strips, HOST, "gemv "),

@@ -29,7 +29,7 @@ void *allocate_at(skerry_location where, size_t bytes);
 void free_at(skerry_location where, void *data);
 void copy_at(skerry_location where, void *to, const void *from, size_t bytes);
 
-enum { MAX_TEST_AXES = 5 };
+enum { MAX_TEST_AXES = 6 };
 
 typedef enum {
     CONTIGUOUS,

@@ -221,9 +221,9 @@ static void scratch_is_bounded(void **state) {
         size_t bytes;
         if (location == SKERRY_HOST) {
             buffer *image = make_buffer(location, SKERRY_UINT8, 2, shape, CONTIGUOUS);
-            sk_scratch_release(&context->scratch);
+            sk_scratch_release(context->scratch);
             assert_int_equal(count_of(image, options), 1);
-            bytes = context->scratch.size;
+            bytes = context->scratch->size;
             free_buffer(image);
         } else {
             assert_ok(skerry_label_workspace_size(&(skerry_array){NULL, SKERRY_UINT8, 2, shape}, 1,

@@ -1,7 +1,7 @@
 # The simulated driver, with every kernel compiled into it as C, and its NVML. Neither is installed.
 get_property(kernel_sources GLOBAL PROPERTY SKERRY_KERNEL_SOURCES)
 set_source_files_properties(${kernel_sources} PROPERTIES
-  LANGUAGE C COMPILE_OPTIONS "-xc;-fno-strict-aliasing")
+  LANGUAGE C COMPILE_OPTIONS "-xc;-fno-strict-aliasing;-ffp-contract=off")
 set(driver_sources capture.c contexts.c driver.c memory.c pools.c streams.c)
 set_source_files_properties(${driver_sources} nvml.c PROPERTIES COMPILE_OPTIONS -Wno-unused-parameter)
 

@@ -22,6 +22,7 @@ typedef struct {
 
 #define SK_OUT_OF_LINE __attribute__((unused)) static
 #define UNROLL
+#define UNROLL_BY(count)
 #define NO_UNROLL
 
 // Specialising kernels by inlining would only make the simulator slow to build.
@@ -104,6 +105,26 @@ SK_INLINE uint32_t highest_bit_index(uint32_t word) { return 31 - __builtin_clz(
 
 SK_INLINE uint32_t funnel_right(uint32_t low, uint32_t high, uint32_t shift) {
     return (uint32_t)(((uint64_t)high << 32 | low) >> shift % 32);
+}
+
+SK_INLINE uint32_t funnel_left(uint32_t low, uint32_t high, uint32_t shift) {
+    return (uint32_t)(((uint64_t)high << 32 | low) << shift % 32 >> 32);
+}
+
+SK_INLINE uint32_t leading_zeros(uint32_t word) { return word ? __builtin_clz(word) : 32; }
+
+SK_INLINE uint32_t reverse_bits(uint32_t word) {
+    uint32_t reversed = 0;
+    for (int i = 0; i < 32; i++) reversed |= (word >> i & 1) << (31 - i);
+    return reversed;
+}
+
+SK_INLINE uint32_t min_halves(uint32_t a, uint32_t b) {
+    return SK_MIN(a & 0xffff, b & 0xffff) | SK_MIN(a >> 16, b >> 16) << 16;
+}
+SK_INLINE uint32_t max_halves(uint32_t a, uint32_t b) { return ~min_halves(~a, ~b); }
+SK_INLINE uint32_t add_and_min_halves(uint32_t a, uint32_t b, uint32_t other) {
+    return min_halves(a + b, other);
 }
 
 SK_INLINE uint32_t dot_bytes(uint32_t a, uint32_t b, uint32_t sum) {

@@ -2,8 +2,7 @@
 // which labels the background and fills the holes among its components.
 #pragma once
 
-#include "image/backends.h"
-#include "runs/labelling.h"
+#include "runs/options.h"
 
 typedef struct {
     sk_labelling dropping, filling;
@@ -11,6 +10,13 @@ typedef struct {
     bool makes_mask;     // of ones and zeros, rather than of the input's values
     bool fills;
 } sk_cleaning;
+
+extern const sk_backends sk_clean_backends;
+
+// Completes a cleaning that has its `dropping`, from sk_check_labelling.
+skerry_status sk_set_up_cleaning(const sk_request *request, const skerry_label_options *options,
+                                 sk_background background, int64_t fill_holes,
+                                 sk_cleaning *cleaning);
 
 skerry_status sk_clean_on_host(sk_host_task *task);
 skerry_status sk_clean_on_host_wide(sk_host_task *task);

@@ -175,7 +175,8 @@ skerry_status SK_SIZED(sk_clean_on_host)(sk_host_task *task) {
         return sk_clean_on_host_wide(task);
     SK_TRY(run_pass(task, &cleaning->dropping, drop));
     if (!cleaning->fills) return SKERRY_OK;
-    const sk_image_batch cleaned = sk_output_as_input(task->batch, cleaning->filling.input_size);
+    const sk_image_batch cleaned =
+        sk_with_input(task->batch, &task->batch->output, cleaning->filling.input_size);
     sk_host_task second = *task;
     second.batch = &cleaned;
     return run_pass(&second, &cleaning->filling, fill);

@@ -6,6 +6,7 @@
 #include "core/status.h"
 #include "image/place.h"
 #include "ops/operations.h"
+#include "runs/options.h"
 
 typedef struct {
     sk_frame frame;
@@ -69,6 +70,8 @@ static skerry_status run_pass(skerry_context *context, const skerry_block *block
         block->image.indirect)
         SK_REFUSE("a block is part of one image, not a batch");
     if (options && options->label.numbering) SK_REFUSE("blocks cannot be numbered by first pixel");
+    if (options && sk_reshapes(&options->label))
+        SK_REFUSE("split and fill_holes do not work in blocks");
     SK_TRY(sk_check_request(&request));
     pass self = {.memory_limit = block->memory_limit};
     SK_TRY(check_place(block, &self.box));

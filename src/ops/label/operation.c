@@ -1,24 +1,73 @@
-// Labelling and measuring: their entries, and their typed calls. Their back ends are the stages of
-// src/runs, one after another.
+// Labelling and measuring: their entries, and their typed calls.
 #include "blocks/divide.h"
 #include "core/status.h"
 #include "image/call.h"
 #include "image/foreground.h"
+#include "image/place.h"
+#include "ops/label/steps.h"
 #include "ops/operations.h"
-#include "runs/components.h"
 #include "runs/options.h"
 #include "table/table.h"
 
-static skerry_status check_label(sk_request *request) {
+// True is the default prominence, and a number is the prominence.
+static skerry_status set_split(const sk_option *option, void *member, const skerry_setting *value) {
+    skerry_label_options *options = member;
+    if (value->kind == SKERRY_SETTING_FLAG) return sk_set_flag(option, &options->split, value);
+    if (value->kind != SKERRY_SETTING_NUMBER)
+        return sk_wrong_kind(option, "True, False or a prominence");
+    options->split = true;
+    options->prominence = value->number;
+    return SKERRY_OK;
+}
+
+static const sk_option step_options[] = {
+    {"fill_holes", sk_set_limit, offsetof(skerry_label_options, fill_holes), 0},
+    {"split", set_split},
+    {"spacing", sk_set_spacing},
+    {0}};
+
+// The later steps read a copy. If that is a mask, components keep the input's values.
+static skerry_status set_up_filling(const sk_request *request, const skerry_label_options *options,
+                                    sk_background background) {
+    sk_label_steps *steps = request->parameters;
+    sk_labelling *labelling = &steps->splitting.regions.labelling;
+    steps->filling.dropping = *labelling;
+    steps->filling.dropping.choice = (sk_choice){0};
+    SK_TRY(sk_set_up_cleaning(request, options, background, options->fill_holes, &steps->filling));
+    if (!sk_is_binary(options)) return SKERRY_OK;
+    labelling->values = sk_values_of(labelling);
+    labelling->rule = sk_nonzero_rule(SKERRY_BOOL);
+    labelling->input_size = 1;
+    return SKERRY_OK;
+}
+
+static skerry_status check_early_steps(const sk_request *request, const double spacing[3],
+                                       int32_t spacing_axes, sk_background background) {
+    const skerry_label_options *options = (const void *)request->options;
+    sk_label_steps *steps = request->parameters;
+    if (options->prominence.kind && !options->split) SK_REFUSE("prominence needs split");
+    if (options->numbering ||
+        (request->operands.count && request->operands.lists[SK_INPUT]->indirect))
+        SK_REFUSE("split and fill_holes take neither indirect arrays nor numbering by first pixel");
+    if (options->fill_holes) SK_TRY(set_up_filling(request, options, background));
+    return options->split
+               ? sk_set_up_splitting(request, options, spacing, spacing_axes, &steps->splitting)
+               : SKERRY_OK;
+}
+
+// `spacing` is for splitting.
+static skerry_status check_components(sk_request *request, const double spacing[3],
+                                      int32_t spacing_axes) {
     const skerry_label_options *options = (const void *)request->options;
     sk_components *wanted = request->parameters;
     sk_results *results = &request->results;
     sk_background background;
     SK_TRY(sk_check_labelling(request, options, &wanted->labelling, &background));
+    if (sk_reshapes(options)) SK_TRY(check_early_steps(request, spacing, spacing_axes, background));
     SK_TRY(sk_choose_label_type(request));
     if (request->operands.lists[SK_OUTPUT])
         wanted->labelling.output_size = skerry_type_size(request->types[SK_OUTPUT]);
-    // Binary components need gaps between them.
+    // Binary components need gaps between them, and so do the peaks of their pieces.
     if (!wanted->labelling.by_value && results->safe_pixels < INT64_MAX) results->safe_pixels *= 2;
     wanted->first_pixels = options->numbering == SKERRY_NUMBER_FIRST_PIXEL;
     if (!wanted->first_pixels) return SKERRY_OK;
@@ -29,32 +78,42 @@ static skerry_status check_label(sk_request *request) {
     return SKERRY_OK;
 }
 
+static skerry_status check_label(sk_request *request) {
+    const skerry_label_options *options = (const void *)request->options;
+    if (sk_has_spacing(options) && !options->split)
+        SK_REFUSE("spacing needs split, or measure=True");
+    return check_components(request, options->spacing, options->spacing_axes);
+}
+
+static double cost(const void *parameters, const skerry_array *images) {
+    const sk_label_steps *steps = parameters;
+    const double labelling =
+        sk_labelling_cost(steps->filling.fills ? (const void *)&steps->filling : steps, images);
+    return labelling * (steps->filling.fills ? 3 : 1) +
+           (steps->splitting.flooding.of_distances ? 5e-9 : 0);
+}
+
+static skerry_status place(skerry_context *context, const sk_request *request) {
+    return (sk_has_early_steps(request->parameters) ? sk_place_request
+                                                    : sk_place_or_divide)(context, request);
+}
+
 const sk_operation sk_label_operation = {
     {"label", {{"image"}, {"out", true}}, .has_counts = true},
-    .options = {sk_labelling_options},
+    .options = {sk_labelling_options, step_options},
     .takes_indirect = true,
     .counts_alone = true,
-    .parameter_size = sizeof(sk_components),
+    .parameter_size = sizeof(sk_label_steps),
     .check = check_label,
-    .backends = &sk_label_backends,
-    .cost = sk_labelling_cost,
-    .place = sk_place_or_divide,
+    .backends = &sk_label_steps_backends,
+    .cost = cost,
+    .place = place,
 };
 
 static skerry_status set_spacing(const sk_option *option, void *member,
                                  const skerry_setting *value) {
     skerry_measure_options *options = member;
-    const bool is_list = value->kind == SKERRY_SETTING_LIST;
-    if (value->kind == SKERRY_SETTING_TEXT)
-        return sk_wrong_kind(option, "a number, or one for each axis");
-    if (is_list && (value->count < 1 || value->count > 3))
-        SK_REFUSE("spacing must be one number, or one for each axis");
-    options->spacing_axes = is_list ? (int32_t)value->count : 0;
-    for (size_t axis = 0; axis < (is_list ? value->count : 3); axis++) {
-        options->spacing[axis] = sk_scalar_value(is_list ? value->items[axis] : value->number);
-        if (!options->spacing[axis]) SK_REFUSE("spacing must be positive and finite");
-    }
-    return SKERRY_OK;
+    return sk_read_spacing(option, value, options->spacing, &options->spacing_axes);
 }
 
 static skerry_status set_opposite(const sk_option *option, void *member,
@@ -74,7 +133,11 @@ static skerry_status check_measure(sk_request *request) {
     const skerry_measure_options *options = (const void *)request->options;
     sk_components *wanted = request->parameters;
     sk_labelling *labelling = &wanted->labelling;
-    SK_TRY(check_label(request));
+    if (sk_has_spacing(&options->label)) SK_REFUSE("measuring has a spacing of its own");
+    SK_TRY(check_components(request, options->spacing, options->spacing_axes));
+    if (options->unconnected && options->label.split)
+        SK_REFUSE("split makes pieces, which a table with a row for each value (connected=False) "
+                  "cannot show");
     if (wanted->first_pixels) SK_REFUSE("numbering by first pixel takes no table");
     if (request->axis_counts & (request->axis_counts - 1))
         SK_REFUSE("the images of one table must have the same number of axes");
@@ -82,13 +145,14 @@ static skerry_status check_measure(sk_request *request) {
         SK_REFUSE("an unconnected table has no labels to go with it");
 
     const skerry_type intensity = request->types[SK_INTENSITY];
+    const sk_values values = sk_values_of(labelling);
     wanted->measures = true;
     wanted->measuring = (sk_measuring){{intensity ? sk_nonzero_rule(intensity) : (sk_rule){0},
                                         skerry_type_size(intensity), options->moments},
                                        .ndim = __builtin_ctz(request->axis_counts),
-                                       .value_rule = labelling->rule,
+                                       .value_rule = values.type,
                                        .value_type = request->types[SK_INPUT],
-                                       .value_size = labelling->input_size,
+                                       .value_size = values.size,
                                        .by_value = labelling->by_value};
     if (options->unconnected) {
         wanted->measuring.least_row = labelling->choice.min_size;
@@ -117,12 +181,12 @@ static skerry_status fill_table(const sk_request *request, const sk_plan *plan, 
 
 const sk_operation sk_measure_operation = {
     {"measure", {{"image"}, {"out", true, true}, {"intensity", false, true}}, true, true},
-    .options = {sk_labelling_options, measure_options},
-    .parameter_size = sizeof(sk_components),
+    .options = {sk_labelling_options, measure_options, step_options},
+    .parameter_size = sizeof(sk_label_steps),
     .check = check_measure,
-    .backends = &sk_label_backends,
-    .cost = sk_labelling_cost,
-    .place = sk_place_or_divide,
+    .backends = &sk_label_steps_backends,
+    .cost = cost,
+    .place = place,
     .list_columns = list_columns,
     .fill_table = fill_table,
 };

@@ -10,11 +10,17 @@ typedef struct {
     uint64_t *keys; // NULL unless the largest are chosen for each value
 } tallies;
 
+static uint64_t group_at(const sk_image *image, int64_t pixel) {
+    const sk_values *apart = &image->labelling->values;
+    if (!apart->size) return sk_element_at(image, pixel);
+    return sk_key(&apart->type, sk_input_at(image, sk_locate(image, pixel)), apart->size);
+}
+
 static void sum_areas(const sk_image *image, sk_strip *strip, void *argument) {
     const tallies sums = *(const tallies *)argument;
     SK_FOR_EACH_RUN(run, image, strip->words) {
         const size_t tally = sk_tally_of(image, strip, run.id);
-        if (sums.keys) sums.keys[tally] = sk_element_at(image, run.pixel);
+        if (sums.keys) sums.keys[tally] = group_at(image, run.pixel);
         sums.areas[tally] += run.length;
     }
 }
@@ -84,7 +90,7 @@ skerry_status SK_SIZED(sk_choose_components)(sk_image *image, uint64_t *kept) {
     if (!sk_is_choosy(choice)) return SKERRY_OK;
     const size_t count = sk_tally_count(image);
     const bool sized = choice->min_size || choice->max_size || choice->largest,
-               keyed = choice->largest && image->compares;
+               keyed = choice->largest && image->compares && sk_values_of(image->labelling).grouped;
     image->relabel = sk_allocate_table(count, sizeof *image->relabel);
     tallies sums = {sized ? sk_allocate_table(keyed ? 2 * count : count, sizeof *sums.areas)
                           : NULL};

@@ -128,13 +128,6 @@ typedef struct sk_word_kernels {
     void (*paint)(const sk_image *image, sk_range words);
 } sk_word_kernels;
 
-// Calls `function(..., size)` with the size of an element as a constant.
-#define SK_WITH_CONSTANT_SIZE(size, function, ...)                                                 \
-    ((size) == 1   ? function(__VA_ARGS__, 1)                                                      \
-     : (size) == 2 ? function(__VA_ARGS__, 2)                                                      \
-     : (size) == 4 ? function(__VA_ARGS__, 4)                                                      \
-                   : function(__VA_ARGS__, 8))
-
 SK_INLINE sk_range sk_chunk_from(int64_t first, sk_range words) {
     return (sk_range){first, SK_MIN(first + SK_CHUNK_WORDS, words.end)};
 }
@@ -184,13 +177,6 @@ SK_INLINE sk_point sk_locate(const sk_image *image, int64_t pixel) {
 
 SK_INLINE char *sk_address_of(const sk_image *image, const sk_view *view, sk_point at) {
     return sk_row_address(view, image->index, at.z, at.y) + at.x * view->strides[SK_X];
-}
-
-// Whether each image of a view is one block of memory in C order.
-SK_INLINE bool sk_is_dense(const sk_image_batch *batch, const sk_view *view, int64_t size) {
-    return view->strides[SK_X] == size &&
-           (batch->height == 1 || view->strides[SK_Y] == batch->width * size) &&
-           (batch->depth == 1 || view->strides[SK_Z] == batch->height * batch->width * size);
 }
 
 // Part `index` of `count` that are as equal as can be.

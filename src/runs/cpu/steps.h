@@ -96,6 +96,9 @@ SK_INLINE sk_run sk_current_run(const sk_walk *walk) {
          walk.next < walk.count && ((run) = sk_current_run(&walk), true); walk.next++)
 
 SK_INLINE uint64_t sk_input_at(const sk_image *image, sk_point at) {
+    const sk_values *apart = &image->labelling->values;
+    if (apart->size)
+        return sk_value_at(apart, sk_address_of(image, &image->batch->views[SK_VALUES], at));
     const char *element = sk_address_of(image, &image->batch->input, at);
     return sk_canonical(&image->labelling->rule,
                         sk_load_bits(element, image->labelling->input_size));

@@ -7,14 +7,6 @@
 
 #include <stdlib.h>
 
-static sk_divisor divisor_of(uint64_t value) {
-    sk_divisor divisor = {value};
-    if (value < 2 || value > UINT32_MAX) return divisor;
-    divisor.shift = 64 - __builtin_clzll(value - 1);
-    divisor.magic = (uint32_t)(((((uint64_t)1 << divisor.shift) - value) << 32) / value + 1);
-    return divisor;
-}
-
 // Whether a row's address follows from its number alone.
 static bool has_even_rows(const sk_image_batch *batch, const sk_view *view) {
     const int64_t plane = batch->height * view->strides[SK_Y];
@@ -61,18 +53,19 @@ static uint64_t row_ids(const sk_tiling *tiling, bool by_value) {
 
 static sk_tiling tile_batch(const sk_image_batch *batch, const sk_labelling *labelling,
                             bool indirect) {
-    sk_tiling tiling = {
-        .batch = *batch, .height = divisor_of(batch->height), .depth = divisor_of(batch->depth)};
+    sk_tiling tiling = {.batch = *batch,
+                        .height = sk_divisor_of(batch->height),
+                        .depth = sk_divisor_of(batch->depth)};
     tiling.rows = batch->width ? batch->count * batch->depth * batch->height : 0;
     while (tiling.lane_shift < SK_FULL_LANE_SHIFT && 32 << tiling.lane_shift < batch->width)
         tiling.lane_shift++;
-    tiling.row_ids = divisor_of(row_ids(&tiling, labelling->by_value));
+    tiling.row_ids = sk_divisor_of(row_ids(&tiling, labelling->by_value));
     tiling.even_input = !indirect && has_even_rows(batch, &batch->input);
     tiling.even_output =
         !batch->output.data || (!indirect && has_even_rows(batch, &batch->output) &&
                                 batch->output.strides[SK_X] == labelling->output_size);
     tiling.lanes_along = best_axis(batch, indirect);
-    tiling.columns = divisor_of(SK_CEIL_DIV(batch->width, SK_SEGMENT_PIXELS));
+    tiling.columns = sk_divisor_of(SK_CEIL_DIV(batch->width, SK_SEGMENT_PIXELS));
     tiling.row_bytes = batch->width <= SK_BYTE_MASK_WIDTH ? 1 : SK_CEIL_DIV(batch->width, 32) * 4;
     return tiling;
 }
@@ -104,8 +97,9 @@ skerry_status sk_layout_create(sk_layout *layout, const sk_plan *plan,
     for (size_t i = 0; i < plan->batch_count; i++) {
         sk_tiling *tiling = &tilings[i];
         const sk_image_batch *batch = &tiling->batch;
-        tiling->batch = reads_output ? sk_output_as_input(&plan->batches[i], labelling->input_size)
-                                     : plan->batches[i];
+        tiling->batch = plan->batches[i];
+        if (reads_output)
+            tiling->batch = sk_with_input(batch, &batch->output, labelling->input_size);
         *tiling = tile_batch(batch, labelling, plan->indirect);
         tiling->first_id = tiles->ids;
         tiling->first_mask_byte = layout->mask_bytes;

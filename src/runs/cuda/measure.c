@@ -40,7 +40,8 @@ static skerry_status sum_regions(table_run *run, uint64_t capacity, bool paints)
                                 &job));
     if (job.counts.posted) SK_TRY(sk_mailbox_post(p->on.queue));
     if (sk_has_extras(summing)) return launch_measure_extras(p->on, job.tiles.count, &job);
-    return SK_LAUNCH_TILES(p, paints ? sk_paints_plainly(p) : p->layout.plain, measure_tiles, &job);
+    const bool plain = paints ? sk_paints_plainly(p) : p->layout.plain;
+    return SK_LAUNCH_TILES(p, plain && !job.tiles.labelling.values.size, measure_tiles, &job);
 }
 
 static skerry_status deliver(const table_run *run, uint64_t rows) {

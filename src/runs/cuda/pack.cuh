@@ -20,7 +20,7 @@ SK_INLINE uint32_t value_starts(const packed *masks, uint32_t place) {
 // The row that takes this one's place when an image's rows are counted with z first.
 SK_INLINE row with_z_first(const tile *t, row r) {
     const sk_id height = (sk_id)t->batch->height, within = r.z * height + r.y;
-    const sk_id y = divide(within, &t->tiling->depth), z = within - y * (sk_id)t->batch->depth;
+    const sk_id y = sk_divide(within, &t->tiling->depth), z = within - y * (sk_id)t->batch->depth;
     const row found = {r.index - within + z * height + y, r.image, z, y, r.exists};
     return found;
 }

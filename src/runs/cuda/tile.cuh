@@ -74,12 +74,6 @@ SK_INLINE sk_id jump_to_root(sk_forest forest, sk_id run, sk_id up) {
     return up;
 }
 
-SK_INLINE sk_id divide(sk_id number, const sk_divisor *divisor) {
-    if (WIDE_IDS) return number / divisor->value;
-    const uint32_t high = (uint32_t)((uint64_t)number * divisor->magic >> 32);
-    return (sk_id)(((uint64_t)high + number) >> divisor->shift);
-}
-
 // The last batch whose `member` is at most `value`.
 #define FIND_TILING(found, tiles, member, value)                                                   \
     do {                                                                                           \
@@ -143,7 +137,7 @@ SK_INLINE tile find_tile(const sk_tiles *tiles, uint32_t index, variant kind) {
         t.first_column = index * tiling->folds;
         return seen_from(&t, own_line(&t));
     }
-    const uint32_t band = (uint32_t)divide(index, &tiling->columns);
+    const uint32_t band = (uint32_t)sk_divide(index, &tiling->columns);
     t.first_row = (sk_id)band * tile_rows(&t);
     t.column = index - band * (uint32_t)tiling->columns.value;
     return t;
@@ -187,7 +181,8 @@ SK_INLINE sk_id id_at(const tile *t, uint32_t place) {
 }
 
 SK_INLINE row row_at(const tile *t, sk_id index) {
-    const sk_id plane = divide(index, &t->tiling->height), image = divide(plane, &t->tiling->depth);
+    const sk_id plane = sk_divide(index, &t->tiling->height),
+                image = sk_divide(plane, &t->tiling->depth);
     const row found = {index, image, plane - image * (sk_id)t->batch->depth,
                        index - plane * (sk_id)t->batch->height, index < (sk_id)t->tiling->rows};
     return found;
@@ -249,6 +244,8 @@ SK_INLINE char *pixel_address(const tile *t, const sk_view *view, row r, int64_t
 
 SK_INLINE uint64_t input_at(const tile *t, row r, int64_t x) {
     const sk_labelling *labelling = &t->tiles->labelling;
+    if (!t->plain && labelling->values.size)
+        return sk_value_at(&labelling->values, pixel_address(t, &t->batch->views[SK_VALUES], r, x));
     const char *element = pixel_address(t, &t->batch->input, r, x);
     return sk_canonical(&labelling->rule, sk_load_bits(element, labelling->input_size));
 }

@@ -9,6 +9,7 @@
 // case, so run numbers follow C order, and no count has to be summed to know them.
 #pragma once
 
+#include "core/divisor.h"
 #include "device/scan.h"
 #include "image/batch.h"
 #include "runs/labelling.h"
@@ -38,12 +39,6 @@ typedef enum { PLAIN_BINARY, PLAIN_BY_VALUE, GENERAL } variant;
 #define SK_TILE_BYTES(wide, by_value)                                                              \
     (SK_SCAN_BYTES + SK_BLOCK_THREADS(wide) * ((wide) ? 32 + 4 + 8 * ((by_value) ? 33 : 17)        \
                                                       : 16 + 4 + 4 * ((by_value) ? 33 : 17)))
-
-// For numbers below 2^32, dividing is multiplying by (2^32 + magic) / 2^(32 + shift).
-typedef struct {
-    uint64_t value;
-    uint32_t magic, shift;
-} sk_divisor;
 
 typedef struct {
     sk_image_batch batch;

@@ -19,13 +19,13 @@ SK_INLINE bool in_one_group(const sk_sort_key *a, const sk_sort_key *b) {
 
 SK_INLINE void list_keys(const sk_group_job *job) {
     const sk_tiles *tiles = &job->tiles;
-    const sk_labelling *labelling = &tiles->labelling;
+    const sk_values values = sk_values_of(&tiles->labelling);
     const uint64_t count = total_bits(&tiles->roots);
     FOR_MARKED(root, word, tiles->ids / 32, tiles->roots.bits[word]) {
         const origin first = trace_in_tiles(tiles, root);
-        const uint64_t bits = labelling->by_value ? input_at(&first.t, first.r, run_x(&first)) : 0;
+        const uint64_t bits = values.grouped ? input_at(&first.t, first.r, run_x(&first)) : 0;
         const sk_sort_key key = {{(uint64_t)first.t.batch->first_image + first.r.image,
-                                  sk_order(&labelling->rule, bits, labelling->input_size),
+                                  sk_order(&values.type, bits, values.size),
                                   job->by_area ? ~(uint64_t)((const sk_id *)tiles->areas)[root] : 0,
                                   root}};
         const sk_id index = rank_of(&tiles->roots, root);

@@ -13,7 +13,8 @@ typedef struct {
 SK_INLINE origin trace(const tile *batch, sk_id id) {
     origin found;
     found.t = *batch;
-    found.r = row_at(batch, divide(id - (sk_id)batch->tiling->first_id, &batch->tiling->row_ids));
+    found.r =
+        row_at(batch, sk_divide(id - (sk_id)batch->tiling->first_id, &batch->tiling->row_ids));
     const sk_id in_row = id - row_id(batch, found.r.index);
     found.t.column = (uint32_t)(in_row / segment_runs(batch));
     found.rank = (uint32_t)in_row & (segment_runs(batch) - 1);

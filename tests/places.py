@@ -1,7 +1,6 @@
 """The places where the Python tests' arrays can live."""
 
 import numpy as np
-import pytest
 import skerry
 
 
@@ -30,14 +29,12 @@ class Place:
         table = skerry.measure(self.put(image), intensity=intensity, **options, **self.options)
         return {name: self.get(column) for name, column in table.items()}
 
+    def __call__(self, function, *arguments, **options):
+        """Calls one of the package's functions on NumPy arrays, and gives those back."""
 
-@pytest.fixture(scope="session", params=["cpu", "cuda", "cupy", "torch"])
-def place(request):
-    if request.param == "cupy":
-        return Place(request.getfixturevalue("cupy").asarray)
-    if request.param == "torch":
-        torch = request.getfixturevalue("torch")
-        return Place(lambda array: torch.from_numpy(np.array(array)).cuda())
-    if request.param == "cuda":
-        request.getfixturevalue("gpu")
-    return Place(device=request.param)
+        def put(value):
+            return self.put(value) if isinstance(value, np.ndarray) else value
+
+        options = {name: put(value) for name, value in options.items()}
+        result = getattr(skerry, function)(*map(put, arguments), **options, **self.options)
+        return tuple(map(self.get, result)) if isinstance(result, tuple) else self.get(result)

@@ -1,0 +1,110 @@
+// The steps that give each pixel a parent: its lowest neighbour, or the way across its plateau.
+#pragma once
+
+#include "ops/watershed/terrain.h"
+
+// ---- From the operands to keys, and back ----
+
+SK_INLINE uint64_t sk_key_of_height(const sk_rule *type, uint64_t bits, uint32_t size) {
+    return ~sk_order(type, size == 1 ? sk_canonical(type, bits) : bits, size) &
+           sk_all_bits(SK_MAX(size, 4));
+}
+
+SK_INLINE double sk_height_of_key(const sk_element_kind *kind, uint64_t key) {
+    return sk_to_double(&kind->type,
+                        sk_bits_at(&kind->type, ~key & sk_all_bits(kind->size), kind->size),
+                        kind->size);
+}
+
+// What a pixel with this root is painted with.
+SK_INLINE uint64_t sk_marker_of(const sk_terrain *t, sk_id root) {
+    if (root == SK_NO_ID || !sk_is_set(t->marked, root)) return 0;
+    const uint64_t sign = t->asked.kinds[SK_MARKERS].type.sign;
+    return (sk_bits_of(t, SK_MARKERS, root) ^ sign) - sign;
+}
+
+// ---- Slopes ----
+
+// The first of the lowest neighbours that lie below a pixel, or SK_PENDING.
+SK_INLINE sk_id sk_descend_within_value(const sk_terrain *t, const sk_around *a) {
+    uint64_t best = sk_key_of(t, a->own);
+    sk_id found = SK_PENDING;
+    SK_FOR_NEIGHBOURS(q, a, t->neighbours) {
+        if (sk_key_of(t, q) <= best || !sk_are_linked(t, a->own, q)) continue;
+        best = sk_key_of(t, q);
+        found = q;
+    }
+    return found;
+}
+
+// The same, in a way that is quicker unless it leads to another value.
+SK_INLINE sk_id sk_descend(const sk_terrain *t, sk_id p, uint32_t key_size) {
+    const sk_around a = sk_look_around(t, p);
+    uint64_t best = sk_sized_key(t, p, key_size);
+    sk_id found = SK_PENDING;
+    SK_FOR_NEARBY(n, t, SK_ALL_NEIGHBOURS, {
+        const sk_id q = sk_neighbour_at(&a, n);
+        const uint64_t key = sk_sized_key(t, q, key_size);
+        const bool is_lower = (key > best) & (t->neighbours >> n & 1);
+        best = is_lower ? key : best;
+        found = is_lower ? q : found;
+    })
+    return found != SK_PENDING && best <= t->rim && !sk_are_linked(t, p, found)
+               ? sk_descend_within_value(t, &a)
+               : found;
+}
+
+// ---- Plateaus. These steps are for the pixels that are active. ----
+
+SK_INLINE uint32_t sk_level_neighbours(const sk_terrain *t, const sk_around *a) {
+    const uint64_t own = sk_key_of(t, a->own);
+    uint32_t level = 0;
+    SK_FOR_NEARBY(n, t, SK_ALL_NEIGHBOURS,
+                  level |= (uint32_t)(sk_key_of(t, sk_neighbour_at(a, n)) == own) << n)
+    return level & t->neighbours;
+}
+
+// The earliest neighbour of the same height that is active, or is not. SK_PENDING if there is none.
+SK_INLINE sk_id sk_first_on_plateau(const sk_terrain *t, sk_id p, bool only_with_way_down) {
+    const sk_around a = sk_look_around(t, p);
+    sk_id found = SK_PENDING;
+    SK_FOR_NEIGHBOURS(q, &a, sk_level_neighbours(t, &a)) {
+        if (q < found && !(only_with_way_down && sk_is_set(t->active, q)) &&
+            (!t->inside || sk_is_set(t->inside, q)) && sk_are_linked(t, p, q))
+            found = q;
+    }
+    return found;
+}
+
+// Returns whether the pixel is of level 1: next to a marker, or to a pixel that has a way down.
+SK_INLINE bool sk_start_plateau(const sk_terrain *t, sk_id p) {
+    const sk_id way_down = *sk_parent(t, p) = sk_first_on_plateau(t, p, true);
+    return (*sk_pass(t, p) = way_down != SK_PENDING);
+}
+
+// Makes a pixel of one level the parent of the next level's neighbours, unless an earlier pixel is.
+// Returns those that it is the first to reach.
+SK_INLINE uint32_t sk_cross_plateau(const sk_terrain *t, const sk_around *a, sk_id next_level) {
+    const sk_id p = a->own;
+    uint32_t reached = 0;
+    SK_FOR_NEIGHBOURS(q, a, sk_level_neighbours(t, a)) {
+        if (!sk_is_set(t->active, q)) continue;
+        sk_id level = sk_load_shared(sk_pass(t, q));
+        if ((level && level != next_level) || !sk_are_linked(t, p, q)) continue;
+        if (!level && !sk_swap_if(sk_pass(t, q), (sk_id)0, next_level))
+            reached |= (uint32_t)(rest & (0 - rest));
+        for (sk_id held = SK_PENDING, before; p < held; held = before)
+            if ((before = sk_swap_if(sk_parent(t, q), held, p)) == held) break;
+    }
+    return reached;
+}
+
+// What no way down reaches is the bottom of a basin. A flat bottom may get several roots, which
+// later join as shallow basins do. Returns whether the pixel is a root.
+SK_INLINE bool sk_finish_plateau(const sk_terrain *t, sk_id p) {
+    if (*sk_parent(t, p) != SK_PENDING) return false;
+    const sk_id first = sk_first_on_plateau(t, p, false);
+    *sk_parent(t, p) = SK_MIN(first, p);
+    *sk_pass(t, p) = SK_NO_ID;
+    return p <= first;
+}

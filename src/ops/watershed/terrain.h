@@ -1,0 +1,181 @@
+// A batch as both back ends flood it. Its pixels are numbered in C order, through all its images.
+#pragma once
+
+#include "core/divisor.h"
+#include "core/memory.h"
+#include "image/batch.h"
+#include "ops/watershed/parameters.h"
+
+// A pixel's parent is SK_NO_ID outside the mask, and this until it is known.
+#define SK_PENDING (SK_NO_ID - 1)
+
+// Vectors reach this far beyond the keys and the parents.
+enum { SK_MARGIN_BYTES = 512 };
+
+// Neighbour n lies n / 9 - 1 planes, n / 3 % 3 - 1 rows and n % 3 - 1 columns away.
+enum {
+    SK_ALL_NEIGHBOURS = (1 << 27) - 1 - (1 << 13),
+    SK_LATER_NEIGHBOURS = SK_ALL_NEIGHBOURS >> 14 << 14
+};
+
+typedef struct {
+    sk_u64 counts[3]; // of the plateaus' last, present and next levels
+    sk_u64 first, level;
+    uint32_t flags[3];
+} sk_progress;
+
+typedef struct {
+    sk_image_batch batch;
+    sk_flooding asked;
+    uint64_t pixels, words;
+    sk_divisor lengths[SK_X + 1];
+    uint32_t neighbours; // a bit for each one that counts
+    uint32_t dense;      // a bit for each operand that is one block of memory in C order
+
+    // For distances: a key is a cost. Pixels of different values that touch have at most the `rim`,
+    // which is 0 if there are none.
+    double root_unit;
+    uint64_t rim;
+
+    void *keys; // greater is lower; 0 outside the mask
+    uint32_t key_size;
+    void *parent;
+    void *passes; // a plateau pixel's level; then a root's lowest pass; then where that leads
+    void *queue;  // the plateaus' pixels, level by level
+
+    // A bit for each pixel.
+    uint32_t *inside;  // NULL if that is where the keys are not 0
+    uint32_t *marked;  // NULL without markers
+    uint32_t *active;  // pixels with no lower neighbour; then the roots that may still join others
+    uint32_t *shores;  // pixels that may have a later neighbour in another basin
+    uint32_t *distant; // on a GPU: pixels that do not point to their root yet
+    sk_progress *progress;
+} sk_terrain;
+
+// ---- Memory that threads share. Every race leaves one of several values that would all do. ----
+
+#ifdef SK_KERNEL_CODE
+#define SK_UNROLLED UNROLL
+#define sk_load_near(address) (race_point(), *(address)) // may be as old as the last barrier
+#define sk_load_shared(address) load_fresh(address)
+#define sk_store_shared(address, value) (*(address) = (value))
+#define sk_swap_if(address, expected, value) atomic_swap_if(address, expected, value)
+#define sk_first_bit(word) lowest_bit_index(word)
+#else
+#define SK_UNROLLED _Pragma("GCC unroll 9")
+#define sk_load_near(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+#define sk_load_shared(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+#define sk_store_shared(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
+#define sk_swap_if(address, expected, value) __sync_val_compare_and_swap(address, expected, value)
+#define sk_first_bit(word) __builtin_ctz(word)
+#endif
+
+SK_INLINE sk_id *sk_parent(const sk_terrain *t, sk_id p) { return (sk_id *)t->parent + p; }
+SK_INLINE sk_id *sk_pass(const sk_terrain *t, sk_id p) { return (sk_id *)t->passes + p; }
+SK_INLINE bool sk_is_set(const uint32_t *bits, sk_id p) { return bits[p / 32] >> p % 32 & 1; }
+SK_INLINE bool sk_is_marker(const sk_terrain *t, sk_id p) {
+    return t->marked && sk_is_set(t->marked, p);
+}
+
+SK_INLINE uint64_t sk_sized_key(const sk_terrain *t, sk_id p, uint32_t size) {
+    return size == 4 ? ((const uint32_t *)t->keys)[p] : ((const uint64_t *)t->keys)[p];
+}
+
+SK_INLINE uint64_t sk_key_of(const sk_terrain *t, sk_id p) {
+    return sk_sized_key(t, p, t->key_size);
+}
+
+// Of two equal heights, the earlier pixel counts as lower.
+SK_INLINE bool sk_is_lower(const sk_terrain *t, sk_id p, sk_id q) {
+    const uint64_t own = sk_key_of(t, p), other = sk_key_of(t, q);
+    return own != other ? own > other : p < q;
+}
+
+// ---- Places ----
+
+typedef struct {
+    sk_id at[SK_X + 1];
+} sk_place_of_pixel;
+
+SK_INLINE sk_place_of_pixel sk_locate_pixel(const sk_terrain *t, sk_id p) {
+    const sk_id row = sk_divide(p, &t->lengths[SK_X]), plane = sk_divide(row, &t->lengths[SK_Y]),
+                image = t->batch.depth > 1 ? sk_divide(plane, &t->lengths[SK_Z]) : plane;
+    const sk_place_of_pixel place = {{image, plane - image * (sk_id)t->batch.depth,
+                                      row - plane * (sk_id)t->batch.height,
+                                      p - row * (sk_id)t->batch.width}};
+    return place;
+}
+
+SK_INLINE char *sk_element_of(const sk_terrain *t, int operand, sk_id p) {
+    const sk_view *view = &t->batch.views[operand];
+    if (t->dense >> operand & 1) return view->data + (uint64_t)p * t->asked.kinds[operand].size;
+    const sk_place_of_pixel place = sk_locate_pixel(t, p);
+    return sk_row_address(view, place.at[SK_IMAGE], place.at[SK_Z], place.at[SK_Y]) +
+           (int64_t)place.at[SK_X] * view->strides[SK_X];
+}
+
+SK_INLINE uint64_t sk_bits_of(const sk_terrain *t, int operand, sk_id p) {
+    return sk_load_bits(sk_element_of(t, operand, p), t->asked.kinds[operand].size);
+}
+
+// The steps to a pixel's neighbours. One that would leave the image is 0, and so leads to the pixel
+// itself or to another of its neighbours.
+typedef struct {
+    sk_id own, back[SK_X + 1], on[SK_X + 1];
+} sk_around;
+
+SK_INLINE sk_around sk_around_place(const sk_terrain *t, sk_id p, const sk_place_of_pixel *place) {
+    sk_around a = {p, {0, 0, 0, 0}, {0, 0, 0, 0}};
+    sk_id step = 1;
+    SK_UNROLLED
+    for (int axis = SK_X; axis >= SK_Z; axis--) {
+        const sk_id last = (sk_id)t->lengths[axis].value - 1,
+                    across = sk_wraps(&t->batch, axis) ? last * step : 0;
+        a.back[axis] = place->at[axis] ? 0 - step : across;
+        a.on[axis] = place->at[axis] < last ? step : 0 - across;
+        step *= last + 1;
+    }
+    return a;
+}
+
+SK_INLINE sk_around sk_look_around(const sk_terrain *t, sk_id p) {
+    const sk_place_of_pixel place = sk_locate_pixel(t, p);
+    return sk_around_place(t, p, &place);
+}
+
+SK_INLINE sk_id sk_step(const sk_around *a, int axis, uint32_t way) {
+    return way == 0 ? a->back[axis] : way == 2 ? a->on[axis] : 0;
+}
+
+SK_INLINE sk_id sk_neighbour_at(const sk_around *a, uint32_t n) {
+    return a->own + sk_step(a, SK_Z, n / 9) + sk_step(a, SK_Y, n / 3 % 3) + sk_step(a, SK_X, n % 3);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a statement
+
+// Runs a statement for each neighbour `n` among the constant `wanted`, in the planes that have any
+// that count. It may also run for those that do not, but never branches between them.
+#define SK_FOR_NEARBY(n, t, wanted, statement)                                                     \
+    SK_UNROLLED                                                                                    \
+    for (uint32_t first = 0; first < 27; first += 9)                                               \
+        if (((t)->neighbours & (wanted)) >> first & 511) {                                         \
+            SK_UNROLLED                                                                            \
+            for (uint32_t n = first; n < first + 9; n++)                                           \
+                if ((wanted) >> n & 1) statement;                                                  \
+        }
+
+// Loops over the neighbours `q` whose bits are set in `mask`.
+#define SK_FOR_NEIGHBOURS(q, around, mask)                                                         \
+    for (sk_id rest = (mask), q;                                                                   \
+         rest && (q = sk_neighbour_at(around, sk_first_bit((uint32_t)rest)), true);                \
+         rest &= rest - 1)
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Pixels of different values are no neighbours.
+SK_INLINE bool sk_are_linked(const sk_terrain *t, sk_id p, sk_id q) {
+    if (!t->rim || sk_key_of(t, p) > t->rim || sk_key_of(t, q) > t->rim) return true;
+    const sk_element_kind *kind = &t->asked.kinds[SK_INPUT];
+    return sk_key(&kind->type, sk_canonical(&kind->type, sk_bits_of(t, SK_INPUT, p)), kind->size) ==
+           sk_key(&kind->type, sk_canonical(&kind->type, sk_bits_of(t, SK_INPUT, q)), kind->size);
+}
