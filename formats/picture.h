@@ -112,7 +112,13 @@ typedef struct {
     size_t geotiff_count;
 } kept_metadata;
 
-typedef enum { HOLDS_VALUES, HOLDS_NEW_VALUES, HOLDS_MASK, HOLDS_LABELS } picture_content;
+typedef enum {
+    HOLDS_VALUES,
+    HOLDS_NEW_VALUES,
+    HOLDS_MASK,
+    HOLDS_LABELS,
+    HOLDS_DISTANCES
+} picture_content;
 
 typedef enum {
     NOTE_EXTRA_BYTES,

@@ -1,5 +1,6 @@
 // skerry clean: drops small components and fills holes.
 #include "commands/compare.h"
+#include "commands/no_data.h"
 #include "options/shared.h"
 #include "pipeline/run.h"
 
@@ -7,18 +8,17 @@
 
 static bool clean_batch(const image_batch *call) {
     const settings *asked = call->asked;
-    const skerry_clean_options options = {call->options.label, asked->fill_holes};
+    skerry_clean_options options = {call->options.label, asked->labelling.fill_holes};
+    options.label.fill_holes = 0;
     bool done = explain_status(
         skerry_clean(call->context, call->inputs, call->outputs, call->count, &options), asked,
         *call->images);
+    for (size_t i = 0; done && options.fill_holes && i < call->count; i++)
+        undo_on_no_data(asked, call->images[i]);
     for (size_t i = 0; done && !asked->quiet && i < call->count; i++)
         done =
             compare_cleaned(call->context, asked, call->images[i], options.label.execution.threads);
     return done;
-}
-
-static skerry_type cleaned_type(const job *self, skerry_type input) {
-    return is_by_value(self->asked) ? input : SKERRY_BOOL;
 }
 
 static void print_changes(const settings *asked, const job_image *image, FILE *stream) {
@@ -39,24 +39,14 @@ static void print_changes(const settings *asked, const job_image *image, FILE *s
         fprintf(stream, ", and %d more lost over 10%%", changes->heavy_losses - MOST_NAMED_LOSSES);
 }
 
-static const struct image_operation cleaning = {clean_batch, cleaned_type, print_changes,
+static const struct image_operation cleaning = {clean_batch, type_like_input, print_changes,
                                                 .describes_on_stderr = true};
-
-static bool parse_largest_hole(const char *pixels, void *field) {
-    *(int64_t *)field = INT64_MAX;
-    return !pixels || parse_count(pixels, 0, INT64_MAX, field);
-}
-
-static const option_row hole_options[] = {
-    {"fill-holes", "[=MAX]", "fill holes, or those of up to MAX pixels", SETTING(fill_holes),
-     &(const value_kind){parse_largest_hole, "a number of pixels"}},
-    {0}};
 
 static int run(int argc, char **argv) {
     const settings asked = parse_settings(&cleaning, argc, argv);
-    if (!asked.output) usage_error("clean needs -o, a file or folder to write to");
+    require_output(&asked);
     if (asked.labelling.no_background) usage_error("clean needs a background");
-    if (asked.labelling.connectivity && !asked.labelling.min_size && !asked.labelling.largest)
+    if (asked.labelling.connectivity && !has_filter(&asked))
         usage_error("--connectivity needs --min-size or --largest; holes always connect by faces");
     return run_image_command(asked);
 }
@@ -72,6 +62,7 @@ const command clean_command = {
                            {NULL, filter_options},
                            {NULL, hole_options},
                            {"What connects", foreground_options},
+                           {NULL, connectivity_options},
                            {"Reading", reading_options},
                            {"Running", running_options},
                            {0}},

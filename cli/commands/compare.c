@@ -1,5 +1,7 @@
-// Compares a cleaned image with its input. Most of it is unchanged, and memcmp passes over that.
+// Compares an output with its input. Most of it is unchanged, and memcmp passes over that.
 #include "commands/compare.h"
+
+#include "commands/masks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,6 +23,29 @@ static void note_loss(image_changes *changes, double value, int64_t lost, int64_
         if (place < MOST_NAMED_LOSSES) changes->worst[place] = changes->worst[place - 1];
     if (place < MOST_NAMED_LOSSES) changes->worst[place] = loss;
     changes->heavy_losses++;
+}
+
+// Sums of one byte let the compiler work on many pixels at once.
+SIZED int64_t count_unequal(const void *before, const void *after, size_t size, int64_t count) {
+    int64_t total = 0;
+    for (int64_t first = 0; first < count; first += BYTE_SUM_PIXELS) {
+        uint8_t sum = 0;
+        for (int64_t i = first; i < MIN(first + BYTE_SUM_PIXELS, count); i++)
+            sum += bits_at(before, size, i) != bits_at(after, size, i);
+        total += sum;
+    }
+    return total;
+}
+
+int64_t count_changed(const job_image *image, const void *before) {
+    const void *after = image->output.data;
+    const int64_t pixels = image_pixels(image);
+    switch (skerry_type_size(image->output.type)) {
+    case 1: return count_unequal(before, after, 1, pixels);
+    case 2: return count_unequal(before, after, 2, pixels);
+    case 4: return count_unequal(before, after, 4, pixels);
+    default: return count_unequal(before, after, 8, pixels);
+    }
 }
 
 // ---- Images of classes ----
@@ -102,7 +127,6 @@ SIZED void tally_changes(comparison *self, size_t size, int64_t first, int64_t e
     tally_change(self, model, alike);
 }
 
-// Sums of one byte let the compiler work on many pixels at once.
 SIZED int64_t count_equal(const uint8_t *data, size_t size, int64_t count, uint64_t bits) {
     int64_t total = 0;
     for (int64_t first = 0; first < count; first += BYTE_SUM_PIXELS) {
@@ -178,10 +202,8 @@ static int64_t count_only_in(const uint8_t *mask, const uint8_t *other, int64_t 
     return total;
 }
 
-// The mask before cleaning is what the library gives when it is asked to drop and fill nothing.
 static bool compare_masks(skerry_context *context, const settings *asked, job_image *image,
                           int threads) {
-    const skerry_clean_options nothing = {foreground_rule(asked, image, threads)};
     image_changes *changes = &image->changes;
     const int64_t pixels = image_pixels(image);
     uint8_t *before = allocate(MIN(pixels, MASK_CHUNK), 1);
@@ -190,8 +212,7 @@ static bool compare_masks(skerry_context *context, const settings *asked, job_im
     for (int64_t first = 0; done && first < pixels; first += MASK_CHUNK) {
         const int64_t count = MIN(pixels - first, MASK_CHUNK);
         const skerry_array input = stretch_of(&image->input, first, &count);
-        const skerry_array mask = {before, SKERRY_BOOL, 1, &count};
-        done = explain_status(skerry_clean(context, &input, &mask, 1, &nothing), asked, image);
+        done = make_mask(context, foreground_rule(asked, image, threads), &input, before);
         if (!done) break;
         const uint8_t *after = (const uint8_t *)image->output.data + first;
         foreground += count_equal(before, 1, count, 1);
@@ -203,19 +224,9 @@ static bool compare_masks(skerry_context *context, const settings *asked, job_im
     return done;
 }
 
-// No-data is put back on writing, so a hole of it does not count as filled.
-static void unfill_no_data(const job_image *image, bool as_mask) {
-    const size_t size = skerry_type_size(image->output.type);
-    for (int64_t i = 0, pixels = image_pixels(image); i < pixels; i++)
-        if (image->hidden[i] == HIDDEN_NO_DATA)
-            set_bits_at(image->output.data, size, i,
-                        as_mask ? 0 : bits_at(image->input.data, size, i));
-}
-
 bool compare_cleaned(skerry_context *context, const settings *asked, job_image *image,
                      int threads) {
     image->changes = (image_changes){0};
-    if (image->hidden && asked->fill_holes) unfill_no_data(image, !is_by_value(asked));
     if (!is_by_value(asked)) return compare_masks(context, asked, image, threads);
     compare_classes(image, scalar_value(image->background));
     return true;

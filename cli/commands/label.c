@@ -1,14 +1,15 @@
 // skerry label: counts, numbers and measures the components of images.
+#include "commands/no_data.h"
 #include "options/shared.h"
+#include "pipeline/budget.h"
 #include "pipeline/job.h"
 #include "pipeline/run.h"
 
 #include <inttypes.h>
 
-static bool measure_batch(const image_batch *call) {
+static bool measure_batch(const image_batch *call, skerry_measure_options options) {
     const settings *asked = call->asked;
     const job_image *first = *call->images;
-    skerry_measure_options options = call->options;
     options.intensities = first->intensity.type ? call->intensities : NULL;
     measurements *measured = create_measurements(call->inputs, &options);
     if (!measured) return false;
@@ -29,10 +30,18 @@ static bool measure_batch(const image_batch *call) {
 }
 
 static bool label_batch(const image_batch *call) {
-    if (call->asked->stats) return measure_batch(call);
+    skerry_measure_options options = call->options;
+    // The library would fill no-data too. All images of a batch have some, or none has.
+    if (options.label.fill_holes && (*call->images)->hidden) {
+        for (size_t i = 0; i < call->count; i++)
+            if (!fill_around_no_data(call, call->images[i])) return false;
+        options.label.fill_holes = 0;
+    }
+    if (call->asked->stats) return measure_batch(call, options);
+    const skerry_label_options plain = labelling_options(&options);
     const skerry_status status =
         skerry_label(call->context, call->inputs, call->outputs->type ? call->outputs : NULL,
-                     call->count, call->counts, &call->options.label);
+                     call->count, call->counts, &plain);
     return explain_status(status, call->asked, *call->images);
 }
 
@@ -40,7 +49,7 @@ static bool label_batch(const image_batch *call) {
 static skerry_type label_type(const job *self, skerry_type input) {
     (void)input;
     if (!self->file->output && !self->file->preview) return 0;
-    if (self->asked->label_type) return self->asked->label_type;
+    if (self->asked->output_type) return self->asked->output_type;
     return self->file->output_format == FORMAT_PNG ? SKERRY_UINT16 : SKERRY_INT32;
 }
 
@@ -49,11 +58,23 @@ static void print_count(const settings *asked, const job_image *image, FILE *str
     if (asked->otsu) fprintf(stream, " at threshold %g", scalar_value(image->threshold));
 }
 
-static const struct image_operation labelling = {label_batch, label_type, print_count};
+// Holes are filled in a copy. With no slabs to fall back on, --memory must allow for any content.
+static double scratch_bytes(const job *self, double pixels) {
+    const settings *asked = self->asked;
+    if (!whole_image_options(asked)) return 0;
+    size_t copy = 0;
+    for (size_t i = 0; asked->labelling.fill_holes && i < self->source.count; i++)
+        copy = MAX(copy, skerry_type_size(self->source.rasters[i].type));
+    const int rest = asked->labelling.split ? SPLIT_BYTES : asked->memory ? LIBRARY_BYTES : 0;
+    return pixels * (double)(copy + rest);
+}
+
+static const struct image_operation labelling = {label_batch, label_type, print_count,
+                                                 .scratch_bytes = scratch_bytes};
 
 static const option_row result_options[] = {
     {"label-type", "TYPE", "uint16, int32, uint32 or int64 (default int32; uint16 in PNG)",
-     SETTING(label_type), &label_type_value, .needs = "--output"},
+     SETTING(output_type), &label_type_value, .needs = "--output"},
     {"preview", "PATH", "draw the components in colour: a PNG file, or a folder", SETTING(preview),
      &path_value},
     {"json", NULL, "print one JSON object for each image", SETTING(json)},
@@ -61,6 +82,13 @@ static const option_row result_options[] = {
      "stay within this much, such as 2GiB, by working in slabs; NPY and headerless files may then "
      "be of any size, if labels go to .npy or .raw",
      SETTING(memory), &size_value},
+    {0}};
+
+static const option_row split_options[] = {
+    {"split", "[=PROMINENCE]",
+     "cut touching objects apart at their necks; a larger PROMINENCE, in the spacing's unit, cuts "
+     "fewer",
+     SETTING(labelling), &split_value},
     {0}};
 
 static const option_row measuring_options[] = {
@@ -74,15 +102,22 @@ static const option_row measuring_options[] = {
      &channel_value, .needs = "--intensity"},
     {"moments", NULL, "add axis lengths and, in 2D, orientation and eccentricity", SETTING(moments),
      .needs = "--stats"},
-    {"spacing", "[Z,]Y,X",
-     "the size of a pixel, in place of a calibrated file's own; one number serves all axes, so 1 "
-     "measures in pixels",
-     ALL_SETTINGS, &spacing_value, .needs = "--stats"},
     {0}};
+
+static const char *spacing_use(const settings *asked) {
+    if (asked->labelling.prominence.kind)
+        return asked->stats ? "--split= and the table are" : "--split= is";
+    return asked->stats ? "is measured" : asked->labelling.split ? "is split by distances" : NULL;
+}
 
 static int run(int argc, char **argv) {
     settings asked = parse_settings(&labelling, argc, argv);
-    asked.writes_labels = true;
+    asked.writes = HOLDS_LABELS;
+    asked.spacing_use = spacing_use(&asked);
+    if (asked.spacing_count && !asked.spacing_use)
+        usage_error("--spacing needs --stats or --split");
+    if (asked.labelling.fill_holes && asked.labelling.no_background)
+        usage_error("--fill-holes needs a background");
     if (asked.json && table_is_on_standard_output(&asked))
         usage_error("--json and --stats cannot both go to standard output");
     return run_image_command(asked);
@@ -96,14 +131,19 @@ const command label_command = {
     "are. " KINDS_OF_INPUT,
     (const option_group[]){{"Results", output_options},
                            {NULL, result_options},
+                           {"Objects, in the order of work", hole_options},
+                           {NULL, split_options},
                            {NULL, filter_options},
                            {"Measuring", measuring_options},
+                           {NULL, spacing_options},
                            {"What connects", foreground_options},
+                           {NULL, connectivity_options},
                            {"Reading", reading_options},
                            {"Running", running_options},
                            {0}},
     "  skerry label mask.png -o labels.tif --preview colours.png\n"
     "  skerry label cells/ --threshold otsu --min-size 20 --intensity self --stats cells.csv\n"
+    "  skerry label nuclei.png --fill-holes --split --stats nuclei.csv --preview colours.png\n"
     "  skerry label stack.npy --memory 2GiB -o labels.npy --stats stack.csv\n"
     "  skerry label scan.tif --invert --connectivity 4\n"
     "  skerry label pcb_1280x720_8u.raw --background none --device cuda --json\n",

@@ -1,4 +1,4 @@
-// What the user asked of `skerry label` or `skerry clean`.
+// What the user asked of an image command.
 #pragma once
 
 #include "formats/formats.h"
@@ -11,19 +11,22 @@ typedef struct {
 
 typedef struct {
     const struct image_operation *operation;
-    bool writes_labels; // as opposed to an image like the input
-    char **arguments;   // files and folders
+    picture_content writes; // HOLDS_VALUES for an image like the input, or a mask of it
+    char **arguments;       // files and folders
     int argument_count;
     const char *file_list;
     const char *output, *preview, *stats, *intensity;
     bool output_precedes_input;
-    file_format format;     // FORMAT_UNKNOWN unless --format names one
-    skerry_type label_type; // 0 unless --label-type names one
+    file_format format;      // FORMAT_UNKNOWN unless --format names one
+    skerry_type output_type; // 0 unless --label-type or --distance-type names one
     bool overwrite, json, quiet, otsu, moments;
     bool binary, by_value, slices; // as typed; `labelling` and `reading` hold their effect
     double spacing[3];
     int spacing_count;
-    int64_t fill_holes;
+    // What depends on the spacing, to finish "it is calibrated, and ... in mm". NULL for nothing.
+    const char *spacing_use;
+    bool squared, is_signed, border;
+    skerry_scalar growth; // negative to shrink
     channel_choice intensity_channel;
     colour_choice background_colour; // in place of `labelling.background`
     bool on_gpu;
@@ -35,9 +38,14 @@ typedef struct {
 
 bool table_is_on_standard_output(const settings *asked);
 bool has_threshold(const settings *asked);
+bool has_filter(const settings *asked); // that drops components
+int thread_count(const settings *asked);
 
 // Whether touching pixels connect only when they are equal.
 bool is_by_value(const settings *asked);
+
+// Names the options of `skerry label` that were given and rule out slabs, or gives NULL.
+const char *whole_image_options(const settings *asked);
 
 // 0 when the scalar is unset.
 double scalar_value(skerry_scalar scalar);

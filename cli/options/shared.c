@@ -21,6 +21,18 @@ const option_row filter_options[] = {{"min-size", "N", "drop components of fewer
                                       SETTING(labelling.largest), &positive_value},
                                      {0}};
 
+const option_row hole_options[] = {{"fill-holes", "[=MAX]",
+                                    "fill holes, or those of up to MAX pixels",
+                                    SETTING(labelling.fill_holes), &hole_value},
+                                   {0}};
+
+const option_row spacing_options[] = {
+    {"spacing", "[Z,]Y,X",
+     "the size of a pixel, in place of a calibrated file's own; one number serves all axes, so 1 "
+     "measures in pixels",
+     ALL_SETTINGS, &spacing_value},
+    {0}};
+
 const option_row foreground_options[] = {
     {"threshold", "T|otsu", "foreground is what lies above T, or above Otsu's threshold",
      ALL_SETTINGS, &threshold_value},
@@ -31,10 +43,13 @@ const option_row foreground_options[] = {
     {"background", "V|none",
      "the background's value (default 0), or a colour: white, black, #rrggbb or r,g,b",
      ALL_SETTINGS, &background_value},
-    {"connectivity", "N", "4 or 8 in 2D; 6, 18 or 26 in 3D (default: all neighbours)",
-     SETTING(labelling.connectivity), &connectivity_value},
     {"wrap", "AXES", "join opposite edges along these axes, such as 0,1", SETTING(labelling.wrap),
      &wrap_value},
+    {0}};
+
+const option_row connectivity_options[] = {
+    {"connectivity", "N", "4 or 8 in 2D; 6, 18 or 26 in 3D (default: all neighbours)",
+     SETTING(labelling.connectivity), &connectivity_value},
     {0}};
 
 const option_row reading_options[] = {
@@ -83,4 +98,9 @@ settings parse_settings(const struct image_operation *operation, int argc, char 
     if (!strcmp(*device, "auto")) *device = "cpu";
     asked.on_gpu = strcmp(*device, "cpu") != 0;
     return asked;
+}
+
+void require_output(const settings *asked) {
+    if (!asked->output)
+        usage_error("%s needs -o, a file or folder to write to", running_command->name);
 }

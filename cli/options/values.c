@@ -25,6 +25,21 @@ static bool parse_threshold(const char *text, void *field) {
     return asked->otsu || parse_scalar(text, &asked->labelling.threshold);
 }
 
+static bool parse_any_number(const char *text, void *field) { return parse_scalar(text, field); }
+
+static bool parse_split(const char *text, void *field) {
+    skerry_label_options *options = field;
+    options->split = true;
+    return !text ||
+           (parse_scalar(text, &options->prominence) &&
+            isfinite(scalar_value(options->prominence)) && scalar_value(options->prominence) >= 0);
+}
+
+static bool parse_largest_hole(const char *pixels, void *field) {
+    *(int64_t *)field = INT64_MAX;
+    return !pixels || parse_count(pixels, 0, INT64_MAX, field);
+}
+
 static bool parse_shape(const char *text, void *field) { return parse_raw_shape(text, field); }
 
 static bool parse_any_type(const char *text, void *field) {
@@ -69,6 +84,11 @@ static bool parse_label_type(const char *text, void *field) {
     *type = parse_type(text);
     return *type == SKERRY_UINT16 || *type == SKERRY_INT32 || *type == SKERRY_UINT32 ||
            *type == SKERRY_INT64;
+}
+
+static bool parse_distance_type(const char *text, void *field) {
+    const skerry_type *type = field;
+    return parse_label_type(text, field) || *type == SKERRY_FLOAT32 || *type == SKERRY_FLOAT64;
 }
 
 // Reads up to three numbers with commas between them. Gives how many, or 0.
@@ -135,6 +155,9 @@ const value_kind background_value = {
     "none white black"};
 const value_kind spacing_value = {parse_spacing,
                                   "one positive number, or one for each axis, as in 2,0.5,0.5"};
+const value_kind number_value = {parse_any_number, "a number"};
+const value_kind split_value = {parse_split, "a prominence of 0 or more"};
+const value_kind hole_value = {parse_largest_hole, "a number of pixels"};
 const value_kind pixels_value = {.expected = "a number of pixels", .most = INT64_MAX};
 const value_kind connectivity_value = {parse_connectivity,
                                        "4 or 8 in 2D, 6, 18 or 26 in 3D, or 1, 2 or 3"};
@@ -151,3 +174,6 @@ const value_kind type_value = {
     "bool uint8 int8 uint16 int16 uint32 int32 uint64 int64 float16 bfloat16 float32 float64"};
 const value_kind label_type_value = {parse_label_type, "uint16, int32, uint32 or int64",
                                      "uint16 int32 uint32 int64"};
+const value_kind distance_type_value = {parse_distance_type,
+                                        "float32, float64, uint16, int32, uint32 or int64",
+                                        "float32 float64 uint16 int32 uint32 int64"};

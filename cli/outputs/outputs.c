@@ -13,18 +13,18 @@ static bool names_folder(const input_list *inputs, const char *path) {
            facts_of(path).is_folder;
 }
 
-// Clean-up keeps the format where it can. Labels go to one that holds any number of them.
+// An image like the input keeps its format where it can. Others go to one that holds any numbers.
 static file_format default_format(const settings *asked, const char *path) {
     const file_format format = format_of_file(path, &asked->reading.raw);
-    const bool labels = asked->writes_labels;
+    const bool is_like_input = asked->writes == HOLDS_VALUES;
     switch (format) {
     case FORMAT_NIFTI:
     case FORMAT_NIFTI_GZ:
     case FORMAT_NPY: return format;
-    case FORMAT_RAW: return labels ? FORMAT_NPY : FORMAT_RAW;
+    case FORMAT_RAW: return is_like_input ? FORMAT_RAW : FORMAT_NPY;
     case FORMAT_PNG:
     case FORMAT_JPEG:
-    case FORMAT_PNM: return labels ? FORMAT_TIFF : FORMAT_PNG;
+    case FORMAT_PNM: return is_like_input ? FORMAT_PNG : FORMAT_TIFF;
     default: return FORMAT_TIFF;
     }
 }

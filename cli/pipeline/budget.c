@@ -2,6 +2,7 @@
 #include "pipeline/budget.h"
 
 #include "formats/formats.h"
+#include "options/sizes.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -21,6 +22,16 @@ double find_budget(uint64_t asked) {
     if (!asked) return usable;
     const double most = fmin((double)asked, usable);
     return most - fmin(resident_bytes() + SPARE_BYTES, most / 2);
+}
+
+bool refuse_memory(const settings *asked, const char *what, double needed, double available,
+                   const char *remedy) {
+    const phrase lack = format_phrase("needs at least %s of memory, and there are %s",
+                                      rounded_size(needed).text, rounded_size(available).text);
+    if (asked->writes != HOLDS_LABELS) return FAIL("%s %s", what, lack.text);
+    const char *options = whole_image_options(asked);
+    if (options) return FAIL("%s %s; %s cannot work in slabs", what, lack.text, options);
+    return FAIL("%s %s; %s", what, lack.text, remedy);
 }
 
 double decoded_file_bytes(const char *path) {

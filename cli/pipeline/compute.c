@@ -12,6 +12,7 @@ static int compare_kinds(const job_image *a, const job_image *b) {
     if (a->output.type != b->output.type) return (int)a->output.type - (int)b->output.type;
     if (a->intensity.type != b->intensity.type)
         return (int)a->intensity.type - (int)b->intensity.type;
+    if (!a->hidden != !b->hidden) return a->hidden ? 1 : -1;
     if (a->input.ndim != b->input.ndim) return a->input.ndim - b->input.ndim;
     for (int axis = 0; axis < a->input.ndim; axis++)
         if (a->spacing[axis] != b->spacing[axis])

@@ -17,18 +17,35 @@ skerry_measure_options options_for(const settings *asked, const job_image *image
     return options;
 }
 
+skerry_label_options spaced_options(const skerry_measure_options *options) {
+    skerry_label_options spaced = options->label;
+    memcpy(spaced.spacing, options->spacing, sizeof spaced.spacing);
+    return spaced;
+}
+
+skerry_label_options labelling_options(const skerry_measure_options *options) {
+    return options->label.split ? spaced_options(options) : options->label;
+}
+
 skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads) {
     skerry_label_options options = options_for(asked, image, threads).label;
     options.execution.device = "cpu";
     options.connectivity = 0;
     options.wrap = 0;
-    options.min_size = options.largest = 0;
+    options.min_size = options.largest = options.fill_holes = 0;
+    options.split = false;
+    options.prominence = (skerry_scalar){0};
     return options;
 }
 
+skerry_type type_like_input(const job *self, skerry_type input) {
+    return is_by_value(self->asked) ? input : SKERRY_BOOL;
+}
+
 bool explain_status(skerry_status status, const settings *asked, const job_image *image) {
-    if (status != SKERRY_ERROR_OVERFLOW) return !status || FAIL("%s", skerry_error_message());
-    if (image->output.type == SKERRY_UINT16 && !asked->label_type)
+    if (status != SKERRY_ERROR_OVERFLOW || asked->writes != HOLDS_LABELS)
+        return !status || FAIL("%s", skerry_error_message());
+    if (image->output.type == SKERRY_UINT16 && !asked->output_type)
         return FAIL("it has more than 65535 components, which .png cannot hold; .tif and .npy can");
     return FAIL("it has more components than %s can number; --label-type int64 in .npy holds any",
                 skerry_type_name(image->output.type));

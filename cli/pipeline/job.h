@@ -10,12 +10,13 @@
 typedef struct {
     skerry_array input, output, intensity; // the last two have no type when there is none
     skerry_scalar threshold;
-    int64_t count;
+    int64_t count; // of its components, or of the pixels that expanding changed
+    double greatest_distance;
     image_changes changes;
     measurements *measured;
     int64_t first_row;
     skerry_scalar background; // the user's, or what stands for it in this file
-    const uint8_t *hidden;    // as in a raster. A cleaned image gets its no-data back on writing.
+    const uint8_t *hidden;    // as in a raster, but NULL unless it has no-data pixels
 
     double spacing[3]; // along the input's axes: from --spacing, or the file's calibration, or 1
     const char *unit;  // of a calibrated file's spacing, until the pixels are freed; otherwise NULL
@@ -69,6 +70,9 @@ struct image_operation {
     // Prints what came of an image, after its name.
     void (*describe)(const settings *asked, const job_image *image, FILE *stream);
     bool describes_on_stderr;
+    // Optional. The most memory that the computing takes, beyond what plain labelling does, when
+    // so many of the job's pixels are under way at once.
+    double (*scratch_bytes)(const job *self, double pixels);
 };
 
 // Whether the pixels were left in their file, to be labelled in slabs.
@@ -98,8 +102,16 @@ void write_job(job *self);
 // The library's options for an image, without its intensities.
 skerry_measure_options options_for(const settings *asked, const job_image *image, int threads);
 
+// Those options for calls that make no table: with the spacing among them, and for labelling, which
+// takes a spacing only to split.
+skerry_label_options spaced_options(const skerry_measure_options *options);
+skerry_label_options labelling_options(const skerry_measure_options *options);
+
 // Those that only tell the foreground, for a look at some of the image's pixels on the CPU.
 skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads);
+
+// The type of an output that has the input's values, or is a mask of it.
+skerry_type type_like_input(const job *self, skerry_type input);
 
 // Records the cause of a status, in the command's terms. True if it is no failure.
 bool explain_status(skerry_status status, const settings *asked, const job_image *image);

@@ -107,11 +107,11 @@ static void calibrate(const job *self, const raster *input, job_image *image) {
 
 static void note_calibration(job *self, const raster *input) {
     const geometry *place = &input->geometry;
-    if (!self->asked->stats || self->asked->spacing_count || !is_calibrated(place, 2)) return;
+    if (!self->asked->spacing_use || self->asked->spacing_count || !is_calibrated(place, 2)) return;
     if (is_calibrated(place, input->image_axes))
         add_note(&self->source, NOTE_CALIBRATED,
-                 "it is calibrated, and is measured in %s; --spacing 1 gives pixels",
-                 place->unit.text);
+                 "it is calibrated, and %s in %s; --spacing 1 gives pixels",
+                 self->asked->spacing_use, place->unit.text);
     else
         add_note(&self->source, NOTE_PARTLY_CALIBRATED,
                  "it does not say how far apart its slices are, so it is measured in pixels; "
@@ -138,7 +138,8 @@ static bool add_images(job *self, size_t part) {
             input->has_background
                 ? (skerry_scalar){SKERRY_SCALAR_INT, .as_int = (int64_t)input->background}
                 : asked->labelling.background;
-        image->hidden = input->hidden ? input->hidden + i * pixels : NULL;
+        if (input->hidden && memchr(input->hidden + i * pixels, HIDDEN_NO_DATA, pixels))
+            image->hidden = input->hidden + i * pixels;
         calibrate(self, input, image);
         if (asked->otsu && !otsu_threshold(input, i * pixels, (i + 1) * pixels, &image->threshold))
             return false;
@@ -149,13 +150,23 @@ static bool add_images(job *self, size_t part) {
     return true;
 }
 
-// Only while the file is read can a job that is refused memory start again.
+// Each thread works on one image at a time, so a long batch needs no more than a short one.
+static bool claim_for_computing(const job *self) {
+    const settings *asked = self->asked;
+    if (!asked->operation->scratch_bytes) return true;
+    double largest = 0;
+    for (size_t i = 0; i < self->image_count; i++)
+        largest = fmax(largest, (double)image_pixels(&self->images[i]));
+    const double at_once = fmin(largest * thread_count(asked), job_pixels(self));
+    return self->claim(self->owner, asked->operation->scratch_bytes(self, at_once));
+}
+
 static bool claim_for_writing(const job *self) {
     double bytes = 0, preview = 0;
     const job_image *image = self->images;
     for (size_t i = 0; i < self->source.count; i++) {
         const raster *input = &self->source.rasters[i];
-        if (!self->asked->writes_labels) bytes += restoring_bytes(input);
+        if (self->asked->writes == HOLDS_VALUES) bytes += restoring_bytes(input);
         if (self->file->preview && raster_images(input))
             preview = fmax(preview, preview_bytes(&image->input, &input->geometry));
         image += raster_images(input);
@@ -183,7 +194,8 @@ static bool read_images(job *self) {
     bool done = self->images != NULL;
     for (size_t i = 0; done && i < source->count; i++) done = add_result(self, &source->rasters[i]);
     for (size_t i = 0; done && i < source->count; i++) done = add_images(self, i);
-    return done && claim_for_writing(self);
+    // Only while the file is read can a job that is refused memory start again.
+    return done && claim_for_computing(self) && claim_for_writing(self);
 }
 
 void read_job(job *self) {

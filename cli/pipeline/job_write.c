@@ -15,7 +15,7 @@ static bool save(const char *path, file_format format, const picture *content) {
 }
 
 static picture_content content_of(const job *self) {
-    if (self->asked->writes_labels) return HOLDS_LABELS;
+    if (self->asked->writes != HOLDS_VALUES) return self->asked->writes;
     if (self->result.rasters->type == SKERRY_BOOL) return HOLDS_MASK;
     return self->source.rasters->was_scaled ? HOLDS_NEW_VALUES : HOLDS_VALUES;
 }
@@ -26,7 +26,7 @@ static bool save_result(job *self) {
     picture content = self->result;
     content.kept = self->source.kept;
     content.content = content_of(self);
-    for (size_t i = 0; content.content != HOLDS_LABELS && i < content.count; i++)
+    for (size_t i = 0; self->asked->writes == HOLDS_VALUES && i < content.count; i++)
         if (!restore_meaning(&content.rasters[i], &self->source.rasters[i], in_colour))
             return false;
     note_losses(&self->source, &content, format);

@@ -5,6 +5,8 @@
 #include "pipeline/measuring.h"
 
 #include "options/sizes.h"
+#include "pipeline/budget.h"
+#include "pipeline/streaming.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -38,8 +40,10 @@ static bool claim_for_components(skerry_context *context, job *self, double byte
                                  int threads) {
     int64_t total = 0, count;
     for (const job_image *image = self->images; image < self->images + self->image_count; image++) {
-        skerry_label_options options = foreground_rule(self->asked, image, threads);
-        options.connectivity = self->asked->labelling.connectivity;
+        const skerry_measure_options measuring = options_for(self->asked, image, threads);
+        skerry_label_options options = labelling_options(&measuring);
+        options.execution.device = "cpu";
+        options.min_size = options.largest = 0;
         if (!explain_status(skerry_label(context, &image->input, NULL, 1, &count, &options),
                             self->asked, image))
             return false;
@@ -47,10 +51,9 @@ static bool claim_for_components(skerry_context *context, job *self, double byte
     }
     const double bytes = (double)total * bytes_each;
     if (bytes <= self->spare_memory) return self->claim(self->owner, bytes);
-    return FAIL(
-        "measuring its %" PRId64
-        " components needs %s of memory, and there are %s; --memory SIZE measures it in slabs",
-        total, rounded_size(bytes).text, rounded_size(self->spare_memory).text);
+    return refuse_memory(self->asked,
+                         format_phrase("measuring its %" PRId64 " components", total).text, bytes,
+                         self->spare_memory, "--memory SIZE measures it in slabs");
 }
 
 static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
@@ -63,7 +66,9 @@ static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
     if (worst <= harmless) return true;
     skerry_context *context;
     if (skerry_context_create(&context)) return FAIL("%s", skerry_error_message());
-    const bool done = SAMPLING_MARGIN * sample_runs_a_pixel(context, self) * worst <= harmless ||
+    // A sample can miss a dense part, and --memory holds whatever the content.
+    const bool done = (!asked->memory &&
+                       SAMPLING_MARGIN * sample_runs_a_pixel(context, self) * worst <= harmless) ||
                       claim_for_components(context, self, bytes_each, threads);
     skerry_context_destroy(context);
     return done;
@@ -72,10 +77,11 @@ static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
 bool prepare_table(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
     for (job_image *image = self->images; image < self->images + self->image_count; image++) {
-        // Without a table, images of any spacing can share a call.
-        if (!asked->stats) memset(image->spacing, 0, sizeof image->spacing);
+        // Images of any spacing can then share a call.
+        if (!asked->spacing_use) memset(image->spacing, 0, sizeof image->spacing);
         self->columns |= calibration_columns(image->voxel_mm3 > 0, image->unit);
     }
-    // Under --memory, a table that might not fit is made in slabs.
-    return !asked->stats || asked->memory || claim_for_rows(self, jobs_at_once, threads);
+    const bool sums_components = asked->stats || (asked->memory && has_filter(asked));
+    // Where it can be, a table that might not fit is made in slabs.
+    return !sums_components || may_use_slabs(asked) || claim_for_rows(self, jobs_at_once, threads);
 }

@@ -7,7 +7,6 @@
 // back, to be tried again later. The oldest file is never turned away, so the run always advances.
 #include "pipeline/pipeline.h"
 
-#include "options/sizes.h"
 #include "pipeline/budget.h"
 #include "pipeline/compute.h"
 #include "pipeline/job_read.h"
@@ -73,9 +72,9 @@ static bool claim(void *owner, double bytes) {
     pipeline *line = asking->line;
     const double total = asking->held + bytes;
     if (total > line->memory)
-        return FAIL("it needs %s of memory, and there are %s; only `label --memory SIZE` from NPY "
-                    "or raw to NPY or raw, with no preview, can do with less",
-                    rounded_size(total).text, rounded_size(line->memory).text);
+        return refuse_memory(line->asked, "it", total, line->memory,
+                             "only `label --memory SIZE` from NPY or raw to NPY or raw, with no "
+                             "preview, can do with less");
     pthread_mutex_lock(&line->lock);
     asking->turned_away = !has_room(line, asking, bytes);
     if (asking->turned_away)
@@ -229,13 +228,12 @@ bool run_pipeline(skerry_context *context, const settings *asked, const input_li
                   void (*deliver)(void *receiver, job *finished), void *receiver) {
     pipeline *line = allocate(1, sizeof *line);
     if (!line) return false;
-    const int threads = asked->labelling.execution.threads;
     *line = (pipeline){asked,
                        inputs,
                        context,
                        deliver,
                        receiver,
-                       threads ? threads : skerry_default_threads(),
+                       thread_count(asked),
                        .memory = asked->budget,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .changed = PTHREAD_COND_INITIALIZER};

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "outputs/progress.h"
+#include "pipeline/budget.h"
 #include "pipeline/job.h"
-
-// What the library needs for each pixel, whatever the content.
-enum { LIBRARY_BYTES = 11 };
 
 typedef struct {
     int64_t first, end; // planes

@@ -26,14 +26,17 @@ typedef struct {
 } seam_note;
 
 static double worst_bytes_a_pixel(const settings *asked) {
-    const bool filters = asked->labelling.min_size || asked->labelling.largest;
-    return LIBRARY_BYTES + (asked->stats ? WORST_TABLE_BYTES : filters ? WORST_FILTER_BYTES : 0);
+    return LIBRARY_BYTES + (asked->stats        ? WORST_TABLE_BYTES
+                            : has_filter(asked) ? WORST_FILTER_BYTES
+                                                : 0);
 }
+
+bool may_use_slabs(const settings *asked) { return asked->memory && !whole_image_options(asked); }
 
 bool needs_slabs(const job *self, double pixels, double bytes) {
     const settings *asked = self->asked;
     const file_format format = self->file->output_format;
-    if (!asked->memory || asked->preview ||
+    if (!may_use_slabs(asked) || asked->preview ||
         (self->file->output && format != FORMAT_NPY && format != FORMAT_RAW))
         return false;
     return 2 * bytes + pixels * (sizeof(int64_t) + worst_bytes_a_pixel(asked)) > asked->budget;
@@ -41,7 +44,7 @@ bool needs_slabs(const job *self, double pixels, double bytes) {
 
 bool goes_in_slabs(const job *self) {
     return is_streamed(self) ||
-           (self->asked->memory &&
+           (may_use_slabs(self->asked) &&
             job_pixels(self) * worst_bytes_a_pixel(self->asked) > self->spare_memory);
 }
 

@@ -3,6 +3,9 @@
 
 #include "pipeline/job.h"
 
+// Whether there is a budget, and the options allow slabs.
+bool may_use_slabs(const settings *asked);
+
 // Whether pixels of this size should be left in their file, if its format allows that.
 bool needs_slabs(const job *self, double pixels, double bytes);
 

@@ -4,16 +4,8 @@ from pathlib import Path
 
 import nibabel
 import numpy as np
-import pytest
 
 from cli import reference
-
-
-@pytest.fixture
-def gpu(build, simulated):
-    if not any(build.glob("src/**/*.fatbin")):
-        pytest.skip("this build has no GPU kernels")
-    return simulated
 
 
 def save_images(count, type_=np.uint8):

@@ -129,6 +129,54 @@ def test_a_table_of_many_dots_stays_within_the_budget(skerry, unsanitized):
     assert Path("slabs.csv").read_bytes() == table
 
 
+@pytest.mark.parametrize("options", [["--split"], ["--fill-holes"], ["--split", "--fill-holes"]])
+def test_splitting_and_filling_need_the_whole_image(skerry, options):
+    os.mkdir("in")
+    np.save("in/large.npy", noise((2000, 1000)))
+    np.save("in/small.npy", noise((100, 100)))
+    error = skerry.error("in", "-o", "out", "--stats", "t.csv", "--memory", "30MiB", *options)
+    assert "in/large.npy" in error
+    assert f"{' and '.join(options)} cannot work in slabs" in error
+    assert os.listdir("out") == ["small.npy"]
+    assert np.array_equal(np.load("out/small.npy"), skerry.labels("in/small.npy", *options))
+
+
+@pytest.mark.parametrize("option", ["--split", "--fill-holes"])
+@pytest.mark.parametrize("more", [["-o", "out.npy"], ["--stats", "t.csv"], ["--min-size", "2"]])
+def test_the_least_budget_for_a_whole_image_holds(skerry, unsanitized, option, more):
+    np.save("in.npy", noise((1000, 1500), density=0.7))
+    command = [skerry.path, "label", "in.npy", option, *more, "--memory"]
+    budgets = (int(30 * 1.2**step) for step in range(20))
+    refused = (
+        (size, subprocess.run([*command, f"{size}MiB"], capture_output=True).returncode)
+        for size in budgets
+    )
+    least = next(size for size, status in refused if not status)
+    assert peak_mebibytes(skerry, *command[2:], f"{least}MiB") <= least
+
+
+def test_a_batch_needs_scratch_only_for_the_images_under_way(skerry):
+    np.save("in.npy", noise((100, 200, 200)))
+    options = ["in.npy", "--split", "--memory", "64MiB", "--threads", 2]
+    assert len(skerry.counts(*options, "--slices")) == 100
+    assert "--split cannot" in skerry.error(*options)
+
+
+@pytest.mark.parametrize("command", [["distance"], ["expand", "--by", "2"]])
+def test_the_default_budget_counts_the_scratch_of_distances(skerry, unsanitized, command):
+    os.mkdir("in")
+    np.save("in/large.npy", np.zeros((6000, 6000), np.uint8))
+    np.save("in/small.npy", noise((9, 9)))
+
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (500 * 2**20, 500 * 2**20))
+
+    options = ["in", "-o", "out", "-q", "--threads", 1, *command[1:]]
+    error = skerry.error(*options, command=command[0], preexec_fn=limit_memory)
+    assert "in/large.npy: it needs at least" in error
+    assert os.listdir("out") == ["small.npy"]
+
+
 def test_the_default_budget_counts_tables(skerry, unsanitized):
     """Each of the first eight fits in the limit, but they do not together, and the last cannot."""
     os.mkdir("in")

@@ -243,16 +243,6 @@ def test_a_background_colour_fits_every_kind_of_file(skerry, discs):
 # ---- No-data ----
 
 
-@pytest.fixture
-def surveyed():
-    """A class with a hole, a speck, and no-data as 9: in the hole, alone, and along an edge."""
-    values = np.zeros((20, 30), int)
-    values[2:12, 2:12] = values[15, 5] = 1
-    values[4:9, 4:9] = 0
-    values[5, 5] = values[17, 12] = values[:, 25:] = 9
-    return values
-
-
 NO_DATA = [("u1", 255), ("i2", -9999), ("f4", np.finfo("f4").min), ("f4", np.nan), ("f8", -0.5)]
 
 
@@ -280,6 +270,7 @@ def test_no_data_is_background_and_stays(skerry, surveyed, type_, no_data):
 def test_no_data_in_a_mask_page_or_in_omitted_tiles(skerry, surveyed):
     reference.save_geotiff("masked.tif", surveyed.astype("u1"), mask=surveyed != 9)
     assert skerry.counts("masked.tif") == [2]
+    assert not skerry.array("clean", "masked.tif", "--fill-holes", "-q")[surveyed == 9].any()
     skerry("clean", "masked.tif", "-o", "out.tif", "--fill-holes")
     with rasterio.open("out.tif") as file:
         assert np.array_equal(file.dataset_mask() == 0, surveyed == 9)
