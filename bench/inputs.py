@@ -337,6 +337,30 @@ PLACED: dict[str, Inputs] = {  # from too small for a GPU to large enough
     },
 }
 
+def flat(where: np.ndarray) -> Input:
+    """One plateau, with a marker at its first and its last pixel."""
+    markers = np.zeros(where.shape, np.int32)
+    markers.flat[np.flatnonzero(where)[[0, -1]]] = 1, 2
+    return Input(np.zeros(where.shape, np.float32), {"mask": where > 0}, operands=(markers,))
+
+
+def pits(side: int) -> Input:
+    """Every other pixel is a minimum, and one in a thousand is a marker."""
+    heights = checkerboard((side, side)) + np.random.default_rng(0).random((side, side), np.float32)
+    markers = noise((side, side), 1e-3) * all_different((side, side))
+    return Input(heights, {"connectivity": 1}, operands=(markers,))
+
+
+SLOW_FLOODS: Inputs = {
+    f"{name}-{side}": partial(make, side)
+    for name, make in [
+        ("plateau", lambda side: flat(np.ones((side, side)))),
+        ("corridor", lambda side: flat(snake(side))),
+        ("pits", pits),
+    ]
+    for side in (512, 1024, 2048)
+}
+
 INPUTS: Inputs = {
     **MASKS,
     **{name: plain(make) for name, make in SMALL.items()},
@@ -346,6 +370,11 @@ INPUTS: Inputs = {
     "2^30-float32": addends(2**25, "float32", view=lambda values: np.tile(values, 32)),
     **growing(1),
     **growing(10),
+    **SLOW_FLOODS,
+    "thick-2k": plain(blobs, SQUARE, 64),
+    "thick-8k": plain(blobs, LARGE, 128),
+    "sparse-2k": plain(lambda: 1 - noise(SQUARE, 1e-5)),
+    "sparse-8k": plain(lambda: 1 - noise(LARGE, 1e-5)),
     "classes-2k": plain(classes, SQUARE),
     "classes-4k": plain(classes, (4096, 4096)),
     "classes-8k": plain(classes, LARGE),

@@ -18,7 +18,9 @@ from scipy.sparse import coo_array, csgraph
 
 cc3d, fastremap, skimage_measure = Lazy("cc3d"), Lazy("fastremap"), Lazy("skimage.measure")
 cupy_ndimage, cvcuda, torch = Lazy("cupyx.scipy.ndimage"), Lazy("cvcuda"), Lazy("torch")
-cucim_measure = Lazy("cucim.skimage.measure")
+cucim_measure, cuws = Lazy("cucim.skimage.measure"), Lazy("cuws")
+edt, bioimage = Lazy("edt"), Lazy("bioimage_cpp.segmentation")
+feature, segmentation = Lazy("skimage.feature"), Lazy("skimage.segmentation")
 
 Peer = Callable[[Any], Any]
 Peers = dict[str, Callable[..., Any]]
@@ -92,6 +94,13 @@ def chosen(problem: Problem, image: np.ndarray, label: Peer | None = None) -> An
 def filled(problem: Problem, image: np.ndarray) -> Any:
     background = ndimage.label(np.pad(problem.pixels(image), 1) == 0)[0]
     return background[(slice(1, -1),) * problem.axes] != 1
+
+
+def distances(problem: Problem, image: np.ndarray) -> Any:
+    spacing = problem.options.get("spacing")
+    if problem.binary:
+        return ndimage.distance_transform_edt(image, spacing)
+    return edt.edt(image, spacing)
 
 
 def compressed(problem: Problem, image: np.ndarray) -> Any:
@@ -190,6 +199,39 @@ def holes(problem: Problem) -> Peers:
 
 def compress(problem: Problem) -> Peers:
     return {"fastremap": fastremap.renumber} if fastremap else {}
+
+
+def distance(problem: Problem) -> Peers:
+    spacing, threads = problem.options.get("spacing"), problem.options["threads"]
+
+    def with_edt(image: np.ndarray) -> Any:
+        return edt.edt(image.astype(bool) if problem.binary else image, spacing, parallel=threads)
+
+    precise = partial(cv2.distanceTransform, distanceType=cv2.DIST_L2, maskSize=0)
+    return {"edt": with_edt} | ({"OpenCV": precise} if problem.suits_opencv and not spacing else {})
+
+
+def expand(problem: Problem) -> Peers:
+    reach = problem.options["distance"]
+    return {"scikit-image": partial(segmentation.expand_labels, distance=reach)}
+
+
+def watershed(problem: Problem) -> Peers:
+    """bioimage-cpp joins faces only, and rounds the heights to 16 bits."""
+    markers, mask = problem.call.args[1], problem.options.get("mask")
+    return {"bioimage-cpp": partial(bioimage.watershed, markers=markers, mask=mask)}
+
+
+def split(problem: Problem) -> Peers:
+    def recipe(image: np.ndarray) -> Any:
+        mask = image.astype(bool)
+        heights = edt.edt(mask, problem.options.get("spacing"))
+        peaks = feature.peak_local_max(heights, 3, exclude_border=False)
+        markers = np.zeros(mask.shape, np.int32)
+        markers[tuple(peaks.T)] = np.arange(len(peaks)) + 1
+        return bioimage.watershed(-heights, markers, mask=mask)
+
+    return {"edt, scikit-image and bioimage-cpp": recipe}
 
 
 def numpy_sum(problem: Problem) -> Peers:
@@ -313,6 +355,41 @@ def gpu_compress(problem: Problem) -> Peers:
     return {"CuPy": partial(cupy.unique, problem.whole, return_inverse=True)}
 
 
+def cupy_distances(image: Any, **options: Any) -> Any:
+    return cupy_ndimage.distance_transform_edt(image, float64_distances=False, **options)
+
+
+def gpu_distance(problem: Problem) -> Peers:
+    image, spacing = problem.whole, problem.options.get("spacing")
+    calls: Peers = {"CuPy": partial(cupy_distances, image, sampling=spacing)}
+    return calls | ({"NPP": npp_distances(image)} if problem.axes == 2 and not spacing else {})
+
+
+def gpu_expand(problem: Problem) -> Peers:
+    def grow(labels: Any) -> Any:
+        far, nearest = cupy_distances(labels == 0, return_indices=True)
+        return labels[tuple(nearest)] * (far <= problem.options["distance"])
+
+    return {"CuPy": partial(grow, problem.whole)}
+
+
+def as_levels(heights: Any) -> Any:
+    """cuws takes 16 bits, and no markers. These heights are at most 0."""
+    return (heights * 64 + 65535).astype("uint16")
+
+
+def gpu_watershed(problem: Problem) -> Peers:
+    levels, mask = as_levels(problem.whole), problem.options["mask"]
+    return {"cuws": partial(cuws.watershed_from_minima, levels, mask)} if cuws else {}
+
+
+def gpu_split(problem: Problem) -> Peers:
+    def recipe(image: Any) -> Any:
+        return cuws.watershed_from_minima(as_levels(-cupy_distances(image)), image > 0, 32)
+
+    return {"CuPy and cuws": partial(recipe, problem.whole)} if cuws else {}
+
+
 def cub(problem: Problem) -> Peers:
     """CuPy's sum is CUB's."""
     return {"CUB": lambda: problem.whole.sum().item()}
@@ -350,7 +427,7 @@ def cublas_graph(problem: Problem) -> Peers:
     return {"cuBLAS graph": graph.replay}
 
 
-# ---- NPP's labelling and compression of bytes ----
+# ---- NPP's labelling, compression and distances of bytes ----
 
 
 def c_struct(**fields: Any) -> Any:
@@ -406,6 +483,15 @@ def npp_image(image: Any) -> Call:
         npp("CompressMarkerLabelsUF_32u_C1IR_Ctx", *target, image.size, count, second, stream)
 
     return run
+
+
+def npp_distances(image: Any) -> Call:
+    height, width = image.shape
+    size, needed, zero = NppSize(width, height), ctypes.c_size_t(), ctypes.c_uint8(0)
+    npp("DistanceTransformPBAGetBufferSize", size, ctypes.byref(needed))
+    source = image, width, zero, zero, *[None, 0] * 3
+    target = cupy.empty(image.shape, "float32"), 4 * width, size, cupy.empty(needed.value, "uint8")
+    return partial(npp, "DistanceTransformPBA_8u32f_C1R_Ctx", *source, *target, npp_stream())
 
 
 def npp_batch(images: list[Any]) -> Call:

@@ -40,10 +40,10 @@ typedef struct {
 
 // clang-format off
 #define SK_DISTANCE_KERNELS(X)                                                                     \
-    X(pack_sites, sk_distance_job, 6, 0, pack_sites(job))                                          \
+    X(pack_sites, sk_distance_job, 4, 0, pack_sites(job))                                          \
     X(sweep_near, sk_distance_job, 8, SK_NEAR_BYTES, sweep_near(job))                              \
     X(find_stops, sk_distance_job, 8, 0, find_stops(job))                                          \
-    X(sample_rows, sk_distance_job, 6, 0, sample_rows(job))                                        \
+    X(sample_rows, sk_distance_job, 5, 0, sample_rows(job))                                        \
     X(sweep_bands, sk_distance_job, 4, SK_BAND_BYTES(wide, false), sweep_bands(job, false))        \
     X(sweep_finding, sk_distance_job, 3, SK_BAND_BYTES(wide, true), sweep_bands(job, true))
 // clang-format on
