@@ -62,12 +62,16 @@ SK_INLINE uint32_t deal(const deck *bits) {
     return 32 * lane + bit;
 }
 
+// Loops with a whole warp over the numbers that are marked in its lanes' masks, which are those of
+// consecutive words from `first_word` on.
+#define FOR_DEALT(id, first_word, mask)                                                            \
+    for (deck dealt = make_deck(mask); dealt.next - lane_index() < dealt.total;                    \
+         dealt.next += WARP_LANES)                                                                 \
+        for (sk_id id = (sk_id)(first_word)*32 + deal(&dealt), once = dealt.next < dealt.total;    \
+             once; once = false)
+
 // Loops with all threads of the grid over the numbers that are marked in `words` words. `mask` is
 // an expression of `word`. Marks gather in a few words, so the lanes of a warp share theirs.
 #define FOR_MARKED(id, word, words, mask)                                                          \
     for (uint64_t word = grid_thread(); (word)-lane_index() < (words); (word) += grid_threads())   \
-        for (deck dealt = make_deck((word) < (words) ? (mask) : 0);                                \
-             dealt.next - lane_index() < dealt.total; dealt.next += WARP_LANES)                    \
-            for (sk_id id = (sk_id)((word)-lane_index()) * 32 + deal(&dealt),                      \
-                       once = dealt.next < dealt.total;                                            \
-                 once; once = false)
+    FOR_DEALT(id, (word)-lane_index(), (word) < (words) ? (mask) : 0)

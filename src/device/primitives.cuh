@@ -178,6 +178,14 @@ SK_INLINE uint32_t funnel_left(uint32_t low, uint32_t high, uint32_t shift) {
     return __funnelshift_l(low, high, shift);
 }
 
+// As sqrtf, for a whole number. These are its own steps, without the branch that 0 would take.
+SK_INLINE float root_of_whole(float number) {
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(number, 1)));
+    const float guess = number * inverse;
+    return __fmaf_rn(__fmaf_rn(-guess, guess, number), 0.5f * inverse, guess);
+}
+
 SK_INLINE uint32_t leading_zeros(uint32_t word) { return __clz(word); }
 SK_INLINE uint32_t reverse_bits(uint32_t word) { return __brev(word); }
 

@@ -111,6 +111,7 @@ SK_INLINE uint32_t funnel_left(uint32_t low, uint32_t high, uint32_t shift) {
     return (uint32_t)(((uint64_t)high << 32 | low) << shift % 32 >> 32);
 }
 
+SK_INLINE float root_of_whole(float number) { return __builtin_sqrtf(number); }
 SK_INLINE uint32_t leading_zeros(uint32_t word) { return word ? __builtin_clz(word) : 32; }
 
 SK_INLINE uint32_t reverse_bits(uint32_t word) {

@@ -51,21 +51,46 @@ SK_INLINE bool is_plain(const sk_field *field) {
     return field->pitch >= 32 && !field->has_edges && !field->batch.wraps;
 }
 
-SK_INLINE sk_cost cost_at(const sk_distance_job *job, const column *c, int32_t row, int axis,
-                          bool plain) {
+// What is loaded for a row: within planes its word, and through them its cost.
+typedef struct {
+    sk_row_word word;
+    uint32_t bit;
+    sk_cost cost;
+} fetched;
+
+SK_INLINE fetched fetch(const sk_distance_job *job, const column *c, int32_t row, int axis,
+                        bool plain) {
     const sk_field *field = &job->field;
     const uint32_t within = (uint32_t)(plain ? row : sk_unwrap(row, job->sweep.length));
-    if (axis == SK_Z)
-        return ((const sk_cost *)field->plane_costs)[c->pixel + within * c->pixel_step];
-    const int32_t x = c->top.at[SK_X];
-    if (!plain) {
+    fetched loaded = {{0, 0, 0, 0}, (uint32_t)c->bit % 32, 0};
+    if (axis == SK_Z) {
+        loaded.cost = ((const sk_cost *)field->plane_costs + c->pixel)[within * c->pixel_step];
+    } else if (plain) {
+        const uint32_t row_bytes = (uint32_t)(field->pitch / 32 * sizeof(sk_row_word));
+        loaded.word = *(const sk_row_word *)((const char *)(field->words + c->bit / 32) +
+                                             (uint64_t)within * row_bytes);
+        loaded.word.edges = 0;
+    } else {
         const uint64_t bit = c->bit + within * c->bit_step;
-        return sk_cost_in_row(field, sk_word_at(field, bit, x), bit % 32, x);
+        loaded.word = sk_word_at(field, bit, c->top.at[SK_X]);
+        loaded.bit = bit % 32;
     }
-    sk_row_word word =
-        (field->words + c->bit / 32)[(uint64_t)within * (uint32_t)(c->bit_step / 32)];
-    word.edges = 0;
-    return sk_cost_in_row(field, word, (uint32_t)x % 32, x);
+    return loaded;
+}
+
+// Where distances are long, most words have only sites, or none.
+SK_INLINE sk_cost cost_of(const sk_distance_job *job, const column *c, fetched loaded, int axis) {
+    if (axis == SK_Z) return loaded.cost;
+    const sk_row_word word = loaded.word;
+    const int32_t x = c->top.at[SK_X];
+    int32_t steps = SK_MIN(x - word.before, word.after - x) & (int32_t)~word.sites;
+    if (__builtin_expect(word.sites + 1 > 1 || word.edges, false)) {
+        const int32_t left = x - sk_stop_before(word, loaded.bit, x),
+                      right = sk_stop_after(word, loaded.bit, x) - x;
+        steps = SK_MIN(left, right);
+    }
+    return steps > SK_LONGEST_AXIS ? SK_NO_COST
+                                   : (sk_cost)job->field.metric.weights[SK_X] * steps * steps;
 }
 
 // Whether there is an edge between a row and the one before.

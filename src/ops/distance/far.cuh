@@ -49,9 +49,8 @@ SK_INLINE bool is_far(const sk_distance_job *job, const column *c, int32_t row) 
 // ---- Samples ----
 
 // With the way there. Whatever lies across an edge is measured to.
-SK_INLINE sk_cost seen_from(const sk_distance_job *job, const column *c, int32_t row, int32_t own,
-                            int axis, bool plain) {
-    const sk_cost cost = cost_at(job, c, row, axis, plain);
+SK_INLINE sk_cost seen_from(const sk_distance_job *job, const column *c, sk_cost cost, int32_t row,
+                            int32_t own, int axis, bool plain) {
     const bool across = row != own && has_edge_at(job, c, row + (row < own), axis, plain);
     return (across ? 0 : cost) + (sk_cost)job->sweep.weight * (row - own) * (row - own);
 }
@@ -62,7 +61,8 @@ SK_INLINE int32_t best_row(const sk_distance_job *job, const column *c, int32_t 
     enum { STEPS = 4 }; // whose loads are under way together
     const sk_cost weight = (sk_cost)job->sweep.weight;
     int32_t found = SK_MIN(SK_MAX(own, left.first), left.last);
-    sk_cost best = seen_from(job, c, found, own, axis, plain);
+    sk_cost best = seen_from(job, c, cost_of(job, c, fetch(job, c, found, axis, plain), axis),
+                             found, own, axis, plain);
     for (int32_t up = found - 1, down = found + 1;;) {
         const bool goes_up = up >= left.first && weight * (own - up) * (own - up) <= best,
                    goes_down = down <= left.last && weight * (down - own) * (down - own) < best;
@@ -70,10 +70,16 @@ SK_INLINE int32_t best_row(const sk_distance_job *job, const column *c, int32_t 
         // All lanes take one branch, whichever way each goes.
         const bool is_up = goes_up && (!goes_down || own - up < down - own);
         const int32_t start = is_up ? up : down, sign = is_up ? -1 : 1;
+        const int32_t room = is_up ? start - left.first : left.last - start;
+        fetched loaded[STEPS];
+        UNROLL
+        for (int i = 0; i < STEPS; i++)
+            loaded[i] = fetch(job, c, start + sign * SK_MIN(i, room), axis, plain);
         UNROLL
         for (int i = 0; i < STEPS; i++) {
-            const int32_t row = SK_MIN(SK_MAX(start + sign * i, left.first), left.last);
-            const sk_cost total = seen_from(job, c, row, own, axis, plain);
+            const int32_t row = start + sign * SK_MIN(i, room);
+            const sk_cost total =
+                seen_from(job, c, cost_of(job, c, loaded[i], axis), row, own, axis, plain);
             if (total < best + is_up) found = row;
             best = SK_MIN(best, total);
         }
@@ -136,11 +142,12 @@ SK_INLINE void try_rows(const sk_distance_job *job, const column *c, band *b, in
     UNROLL
     for (int i = 0; i < SK_BAND; i++) b->best[i] = SK_NO_COST - weight * i * i, b->rows[i] = top;
     if (left.first > left.last) return;
-    sk_cost next = cost_at(job, c, left.first, axis, plain);
+    fetched next = fetch(job, c, left.first, axis, plain);
     NO_UNROLL
     for (int32_t row = left.first; row <= left.last; row++) {
-        const sk_cost way = weight * (row - top), total = next + way * (row - top);
-        next = cost_at(job, c, SK_MIN(row + 1, left.last), axis, plain);
+        const sk_cost way = weight * (row - top),
+                      total = cost_of(job, c, next, axis) + way * (row - top);
+        next = fetch(job, c, SK_MIN(row + 1, left.last), axis, plain);
         if (has_edge_at(job, c, row, axis, plain)) try_edge(b, weight, top, row, finds);
         UNROLL
         for (int i = 0; i < SK_BAND; i++) try_row(b, i, total - 2 * i * way, row, finds);

@@ -130,13 +130,6 @@ SK_INLINE sk_row_word sk_word_at(const sk_field *field, uint64_t bit, int32_t x)
     return word;
 }
 
-SK_INLINE sk_cost sk_cost_in_row(const sk_field *field, sk_row_word word, uint32_t bit, int32_t x) {
-    const int32_t left = x - sk_stop_before(word, bit, x), right = sk_stop_after(word, bit, x) - x;
-    const sk_cost steps = SK_MIN(left, right);
-    return steps > SK_LONGEST_AXIS ? SK_NO_COST
-                                   : (sk_cost)field->metric.weights[SK_X] * steps * steps;
-}
-
 SK_INLINE bool sk_has_bit(const uint32_t *mask, uint64_t bit) {
     return mask[bit / 32] >> bit % 32 & 1;
 }

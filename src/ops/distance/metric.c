@@ -46,7 +46,7 @@ sk_metric sk_choose_metric(const sk_distancing *asked, int axes, const int64_t *
     if (!exact && factor < LEAST_WEIGHT) return metric;
     for (int axis = 0; axis < axes; axis++) metric.weights[axis] = llrint(ratios[axis] * factor);
     metric.unit = least / factor;
-    metric.root_unit = sqrt(metric.unit);
+    metric.float_root_unit = (float)(metric.root_unit = sqrt(metric.unit));
     metric.wide = total * factor >= fmin(SK_NO_COST_OF(false), (double)sk_image_tuning.narrow_ids);
 
     const double slack = 1 + ROUNDING + (exact ? 0 : 1 / factor);
@@ -61,7 +61,8 @@ sk_metric sk_metric_of(const sk_distancing *asked, const sk_image_batch *batch) 
     int64_t shape[3];
     for (int axis = 0; axis < axes; axis++) shape[axis] = sk_axis_length(batch, batch->axes[axis]);
     const sk_metric callers = sk_choose_metric(asked, axes, shape);
-    sk_metric metric = {{0}, callers.unit, callers.root_unit, callers.limit, 0, callers.wide};
+    sk_metric metric = callers;
+    metric.weights[SK_Z] = metric.weights[SK_Y] = metric.weights[SK_X] = metric.borders = 0;
     for (int axis = 0; axis < axes; axis++) {
         metric.weights[batch->axes[axis]] = callers.weights[axis];
         metric.borders |= (callers.borders >> axis & 1) << batch->axes[axis];

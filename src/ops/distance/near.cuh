@@ -91,20 +91,32 @@ SK_INLINE uint32_t search_outward(uint32_t best[GROUP], int32_t line, int32_t ro
     }
 }
 
-SK_INLINE void put_pair(const sk_distance_job *job, char *to, int64_t x_stride, uint32_t pair,
-                        uint32_t valid, bool adjacent) {
-    const float root_unit = (float)job->field.metric.root_unit;
-    uint2 both = {pair & 0xffff, pair >> 16};
+// Puts those of a thread's pixels that exist: of so many rows, and with so many columns `left`.
+SK_INLINE void put_group(const sk_distance_job *job, const target *out, const uint32_t best[GROUP],
+                         int32_t rows, int32_t left) {
+    const float root_unit = job->field.metric.float_root_unit;
+    uint2 pairs[GROUP];
+    UNROLL
+    for (int i = 0; i < GROUP; i++) pairs[i].x = best[i] & 0xffff, pairs[i].y = best[i] >> 16;
     if (job->sweep.puts == SK_PUTS_ROOTS) {
-        both.x = sk_bits_of_float(sk_small_root(both.x, root_unit));
-        both.y = sk_bits_of_float(sk_small_root(both.y, root_unit));
+        UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            pairs[i].x = sk_bits_of_float(sk_small_root(pairs[i].x, root_unit));
+            pairs[i].y = sk_bits_of_float(sk_small_root(pairs[i].y, root_unit));
+        }
     }
-    if (adjacent) {
-        *(uint2 *)to = both;
+    char *to = out->first;
+    if (rows >= GROUP && left > 1 && out->x_stride == 4 &&
+        !(((uintptr_t)to | out->row_stride) & 7)) {
+        UNROLL
+        for (int i = 0; i < GROUP; i++, to += out->row_stride) *(uint2 *)to = pairs[i];
         return;
     }
-    if (valid) *(uint32_t *)to = both.x;
-    if (valid >> 16) *(uint32_t *)(to + x_stride) = both.y;
+    UNROLL
+    for (int i = 0; i < GROUP; i++, to += out->row_stride) {
+        if (i < rows && left > 0) *(uint32_t *)to = pairs[i].x;
+        if (i < rows && left > 1) *(uint32_t *)(to + out->x_stride) = pairs[i].y;
+    }
 }
 
 // Returns whether this thread has met a pixel that it cannot settle.
@@ -130,19 +142,14 @@ SK_INLINE bool sweep_tile(const sk_distance_job *job, const column *c, int32_t t
     const uint32_t sure =
         SK_HALO * SK_HALO *
         (axis == SK_Y ? SK_MIN(weight, (uint32_t)job->field.metric.weights[SK_X]) : weight);
-    const target out = find_target(job, c, axis);
-    char *first = out.first + 2 * lane_index() * out.x_stride + top * out.row_stride;
-    const bool adjacent =
-        left > 1 && out.x_stride == 4 && !(((uintptr_t)first | out.row_stride) & 7);
+    target out = find_target(job, c, axis);
+    out.first += 2 * lane_index() * out.x_stride + (top + GROUP * warp) * out.row_stride;
     NO_UNROLL
     for (int32_t row = GROUP * warp; row < rows; row += GROUP * WARPS) {
         uint32_t best[GROUP];
         if (search_outward(best, SK_HALO + row, rows - row, weight, valid) >= sure) return true;
-        UNROLL
-        for (int i = 0; i < GROUP; i++)
-            if (row + i < rows)
-                put_pair(job, first + (row + i) * out.row_stride, out.x_stride, best[i], valid,
-                         adjacent);
+        put_group(job, &out, best, rows - row, left);
+        out.first += GROUP * WARPS * out.row_stride;
     }
     return false;
 }

@@ -40,9 +40,10 @@ typedef struct {
 typedef struct {
     int64_t weights[SK_X + 1]; // the cost of one step along each axis
     double unit, root_unit;    // the squared distance of a cost of 1, and its root
-    int64_t limit;             // greater costs than this need not be exact
-    uint8_t borders;           // as in a batch, but with axes of length 1
-    bool wide;                 // costs take 64 bits
+    float float_root_unit;
+    int64_t limit;   // greater costs than this need not be exact
+    uint8_t borders; // as in a batch, but with axes of length 1
+    bool wide;       // costs take 64 bits
 } sk_metric;
 
 SK_INLINE uint32_t sk_cost_size(const sk_metric *metric) { return metric->wide ? 8 : 4; }

@@ -31,7 +31,11 @@ SK_INLINE uint64_t sk_input_of(const sk_field *field, const sk_pixel *p) {
 enum { SK_EXACT_FLOATS = 1 << 24 };
 
 SK_INLINE float sk_small_root(uint32_t cost, float root_unit) {
-    return cost ? sqrtf((float)SK_MAX(cost, 1)) * root_unit : 0; // a GPU is slow at the root of 0
+#ifdef SK_KERNEL_CODE
+    return root_of_whole((float)cost) * root_unit;
+#else
+    return sqrtf((float)(int32_t)cost) * root_unit;
+#endif
 }
 
 SK_INLINE double sk_long_root(const sk_metric *metric, sk_cost cost) {
@@ -39,7 +43,7 @@ SK_INLINE double sk_long_root(const sk_metric *metric, sk_cost cost) {
 }
 
 SK_INLINE float sk_root(const sk_metric *metric, sk_cost cost) {
-    return cost < SK_EXACT_FLOATS ? sk_small_root((uint32_t)cost, (float)metric->root_unit)
+    return cost < SK_EXACT_FLOATS ? sk_small_root((uint32_t)cost, metric->float_root_unit)
                                   : (float)sk_long_root(metric, cost);
 }
 

@@ -24,7 +24,8 @@ SK_INLINE costs edge_bits(const uint32_t *edges, uint64_t bit) {
     return -__builtin_convertvector(own, costs) & EDGE_BIT;
 }
 
-// sk_cost_in_row, for a vector of pixels. The stops beyond its ends take the place of the word's.
+// The costs along a row, for a vector of its pixels. The stops beyond its ends take the place of
+// the word's.
 SK_INLINE costs costs_in_row(const sk_field *field, sk_row_word word, uint32_t bit, int32_t x) {
     const ints lane = lane_numbers(), through = (2 << lane) - 1;
     const int32_t own = (1 << LANES) - 1, sites = (int32_t)(word.sites >> bit) & own,
@@ -86,7 +87,7 @@ SK_INLINE void put_plane_row(const sk_field *field, sk_pixel p, int width, sk_co
 
 SK_INLINE void put_roots(const sk_metric *metric, char *to, int64_t stride, int width,
                          const sk_cost *own) {
-    const float root_unit = (float)metric->root_unit;
+    const float root_unit = metric->float_root_unit;
     sk_cost any = 0;
     for (int i = 0; i < width; i++) any |= own[i];
     if (any >= SK_EXACT_FLOATS || stride != sizeof(float))
@@ -95,7 +96,7 @@ SK_INLINE void put_roots(const sk_metric *metric, char *to, int64_t stride, int 
         memset(to, 0, width * sizeof(float));
     else
         for (int i = 0; i < width; i++)
-            ((float *)to)[i] = sqrtf((float)(int32_t)own[i]) * root_unit;
+            ((float *)to)[i] = sk_small_root((uint32_t)own[i], root_unit);
 }
 
 // Most pixels stay as they are, so the row is copied first.

@@ -26,32 +26,35 @@ SK_INLINE uint64_t sk_marker_of(const sk_terrain *t, sk_id root) {
 // ---- Slopes ----
 
 // The first of the lowest neighbours that lie below a pixel, or SK_PENDING.
-SK_INLINE sk_id sk_descend_within_value(const sk_terrain *t, const sk_around *a) {
-    uint64_t best = sk_key_of(t, a->own);
+SK_INLINE sk_id sk_descend_within_value(const sk_terrain *t, sk_id p) {
+    const sk_around a = sk_look_around(t, p);
+    uint64_t best = sk_key_of(t, p);
+    uint32_t lower = 0;
     sk_id found = SK_PENDING;
-    SK_FOR_NEIGHBOURS(q, a, t->neighbours) {
-        if (sk_key_of(t, q) <= best || !sk_are_linked(t, a->own, q)) continue;
+    SK_FOR_NEARBY(n, t->neighbours, SK_ALL_NEIGHBOURS,
+                  lower |= (uint32_t)(sk_key_of(t, sk_neighbour_at(&a, n)) > best) << n)
+    SK_FOR_NEIGHBOURS(q, &a, lower & t->neighbours) {
+        if (sk_key_of(t, q) <= best || !sk_are_linked(t, p, q)) continue;
         best = sk_key_of(t, q);
         found = q;
     }
     return found;
 }
 
-// The same, in a way that is quicker unless it leads to another value.
-SK_INLINE sk_id sk_descend(const sk_terrain *t, sk_id p, uint32_t key_size) {
+// The same in a quicker way, or SK_NO_ID where that might lead to another value. `counted` is the
+// terrain's neighbours, as a constant where it can be.
+SK_INLINE sk_id sk_descend(const sk_terrain *t, sk_id p, uint32_t key_size, uint32_t counted) {
     const sk_around a = sk_look_around(t, p);
     uint64_t best = sk_sized_key(t, p, key_size);
     sk_id found = SK_PENDING;
-    SK_FOR_NEARBY(n, t, SK_ALL_NEIGHBOURS, {
+    SK_FOR_NEARBY(n, counted, SK_ALL_NEIGHBOURS, {
         const sk_id q = sk_neighbour_at(&a, n);
         const uint64_t key = sk_sized_key(t, q, key_size);
-        const bool is_lower = (key > best) & (t->neighbours >> n & 1);
+        const bool is_lower = (key > best) & (counted >> n & 1);
         best = is_lower ? key : best;
         found = is_lower ? q : found;
     })
-    return found != SK_PENDING && best <= t->rim && !sk_are_linked(t, p, found)
-               ? sk_descend_within_value(t, &a)
-               : found;
+    return found != SK_PENDING && best <= t->rim ? SK_NO_ID : found;
 }
 
 // ---- Plateaus. These steps are for the pixels that are active. ----
@@ -59,7 +62,7 @@ SK_INLINE sk_id sk_descend(const sk_terrain *t, sk_id p, uint32_t key_size) {
 SK_INLINE uint32_t sk_level_neighbours(const sk_terrain *t, const sk_around *a) {
     const uint64_t own = sk_key_of(t, a->own);
     uint32_t level = 0;
-    SK_FOR_NEARBY(n, t, SK_ALL_NEIGHBOURS,
+    SK_FOR_NEARBY(n, t->neighbours, SK_ALL_NEIGHBOURS,
                   level |= (uint32_t)(sk_key_of(t, sk_neighbour_at(a, n)) == own) << n)
     return level & t->neighbours;
 }
@@ -70,7 +73,7 @@ SK_INLINE sk_id sk_first_on_plateau(const sk_terrain *t, sk_id p, bool only_with
     sk_id found = SK_PENDING;
     SK_FOR_NEIGHBOURS(q, &a, sk_level_neighbours(t, &a)) {
         if (q < found && !(only_with_way_down && sk_is_set(t->active, q)) &&
-            (!t->inside || sk_is_set(t->inside, q)) && sk_are_linked(t, p, q))
+            sk_is_set(t->inside, q) && sk_are_linked(t, p, q))
             found = q;
     }
     return found;

@@ -87,10 +87,12 @@ static skerry_status flood(const arrangement *all, const sk_queue *queue,
     SK_TRY(t.asked.of_distances
                ? sk_transform_on_gpu(queue, &all->asked->distancing, &to_keys, spare)
                : launch_read_terrain(on, blocks, &t));
-    SK_TRY(launch_descend(on, blocks, &t));
+    const uint64_t dealing_blocks =
+        SK_CEIL_DIV(t.pixels, SK_DEALT_WORDS * SK_BLOCK_THREADS(on.wide));
+    SK_TRY(launch_descend(on, dealing_blocks, &t));
     SK_TRY(launch_rounds(on, cross_plateaus_kernel(on.wide), &t));
     SK_TRY(launch_find_bottoms(on, blocks, &t));
-    SK_TRY(launch_find_shores(on, blocks, &t));
+    SK_TRY(launch_find_shores(on, dealing_blocks, &t));
     SK_TRY(launch_rounds(on, join_basins_kernel(on.wide), &t));
     return launch_paint_basins(on, blocks, &t);
 }

@@ -47,8 +47,7 @@ sk_terrain sk_lay_out_terrain(const sk_watershed *asked, const sk_image_batch *b
     t.passes = sk_carve(space, id_bytes);
     t.queue = sk_carve(space, id_bytes);
     t.progress = sk_carve(space, sizeof *t.progress);
-    uint32_t **masks[] = {&t.active, &t.shores, &t.distant,
-                          flooding->of_distances ? NULL : &t.inside,
+    uint32_t **masks[] = {&t.active, &t.shores, &t.distant, &t.inside,
                           flooding->kinds[SK_MARKERS].size ? &t.marked : NULL};
     for (size_t i = 0; i < SK_COUNT_OF(masks); i++)
         if (masks[i]) *masks[i] = sk_carve(space, t.words * sizeof(uint32_t));

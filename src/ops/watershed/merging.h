@@ -19,7 +19,7 @@ SK_INLINE sk_id sk_root_of(const sk_terrain *t, sk_id p) {
 SK_INLINE uint32_t sk_foreign_neighbours(const sk_terrain *t, const sk_around *a, sk_id own,
                                          uint32_t wanted) {
     uint32_t foreign = 0;
-    SK_FOR_NEARBY(n, t, wanted, {
+    SK_FOR_NEARBY(n, t->neighbours, wanted, {
         const sk_id other = sk_load_near(sk_parent(t, sk_neighbour_at(a, n)));
         foreign |= (uint32_t)((other != own) & (other != SK_NO_ID)) << n;
     })

@@ -44,31 +44,102 @@ SK_INLINE void read_terrain(const sk_terrain *t) {
     }
 }
 
-SK_INLINE void descend_by(const sk_terrain *t, uint32_t key_size) {
-    uint32_t inside = 0;
+// ---- Kernels that deal pixels out. Each of a warp's first lanes has one of its words. ----
+
+SK_INLINE sk_id first_dealt_word(void) {
+    return (sk_id)(grid_thread() / WARP_LANES * SK_DEALT_WORDS);
+}
+
+SK_INLINE bool has_dealt_word(const sk_terrain *t) {
+    return lane_index() < SK_DEALT_WORDS && first_dealt_word() + lane_index() < t->words;
+}
+
+SK_INLINE void mark(uint32_t *bits, sk_id p) { atomic_or(bits + p / 32, 1u << p % 32); }
+
+// A warp notes some of its pixels in shared memory, and each lane then gets those of its word.
+SK_INLINE uint32_t *own_notes(void) { return (uint32_t *)shared_memory() + thread_index(); }
+SK_INLINE void note(sk_id p) { mark(own_notes() - lane_index(), p - 32 * first_dealt_word()); }
+
+SK_INLINE void clear_notes(void) {
+    *own_notes() = 0;
+    warp_barrier();
+}
+
+SK_INLINE uint32_t read_notes(void) {
+    warp_barrier();
+    return *own_notes();
+}
+
+// Gives every pixel the parent that it has outside the mask. Returns this lane's word of `inside`.
+SK_INLINE uint32_t clear_parents(const sk_terrain *t, uint32_t key_size) {
+    const sk_id word = first_dealt_word() + lane_index(),
+                first = first_dealt_word() * 32 + lane_index();
+    uint32_t inside = has_dealt_word(t) && !t->asked.of_distances ? t->inside[word] : 0, own = 0;
     UNROLL
-    FOR_OWN(i, p)
-    inside |= (uint32_t)(p < t->pixels &&
-                         (t->inside ? sk_is_set(t->inside, p) : sk_sized_key(t, p, key_size) != 0))
-              << i;
-    NO_UNROLL
-    FOR_OWN(i, p) {
-        const sk_id parent = !(inside >> i & 1)   ? SK_NO_ID
-                             : sk_is_marker(t, p) ? p
-                                                  : sk_descend(t, p, key_size);
-        if (p < t->pixels) *sk_parent(t, p) = parent;
-        store_bit(t, t->active, p, parent == SK_PENDING);
+    for (uint32_t i = 0; i < SK_DEALT_WORDS; i++)
+        own |= (uint32_t)(t->asked.of_distances && first + 32 * i < t->pixels &&
+                          sk_sized_key(t, first + 32 * i, key_size))
+               << i;
+    UNROLL
+    for (uint32_t i = 0; i < SK_DEALT_WORDS; i++) {
+        const uint32_t found = warp_ballot(own >> i & 1);
+        if (lane_index() == i) inside |= found;
+        if (first + 32 * i < t->pixels) *sk_parent(t, first + 32 * i) = SK_NO_ID;
     }
+    if (has_dealt_word(t)) t->inside[word] = inside, t->active[word] = 0;
+    warp_barrier();
+    return inside;
+}
+
+SK_INLINE void set_parent(const sk_terrain *t, sk_id p, sk_id parent) {
+    *sk_parent(t, p) = parent;
+    if (parent == SK_PENDING) mark(t->active, p);
+}
+
+SK_INLINE void descend_by(const sk_terrain *t, uint32_t inside, uint32_t key_size,
+                          uint32_t counted) {
+    FOR_DEALT(p, first_dealt_word(), inside) {
+        const sk_id parent = sk_is_marker(t, p) ? p : sk_descend(t, p, key_size, counted);
+        if (parent == SK_NO_ID) note(p);
+        set_parent(t, p, parent);
+    }
+}
+
+SK_INLINE void descend_sized(const sk_terrain *t, uint32_t key_size) {
+    const uint32_t inside = clear_parents(t, key_size);
+    if (t->neighbours == SK_PLANE_NEIGHBOURS)
+        descend_by(t, inside, key_size, SK_PLANE_NEIGHBOURS);
+    else if (t->neighbours == SK_ALL_NEIGHBOURS)
+        descend_by(t, inside, key_size, SK_ALL_NEIGHBOURS);
+    else
+        descend_by(t, inside, key_size, t->neighbours);
 }
 
 SK_INLINE void descend(const sk_terrain *t) {
     const sk_progress none = {{0, 0, 0}, 0, 0, {0, 0, 0}};
     if (!grid_thread()) *t->progress = none;
+    clear_notes();
     if (t->key_size == 4)
-        descend_by(t, 4);
+        descend_sized(t, 4);
     else
-        descend_by(t, 8);
+        descend_sized(t, 8);
+    if (!t->rim) return;
+    FOR_DEALT(p, first_dealt_word(), read_notes()) set_parent(t, p, sk_descend_within_value(t, p));
 }
+
+SK_INLINE void find_shores(const sk_terrain *t) {
+    const sk_id word = first_dealt_word() + lane_index();
+    const uint32_t inside = has_dealt_word(t) ? t->inside[word] : 0;
+    clear_notes();
+    FOR_DEALT(p, first_dealt_word(), inside) {
+        const sk_around a = sk_look_around(t, p);
+        if (sk_foreign_neighbours(t, &a, *sk_parent(t, p), SK_LATER_NEIGHBOURS)) note(p);
+    }
+    const uint32_t shores = read_notes();
+    if (has_dealt_word(t)) t->shores[word] = shores;
+}
+
+// ---- Kernels that follow parents ----
 
 // Moves each of `up` to its parent, and returns a bit for those that had one.
 SK_INLINE uint32_t climb(const sk_terrain *t, sk_id up[OWN], uint32_t climbing) {
@@ -104,20 +175,6 @@ SK_INLINE void find_bottoms(const sk_terrain *t) {
     FOR_OWN(i, p) {
         if (moves >> i & 1) *sk_parent(t, p) = up[i];
         store_bit(t, t->distant, p, climbing >> i & 1);
-    }
-}
-
-SK_INLINE void find_shores(const sk_terrain *t) {
-    sk_id own[OWN];
-    const uint32_t inside = load_parents(t, own);
-    NO_UNROLL
-    FOR_OWN(i, p) {
-        bool is_shore = false;
-        if (inside >> i & 1) {
-            const sk_around a = sk_look_around(t, p);
-            is_shore = sk_foreign_neighbours(t, &a, *sk_parent(t, p), SK_LATER_NEIGHBOURS);
-        }
-        store_bit(t, t->shores, p, is_shore);
     }
 }
 

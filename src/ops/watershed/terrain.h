@@ -15,6 +15,7 @@ enum { SK_MARGIN_BYTES = 512 };
 // Neighbour n lies n / 9 - 1 planes, n / 3 % 3 - 1 rows and n % 3 - 1 columns away.
 enum {
     SK_ALL_NEIGHBOURS = (1 << 27) - 1 - (1 << 13),
+    SK_PLANE_NEIGHBOURS = SK_ALL_NEIGHBOURS & 511 << 9,
     SK_LATER_NEIGHBOURS = SK_ALL_NEIGHBOURS >> 14 << 14
 };
 
@@ -44,7 +45,7 @@ typedef struct {
     void *queue;  // the plateaus' pixels, level by level
 
     // A bit for each pixel.
-    uint32_t *inside;  // NULL if that is where the keys are not 0
+    uint32_t *inside;  // for distances, `descend` sets it where the keys are not 0
     uint32_t *marked;  // NULL without markers
     uint32_t *active;  // pixels with no lower neighbour; then the roots that may still join others
     uint32_t *shores;  // pixels that may have a later neighbour in another basin
@@ -154,11 +155,11 @@ SK_INLINE sk_id sk_neighbour_at(const sk_around *a, uint32_t n) {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a statement
 
 // Runs a statement for each neighbour `n` among the constant `wanted`, in the planes that have any
-// that count. It may also run for those that do not, but never branches between them.
-#define SK_FOR_NEARBY(n, t, wanted, statement)                                                     \
+// that are `counted`. It may also run for those that are not, but never branches between them.
+#define SK_FOR_NEARBY(n, counted, wanted, statement)                                               \
     SK_UNROLLED                                                                                    \
     for (uint32_t first = 0; first < 27; first += 9)                                               \
-        if (((t)->neighbours & (wanted)) >> first & 511) {                                         \
+        if (((counted) & (wanted)) >> first & 511) {                                               \
             SK_UNROLLED                                                                            \
             for (uint32_t n = first; n < first + 9; n++)                                           \
                 if ((wanted) >> n & 1) statement;                                                  \
@@ -172,10 +173,14 @@ SK_INLINE sk_id sk_neighbour_at(const sk_around *a, uint32_t n) {
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Pixels of different values are no neighbours.
-SK_INLINE bool sk_are_linked(const sk_terrain *t, sk_id p, sk_id q) {
-    if (!t->rim || sk_key_of(t, p) > t->rim || sk_key_of(t, q) > t->rim) return true;
+SK_INLINE bool sk_have_one_value(const sk_terrain *t, sk_id p, sk_id q) {
     const sk_element_kind *kind = &t->asked.kinds[SK_INPUT];
     return sk_key(&kind->type, sk_canonical(&kind->type, sk_bits_of(t, SK_INPUT, p)), kind->size) ==
            sk_key(&kind->type, sk_canonical(&kind->type, sk_bits_of(t, SK_INPUT, q)), kind->size);
+}
+
+// Pixels of different values are no neighbours.
+SK_INLINE bool sk_are_linked(const sk_terrain *t, sk_id p, sk_id q) {
+    return !t->rim || sk_key_of(t, p) > t->rim || sk_key_of(t, q) > t->rim ||
+           sk_have_one_value(t, p, q);
 }

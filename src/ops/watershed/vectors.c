@@ -33,12 +33,9 @@ SK_INLINE uint32_t nonzero_bits(const sk_terrain *t, int operand, sk_id p, uint3
     const char *elements = elements_of(t, operand, p, copy, size);
     const sk_rule type = t->asked.kinds[operand].type;
     uint32_t bits = 0;
-    if (type.infinity)
-        FOR_LANES(i)
-        bits |=
-            (uint32_t)sk_is_foreground(&type, sk_load_bits(elements + i * size, size), size) << i;
-    else
-        FOR_LANES(i) bits |= (uint32_t)(sk_load_bits(elements + i * size, size) != 0) << i;
+    if (type.infinity) FOR_LANES(i)
+    bits |= (uint32_t)sk_is_foreground(&type, sk_load_bits(elements + i * size, size), size) << i;
+    else FOR_LANES(i) bits |= (uint32_t)(sk_load_bits(elements + i * size, size) != 0) << i;
     return bits;
 }
 
@@ -147,23 +144,24 @@ DEFINE_DESCENT(descend_64, uint64_t)
 
 SK_INLINE void descend_word(const sk_terrain *t, sk_id word, sk_id p, uint32_t key_size) {
     uint32_t inside = 0, pending = 0;
-    if (t->inside)
+    if (!t->asked.of_distances)
         inside = t->inside[word];
     else
         FOR_LANES(i)
-        inside |= (uint32_t)(sk_load_bits((const char *)t->keys + ((uint64_t)p + i) * key_size,
-                                          key_size) != 0)
-                  << i;
+    inside |= (uint32_t)(sk_load_bits((const char *)t->keys + ((uint64_t)p + i) * key_size,
+                                      key_size) != 0)
+              << i;
+    t->inside[word] = inside &= first_bits(pixels_in(t, p));
     const uint32_t marked = t->marked ? t->marked[word] : 0;
     sk_id parents[WORD];
     FOR_LANES(i) parents[i] = marked >> i & 1 ? p + i : SK_NO_ID;
-    for (uint32_t left = inside & ~marked & first_bits(pixels_in(t, p)); left;) {
+    for (uint32_t left = inside & ~marked; left;) {
         const stretch s = take_stretch(t, p, &left);
         const uint32_t unsure = !s.inner        ? 0
                                 : key_size == 4 ? descend_32(t, &s, p, parents)
                                                 : descend_64(t, &s, p, parents);
         for (uint32_t rest = s.ends | unsure; rest; rest &= rest - 1)
-            parents[__builtin_ctz(rest)] = sk_descend(t, p + __builtin_ctz(rest), key_size);
+            parents[__builtin_ctz(rest)] = sk_descend_within_value(t, p + __builtin_ctz(rest));
     }
     FOR_LANES(i) pending |= (uint32_t)(parents[i] == SK_PENDING) << i;
     memcpy(sk_parent(t, p), parents, sizeof parents);
@@ -176,14 +174,7 @@ static void descend_words(const sk_terrain *t, uint64_t first_word, uint64_t end
 
 // ---- Basins ----
 
-// Another thread may be shortening these parents' paths, which keeps them inside.
-SK_INLINE uint32_t inside_bits(const sk_terrain *t, sk_id p) {
-    if (t->inside) return t->inside[p / WORD];
-    const sk_id *parents = sk_parent(t, p);
-    uint32_t inside = 0;
-    FOR_LANES(i) inside |= (uint32_t)(parents[i] != SK_NO_ID) << i;
-    return inside;
-}
+SK_INLINE uint32_t inside_bits(const sk_terrain *t, sk_id p) { return t->inside[p / WORD]; }
 
 #define FOR_INSIDE(q, t, p)                                                                        \
     for (sk_id left = inside_bits(t, p), q; left && (q = (p) + __builtin_ctz(left), true);         \
