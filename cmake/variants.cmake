@@ -21,6 +21,17 @@ function(skerry_add_variant source variant)
   set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${ARGN}")
 endfunction()
 
+# Adds a source that uses core/lanes.h, for each of the widths of lane that follow.
+function(skerry_add_lanes source)
+  list(REMOVE_ITEM SKERRY_ISAS avx512)
+  foreach(isa ${SKERRY_ISAS})
+    foreach(bits ${ARGN})
+      skerry_add_variant(${source} ${isa}_${bits} ${SKERRY_FLAGS_${isa}}
+        -fno-trapping-math -DSK_ISA=${isa} -DSK_LANE_BITS=${bits})
+    endforeach()
+  endforeach()
+endfunction()
+
 # Adds the kernels of `source` as the sk_module `symbol`, and with wide indices as `symbol`_wide.
 function(skerry_add_sized_kernels symbol source)
   set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/variants/${symbol}_wide.cu)

@@ -4,8 +4,8 @@ target_include_directories(skerry_objects PUBLIC ${PROJECT_SOURCE_DIR}/include P
 target_link_libraries(skerry_objects PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-file(GLOB vector_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ops/*/vectors.c)
-list(REMOVE_ITEM sources gemv/loops.c runs/cpu/words.c sum/host.c ${vector_sources})
+list(REMOVE_ITEM sources gemv/loops.c runs/cpu/words.c sum/host.c)
+list(FILTER sources EXCLUDE REGEX "^ops/.*/(vectors|near).c")
 target_sources(skerry_objects PRIVATE ${sources})
 # Results must round as the kernels' do.
 target_compile_options(skerry_objects PRIVATE -ffp-contract=off -fno-math-errno)
@@ -15,10 +15,6 @@ foreach(isa ${SKERRY_ISAS})
   set(flags ${SKERRY_FLAGS_${isa}})
   skerry_add_variant(runs/cpu/words.c ${isa} ${flags} -DSK_WORD_KERNELS=sk_words_${isa})
   skerry_add_variant(sum/host.c ${isa} ${flags} -DSK_SUM_ON_HOST=sk_sum_${isa})
-  foreach(source ${vector_sources})
-    skerry_add_variant(${source} ${isa} ${flags} -DSK_ISA=${isa})
-    skerry_add_variant(${source} ${isa}_wide ${flags} -DSK_ISA=${isa} -DSK_WIDE_IDS)
-  endforeach()
   list(APPEND flags -ffp-contract=fast)
   if(isa MATCHES avx)
     list(APPEND flags -mfma)
@@ -27,6 +23,14 @@ foreach(isa ${SKERRY_ISAS})
     skerry_add_variant(gemv/loops.c ${real}_${isa} ${flags}
       -DSK_REAL=${real} -DSK_MULTIPLY=sk_multiply_${real}_${isa})
   endforeach()
+endforeach()
+
+skerry_add_lanes(ops/distance/near.c 16 32)
+skerry_add_lanes(ops/distance/vectors.c 32 64)
+skerry_add_lanes(ops/watershed/vectors.c 32 64)
+foreach(bits 32 64)
+  skerry_add_variant(ops/watershed/vectors.c wide_${bits} ${SKERRY_FLAGS_portable}
+    -DSK_ISA=wide -DSK_LANE_BITS=${bits} -DSK_WIDE_IDS)
 endforeach()
 
 # What handles run numbers is compiled with wide ones too: the stages, and each operation's cpu.c.

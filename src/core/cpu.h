@@ -1,7 +1,6 @@
 // What the processor can do.
 #pragma once
 
-#include "core/index.h"
 #include "skerry.h"
 
 typedef enum {
@@ -15,19 +14,15 @@ typedef enum {
 skerry_status sk_choose_isa(sk_isa *isa);
 const char *sk_isa_name(sk_isa isa);
 
-// An operation's vectors.c is compiled for each level, which SK_ISA names, and each width of index.
-#define SK_VARIANT_NAME(name) SK_VARIANT_FOR(name, SK_ISA)
-#define SK_VARIANT_FOR(name, isa) SK_VARIANT_PASTED(name, isa)
-#define SK_VARIANT_PASTED(name, isa) SK_SIZED(name##_##isa)
-#define SK_DECLARE_VARIANTS(type, name)                                                            \
-    extern type name##_portable, name##_portable_wide, name##_avx2, name##_avx2_wide,              \
-        name##_avx512, name##_avx512_wide
-#define SK_OF_WIDTH(name, wide) ((wide) ? &name##_wide : &name)
+// Files that use core/lanes.h are compiled with AVX2 and without it, which SK_ISA names, and for
+// each width of lane that they need.
+#define SK_VARIANT_NAME(name) SK_VARIANT_FOR(name, SK_ISA, SK_LANE_BITS)
+#define SK_VARIANT_FOR(name, isa, bits) SK_VARIANT_PASTED(name, isa, bits)
+#define SK_VARIANT_PASTED(name, isa, bits) name##_##isa##_##bits
+#define SK_DECLARE_VARIANT(type, name, bits) extern type name##_portable_##bits, name##_avx2_##bits
 #ifdef __x86_64__
-#define SK_CHOOSE_VARIANT(name, isa, wide)                                                         \
-    ((isa) == SK_ISA_AVX512 ? SK_OF_WIDTH(name##_avx512, wide)                                     \
-     : (isa) == SK_ISA_AVX2 ? SK_OF_WIDTH(name##_avx2, wide)                                       \
-                            : SK_OF_WIDTH(name##_portable, wide))
+#define SK_CHOOSE_VARIANT(name, isa, bits)                                                         \
+    ((isa) >= SK_ISA_AVX2 ? &name##_avx2_##bits : &name##_portable_##bits)
 #else
-#define SK_CHOOSE_VARIANT(name, isa, wide) SK_OF_WIDTH(name##_portable, wide)
+#define SK_CHOOSE_VARIANT(name, isa, bits) (&name##_portable_##bits)
 #endif

@@ -106,4 +106,5 @@ SK_INLINE uint64_t total_bits(const sk_ranks *ranks) {
     return rank_of(ranks, (sk_id)ranks->length);
 }
 
+SK_INLINE void mark(uint32_t *bits, sk_id id) { atomic_or(bits + id / 32, 1u << id % 32); }
 SK_INLINE void unmark(uint32_t *bits, sk_id id) { atomic_and(bits + id / 32, ~(1u << id % 32)); }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ops/distance/columns.cuh"
+#include "ops/distance/put.cuh"
 
 typedef struct {
     int32_t first, last;
@@ -209,7 +210,7 @@ SK_INLINE void sweep_bands(const sk_distance_job *job, bool finds) {
             else
                 p.at[SK_Y] = top + i;
             if (sweep->is_last)
-                sk_put_result(&job->field, &p, *shared_cost(i), finds ? *shared_row(i) : 0);
+                put_result(&job->field, &p, *shared_cost(i), finds ? *shared_row(i) : 0);
             else
                 sk_put_plane_row(&job->field, &p, *shared_row(i));
         }

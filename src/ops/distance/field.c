@@ -36,9 +36,9 @@ static sk_putting last_putting(const sk_field *field) {
     const sk_view *output = &field->batch.output;
     uintptr_t addresses = (uintptr_t)output->data;
     for (int axis = SK_IMAGE; axis <= SK_X; axis++) addresses |= output->strides[axis];
-    const bool plain = asked->result == SK_DISTANCES && asked->type == SKERRY_FLOAT32 &&
-                       !(addresses % sizeof(float)) && !asked->index_size && !asked->squared &&
-                       !asked->is_signed && !field->metric.borders;
+    const bool plain = asked->result == SK_DISTANCES && asked->form == SK_FLOAT_ROOT &&
+                       !(addresses % sizeof(float)) && !asked->index_size && !asked->is_signed &&
+                       !field->metric.borders;
     return asked->result == SK_COSTS ? SK_PUTS_COSTS : plain ? SK_PUTS_ROOTS : SK_PUTS_ANY;
 }
 

@@ -7,7 +7,7 @@
 #include "core/memory.h"
 #include "ops/distance/parameters.h"
 
-#ifdef SK_WIDE_IDS
+#if defined(SK_WIDE_IDS) || SK_LANE_BITS == 64
 typedef int64_t sk_cost;
 #else
 typedef int32_t sk_cost;
@@ -33,6 +33,8 @@ typedef struct {
     bool has_edges;
     sk_row_word *words;
     uint32_t *edges[SK_X]; // along SK_Z and SK_Y
+
+    uint32_t *negative; // on the CPU, for signed distances: the background
 
     // In a volume, what the sweep down the columns leaves for each pixel.
     void *plane_costs;

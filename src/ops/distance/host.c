@@ -1,34 +1,73 @@
-// The distance transform on the CPU: its scratch, and its strips for the threads.
+// The distance transform on the CPU: a search nearby, and then sweeps of the strips that it leaves.
 #include "core/context.h"
 #include "core/interrupt.h"
 #include "core/scratch.h"
 #include "core/status.h"
 #include "ops/distance/distance.h"
-#include "ops/distance/strips.h"
+#include "ops/distance/masks.h"
+#include "ops/distance/near.h"
 
 typedef struct {
     sk_field field;
-    sk_strip_sweep *sweep_strip;
-    sk_sweep sweep;
-    int64_t strips_a_row, strips, strips_a_task;
+    const sk_strip_steps *steps;
+    atomic_bool *far_strips;
     char *buffers;
     size_t buffer_size;
     int buffer_count;
+
+    // The work under way, in parts that are so wide and so long.
+    sk_sweep sweep;
+    sk_near_search search;
+    sk_tile_search *search_tile; // NULL for a sweep
+    int32_t part_width, part_length;
+    int64_t parts, parts_a_task;
 } transform;
+
+static int64_t strips_a_row(const sk_image_batch *batch) {
+    return SK_CEIL_DIV(batch->width, SK_STRIP);
+}
+
+// Returns whether the search nearby can serve, and reaches far enough to be of use.
+static bool plan_search(transform *all) {
+    enum { GROUP = 4, LEAST_REACH = 8 };
+    const sk_field *field = &all->field;
+    const bool in_volume = field->batch.depth > 1;
+    const sk_sweep last = sk_sweep_along(field, in_volume ? SK_Z : SK_Y);
+    if (field->metric.wide || field->batch.wraps || field->batch.width < 32) return false;
+    int64_t sure = sk_most_near_cost(last.finds, in_volume);
+    all->search = (sk_near_search){field, .puts = last.puts};
+    for (int axis = in_volume ? SK_Z : SK_Y; axis <= SK_X; axis++) {
+        const int64_t weight = SK_MAX(field->metric.weights[axis], 1);
+        int32_t reach = SK_NEAR_STEPS;
+        while (weight * reach * reach > sk_most_near_cost(last.finds, in_volume)) reach -= GROUP;
+        if (reach < GROUP || (reach < LEAST_REACH && axis == SK_X)) return false;
+        while (reach > GROUP && weight * (reach - GROUP) * (reach - GROUP) > field->metric.limit)
+            reach -= GROUP;
+        all->search.reach[axis] = reach;
+        sure = SK_MIN(sure, weight * reach * reach);
+    }
+    all->search.sure = (int32_t)SK_MIN(sure, field->metric.limit + 1);
+    return field->batch.height > 1 &&
+           (sure > field->metric.limit || field->asked.result != SK_GROWN);
+}
 
 // In a volume, the buffers stay small beside the planes' costs.
 static size_t lay_out(transform *all, const sk_distancing *asked, const sk_image_batch *batch,
                       int threads, void *memory) {
     sk_carver space = {(uintptr_t)memory, 0, 64};
     all->field = sk_lay_out_field(asked, batch, &space);
-    all->strips_a_row = SK_CEIL_DIV(batch->width, SK_STRIP);
-    const int64_t useful =
-        batch->depth == 1 ? all->strips_a_row : SK_CEIL_DIV(batch->depth * all->strips_a_row, 8);
-    all->buffer_count = (int)SK_MIN(threads, useful);
-    all->buffer_size = SK_ROUND_UP(batch->height * SK_MIN(batch->width, SK_STRIP) *
-                                           sk_cost_size(&all->field.metric) +
-                                       SK_SPARE_BYTES,
-                                   64);
+    if (asked->is_signed)
+        all->field.negative = sk_carve(
+            &space, SK_CEIL_DIV(sk_row_count(batch) * all->field.pitch, 32) * sizeof(uint32_t));
+    all->far_strips = sk_carve(&space, strips_a_row(batch) * sizeof *all->far_strips);
+    const size_t strip =
+        batch->height * SK_MIN(batch->width, SK_STRIP) * sk_cost_size(&all->field.metric) +
+        SK_SPARE_BYTES;
+    const size_t tile =
+        plan_search(all) ? sk_tile_bytes(batch, sk_sweep_along(&all->field, SK_Y).finds) : 0;
+    const size_t room = sk_image_pixels(batch) * (batch->depth == 1 ? 8 : 1);
+    all->buffer_size = SK_ROUND_UP(SK_MAX(strip, tile), 64);
+    all->buffer_count = (int)SK_MAX(SK_MIN((size_t)threads, room / all->buffer_size), 1);
     all->buffers = sk_carve(&space, all->buffer_count * all->buffer_size);
     return space.used;
 }
@@ -39,41 +78,84 @@ size_t sk_distance_host_bytes(const sk_distancing *asked, const sk_image_batch *
     return lay_out(&all, asked, batch, threads, NULL);
 }
 
-static void sweep_strips(void *argument, size_t index, int worker) {
+static void run_parts(void *argument, size_t index, int worker) {
     const transform *all = argument;
-    const int64_t first = (int64_t)index * all->strips_a_task;
-    const bool in_planes = all->sweep.axis == SK_Y;
+    const int64_t first = (int64_t)index * all->parts_a_task,
+                  across = SK_CEIL_DIV(all->field.batch.width, all->part_width),
+                  down = SK_CEIL_DIV(all->sweep.length, all->part_length);
+    const int axis = all->sweep.axis;
+    char *buffer = all->buffers + worker * all->buffer_size;
     if (index && sk_check_interrupt()) return;
-    for (int64_t strip = first; strip < SK_MIN(first + all->strips_a_task, all->strips); strip++) {
+    for (int64_t part = first; part < SK_MIN(first + all->parts_a_task, all->parts); part++) {
         sk_pixel corner = {0};
-        corner.at[in_planes ? SK_Z : SK_Y] = (int32_t)(strip / all->strips_a_row);
-        corner.at[SK_X] = (int32_t)(strip % all->strips_a_row * SK_STRIP);
-        all->sweep_strip(&all->field, &all->sweep, corner,
-                         in_planes ? all->buffers + worker * all->buffer_size : NULL);
+        corner.at[SK_X] = (int32_t)(part % across * all->part_width);
+        corner.at[axis] = (int32_t)(part / across % down * all->part_length);
+        corner.at[SK_Z + SK_Y - axis] = (int32_t)(part / across / down);
+        if (all->search_tile)
+            all->search_tile(&all->search, axis, corner, buffer);
+        else if (all->far_strips[part % across])
+            all->steps->sweep(&all->field, &all->sweep, corner, axis == SK_Y ? buffer : NULL);
     }
 }
 
-static skerry_status sweep(const sk_host_task *task, transform *all, int axis, int threads) {
+// Within planes, and then through them.
+static skerry_status run_along_axes(const sk_host_task *task, transform *all) {
     const sk_image_batch *batch = &all->field.batch;
-    all->sweep = sk_sweep_along(&all->field, axis);
-    all->strips = all->strips_a_row * (axis == SK_Y ? batch->depth : batch->height);
-    all->strips_a_task = sk_image_tuning.strip_pixels / 4 / SK_STRIP / all->sweep.length + 1;
-    sk_pool_run(&task->context->pool, threads, SK_CEIL_DIV(all->strips, all->strips_a_task),
-                sweep_strips, all);
-    return sk_check_interrupt();
+    for (int axis = SK_Y; axis >= (batch->depth > 1 ? SK_Z : SK_Y); axis--) {
+        all->sweep = sk_sweep_along(&all->field, axis);
+        all->part_width = all->search_tile ? SK_TILE_WIDTH : SK_STRIP;
+        all->part_length = all->search_tile ? SK_TILE_LENGTH : all->sweep.length;
+        all->parts = SK_CEIL_DIV(batch->width, all->part_width) *
+                     SK_CEIL_DIV(all->sweep.length, all->part_length) *
+                     (axis == SK_Y ? batch->depth : batch->height);
+        all->parts_a_task =
+            sk_image_tuning.strip_pixels / 4 * all->parts / sk_image_pixels(batch) + 1;
+        sk_pool_run(&task->context->pool, all->buffer_count,
+                    SK_CEIL_DIV(all->parts, all->parts_a_task), run_parts, all);
+        SK_TRY(sk_check_interrupt());
+    }
+    return SKERRY_OK;
+}
+
+// Leaves the strips marked that it cannot settle.
+static skerry_status search_nearby(const sk_host_task *task, transform *all) {
+    const sk_field *field = &all->field;
+    const bool searches = plan_search(all);
+    for (int64_t strip = 0; strip < strips_a_row(&field->batch); strip++)
+        atomic_init(&all->far_strips[strip], !searches);
+    if (!searches) return SKERRY_OK;
+    all->search.steps = all->steps;
+    if (all->search.sure <= field->metric.limit) all->search.far_strips = all->far_strips;
+    all->search_tile = sk_sweep_along(field, SK_Y).finds
+                           ? SK_CHOOSE_VARIANT(sk_search_tile, task->context->isa, 32)
+                           : SK_CHOOSE_VARIANT(sk_search_tile, task->context->isa, 16);
+    return run_along_axes(task, all);
+}
+
+// A vector reads on from one strip's costs into the next one's, which must be valid.
+static skerry_status sweep_far_strips(const sk_host_task *task, transform *all) {
+    const sk_field *field = &all->field;
+    bool any = false;
+    for (int64_t strip = 0; strip < strips_a_row(&field->batch); strip++)
+        any |= all->far_strips[strip];
+    if (!any) return SKERRY_OK;
+    const size_t row_bytes = field->batch.depth * field->batch.width * sk_cost_size(&field->metric);
+    for (int64_t y = 1; field->plane_costs && y <= field->batch.height; y++)
+        memset((char *)field->plane_costs + y * row_bytes, 0, SK_SPARE_BYTES);
+    all->search_tile = NULL;
+    SK_TRY(sk_find_stops(task, field));
+    return run_along_axes(task, all);
 }
 
 skerry_status sk_transform_on_host(const sk_host_task *task, const sk_distancing *asked,
                                    const sk_image_batch *batch, void *memory, bool *several) {
     transform all;
     lay_out(&all, asked, batch, task->threads, memory);
-    all.sweep_strip = SK_CHOOSE_VARIANT(sk_sweep_strip, task->context->isa, all.field.metric.wide);
+    all.steps = all.field.metric.wide ? SK_CHOOSE_VARIANT(sk_strips, task->context->isa, 64)
+                                      : SK_CHOOSE_VARIANT(sk_strips, task->context->isa, 32);
     SK_TRY(sk_pack_field(task, &all.field, several));
-    SK_TRY(sweep(task, &all, SK_Y, all.buffer_count));
-    if (batch->depth == 1) return SKERRY_OK;
-    memset((char *)all.field.plane_costs + sk_image_pixels(batch) * sk_cost_size(&all.field.metric),
-           0, SK_SPARE_BYTES);
-    return sweep(task, &all, SK_Z, task->threads);
+    SK_TRY(search_nearby(task, &all));
+    return sweep_far_strips(task, &all);
 }
 
 skerry_status sk_distance_on_host(sk_host_task *task) {

@@ -1,6 +1,8 @@
-// Makes a field's masks on the CPU.
+// Makes a field's masks from labelling's, a few rows for each task.
+#include "ops/distance/masks.h"
+
 #include "core/context.h"
-#include "ops/distance/strips.h"
+#include "ops/distance/results.h"
 #include "runs/cpu/steps.h"
 
 typedef struct {
@@ -54,6 +56,7 @@ static void pack_row(const packing *all, sk_pixel p, int64_t row) {
         if (!shift) *word = (sk_row_word){0, 0, SK_NONE_BEFORE, SK_NONE_AFTER};
         word->sites |= (sk_sites_of(&field->asked, foreground) & valid) << shift;
         if (!field->has_edges) continue;
+        if (field->negative) add_bits(&field->negative[bit / 32], ~foreground & valid, shift);
         p.at[SK_X] = x;
         const uint32_t inside = edges_inside(all, SK_X, pixel, foreground) & valid;
         word->edges |= (x ? inside : (inside & ~1u) | edges_around(field, SK_X, p, 1)) << shift;
@@ -94,14 +97,37 @@ static void pack_rows(void *argument, size_t index, int worker) {
     sk_pixel p = {0, {0, (int32_t)(first / height), (int32_t)(first % height)}};
     for (int64_t row = first; row < end; row++) {
         pack_row(all, p, row);
-        if (field->pitch >= 32) find_stops(field, &field->words[row * (field->pitch / 32)]);
         if (++p.at[SK_Y] < height) continue;
         p.at[SK_Y] = 0;
         p.at[SK_Z]++;
     }
 }
 
-static skerry_status pack_field(sk_image *image, sk_field *field) {
+static void find_rows_stops(void *argument, size_t index, int worker) {
+    (void)worker;
+    const packing *all = argument;
+    const sk_field *field = all->field;
+    const uint64_t first = index * all->rows_a_task;
+    if (index && sk_check_interrupt()) return;
+    for (uint64_t row = first; row < SK_MIN(first + all->rows_a_task, sk_row_count(&field->batch));
+         row++)
+        find_stops(field, &field->words[row * (field->pitch / 32)]);
+}
+
+static skerry_status for_all_rows(const sk_host_task *task, const sk_field *field,
+                                  const sk_image *image, sk_task *step) {
+    packing all = {field, image,
+                   SK_ROUND_UP(sk_image_tuning.strip_pixels / field->batch.width + 1, 32)};
+    sk_pool_run(&task->context->pool, task->threads,
+                SK_CEIL_DIV(sk_row_count(&field->batch), all.rows_a_task), step, &all);
+    return sk_check_interrupt();
+}
+
+skerry_status sk_find_stops(const sk_host_task *task, const sk_field *field) {
+    return field->pitch < 32 ? SKERRY_OK : for_all_rows(task, field, NULL, find_rows_stops);
+}
+
+static skerry_status pack_field(const sk_host_task *task, sk_image *image, sk_field *field) {
     SK_TRY(sk_pack(image));
     for (sk_strip *strip = image->strips; strip < image->strips + image->strip_count; strip++)
         image->masks.joined[SK_X][strip->words.first] |= strip->cuts_run;
@@ -109,11 +135,7 @@ static skerry_status pack_field(sk_image *image, sk_field *field) {
         field->has_edges = false;
         field->edges[SK_Z] = field->edges[SK_Y] = NULL;
     }
-    packing all = {field, image,
-                   SK_ROUND_UP(sk_image_tuning.strip_pixels / field->batch.width + 1, 32)};
-    sk_pool_run(&image->context->pool, image->threads,
-                SK_CEIL_DIV(sk_row_count(&field->batch), all.rows_a_task), pack_rows, &all);
-    return sk_check_interrupt();
+    return for_all_rows(task, field, image, pack_rows);
 }
 
 skerry_status sk_pack_field(const sk_host_task *task, sk_field *field, bool *several) {
@@ -122,7 +144,7 @@ skerry_status sk_pack_field(const sk_host_task *task, sk_field *field, bool *sev
     own.image = 0;
     sk_image image;
     SK_TRY(sk_prepare_image(&image, &own, &field->asked.labelling));
-    const skerry_status status = pack_field(&image, field);
+    const skerry_status status = pack_field(task, &image, field);
     *several = image.compares;
     sk_release_image(&image);
     return status;

@@ -39,7 +39,7 @@ static const sk_option distance_options[] = {
     {0}};
 
 static skerry_status check_squares_fit(const sk_request *request, const sk_distancing *asked) {
-    const char *type = skerry_type_name(asked->type);
+    const char *type = skerry_type_name(request->types[SK_OUTPUT]);
     for (size_t i = 0; i < request->operands.count; i++) {
         const skerry_array *image = &request->operands.lists[SK_INPUT][i];
         const int axes = sk_image_axes(&request->operands, image);
@@ -77,21 +77,22 @@ static skerry_status check_distance(sk_request *request) {
     if (types[SK_NEAREST] != SKERRY_INT32 && types[SK_NEAREST] != SKERRY_INT64)
         return sk_fail(SKERRY_ERROR_TYPE, "nearest must be int32 or int64");
     asked->is_signed = options->is_signed;
-    asked->squared = options->squared;
-    asked->type = types[SK_OUTPUT];
-    asked->output_size = skerry_type_size(asked->type);
+    const skerry_type type = types[SK_OUTPUT];
+    asked->form = type == SKERRY_FLOAT32   ? (options->squared ? SK_FLOAT_SQUARE : SK_FLOAT_ROOT)
+                  : type == SKERRY_FLOAT64 ? (options->squared ? SK_DOUBLE_SQUARE : SK_DOUBLE_ROOT)
+                                           : SK_WHOLE_SQUARE;
+    asked->output_size = skerry_type_size(type);
     if (request->operands.lists[SK_NEAREST])
         asked->index_size = skerry_type_size(types[SK_NEAREST]);
-    if (asked->type == SKERRY_FLOAT32 || asked->type == SKERRY_FLOAT64) return SKERRY_OK;
+    if (asked->form != SK_WHOLE_SQUARE) return SKERRY_OK;
 
-    const bool has_sign = sk_type_is_signed(asked->type);
-    if (!asked->squared || asked->type == SKERRY_BOOL || sk_type_is_float(asked->type))
+    const bool has_sign = sk_type_is_signed(type);
+    if (!options->squared || type == SKERRY_BOOL || sk_type_is_float(type))
         return sk_fail(
             SKERRY_ERROR_TYPE,
             "out's type or dtype must be float32 or float64, or an integer for squared distances");
     if (asked->is_signed && !has_sign)
-        return sk_fail(SKERRY_ERROR_TYPE, "signed distances do not fit %s",
-                       skerry_type_name(asked->type));
+        return sk_fail(SKERRY_ERROR_TYPE, "signed distances do not fit %s", skerry_type_name(type));
     asked->greatest = sk_all_bits(asked->output_size) >> has_sign;
     return check_squares_fit(request, asked);
 }

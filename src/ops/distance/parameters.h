@@ -21,14 +21,22 @@ typedef enum {
     SK_COSTS   // in the metric's own width
 } sk_distance_result;
 
+typedef enum {
+    SK_FLOAT_ROOT,
+    SK_DOUBLE_ROOT,
+    SK_FLOAT_SQUARE,
+    SK_DOUBLE_SQUARE,
+    SK_WHOLE_SQUARE
+} sk_number_form;
+
 typedef struct {
     sk_labelling labelling;
     sk_distance_result result;
     double spacing[3]; // these two are for the caller's axes
     uint32_t wrap;
-    bool border, is_signed, squared;
+    bool border, is_signed;
 
-    skerry_type type;
+    sk_number_form form;
     uint32_t output_size, index_size; // the second is 0 without `nearest`
     uint64_t greatest;                // of an integer type
 

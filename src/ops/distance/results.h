@@ -108,68 +108,24 @@ SK_INLINE sk_cost sk_cost_to_outside(const sk_field *field, const sk_pixel *p) {
     return SK_MIN(SK_MIN(z, y), x);
 }
 
-SK_INLINE uint64_t sk_distance_bits(const sk_field *field, sk_cost cost, bool negative) {
-    const sk_distancing *asked = &field->asked;
-    const sk_metric *metric = &field->metric;
-    if (asked->greatest) {
-        const uint64_t square =
-            cost >= SK_NO_COST ? asked->greatest : cost * (uint64_t)(metric->unit + 0.5);
-        return negative ? 0 - square : square;
-    }
+SK_INLINE uint64_t sk_distance_bits(const sk_metric *metric, uint64_t greatest, sk_number_form form,
+                                    sk_cost cost, bool negative) {
     const double square = cost >= SK_NO_COST ? INFINITY : (double)cost * metric->unit;
-    const uint64_t bits =
-        asked->type == SKERRY_FLOAT64
-            ? sk_bits_of_double(asked->squared ? square : sk_long_root(metric, cost))
-            : sk_bits_of_float(asked->squared ? (float)square : sk_root(metric, cost));
-    return bits | (uint64_t)negative << (8 * asked->output_size - 1);
-}
-
-SK_INLINE void sk_put_index(const sk_field *field, char *first, int axis, const sk_pixel *nearest,
-                            bool exists) {
-    const int along = field->batch.axes[axis];
-    const int32_t at = along == SK_X   ? nearest->at[SK_X]
-                       : along == SK_Y ? nearest->at[SK_Y]
-                                       : nearest->at[SK_Z];
-    if (along)
-        sk_store_bits(first + axis * field->batch.axis_stride, field->asked.index_size,
-                      (uint64_t)(exists ? at : (int64_t)-1));
-}
-
-SK_INLINE void sk_put_distance(const sk_field *field, const sk_pixel *p, sk_cost cost,
-                               int32_t found) {
-    const sk_distancing *asked = &field->asked;
-    const bool negative =
-        asked->is_signed && !sk_is_foreground(&asked->labelling.rule, sk_input_of(field, p),
-                                              asked->labelling.input_size);
-    const sk_cost outside = negative ? SK_NO_COST : sk_cost_to_outside(field, p);
-    sk_store_bits(sk_pixel_address(&field->batch.output, p), asked->output_size,
-                  sk_distance_bits(field, SK_MIN(cost, outside), negative));
-    if (!asked->index_size) return;
-    const bool exists = cost < SK_NO_COST && cost <= outside;
-    const sk_pixel nearest = exists && cost ? sk_find_nearest(field, *p, found) : *p;
-    char *first = sk_pixel_address(&field->batch.views[SK_NEAREST], p);
-    for (int axis = 0; axis < 3; axis++) sk_put_index(field, first, axis, &nearest, exists);
+    switch (form) {
+    case SK_WHOLE_SQUARE: {
+        const uint64_t whole =
+            cost >= SK_NO_COST ? greatest : cost * (uint64_t)(metric->unit + 0.5);
+        return negative ? 0 - whole : whole;
+    }
+    case SK_DOUBLE_SQUARE: return sk_bits_of_double(square) | (uint64_t)negative << 63;
+    case SK_DOUBLE_ROOT:
+        return sk_bits_of_double(sk_long_root(metric, cost)) | (uint64_t)negative << 63;
+    case SK_FLOAT_SQUARE: return sk_bits_of_float((float)square) | (uint32_t)negative << 31;
+    default: return sk_bits_of_float(sk_root(metric, cost)) | (uint32_t)negative << 31;
+    }
 }
 
 // Whether growing or shrinking gives a pixel of this cost another value.
-SK_INLINE bool sk_changes(const sk_field *field, const sk_pixel *p, sk_cost cost) {
-    return cost &&
-           (cost <= field->metric.limit || sk_cost_to_outside(field, p) <= field->metric.limit);
-}
-
-SK_INLINE uint64_t sk_changed_value(const sk_field *field, const sk_pixel *p, int32_t found) {
-    if (field->asked.has_background) return field->asked.background;
-    const sk_pixel nearest = sk_find_nearest(field, *p, found);
-    return sk_input_of(field, &nearest);
-}
-
-// For SK_PUTS_ANY.
-SK_INLINE void sk_put_result(const sk_field *field, const sk_pixel *p, sk_cost cost,
-                             int32_t found) {
-    if (field->asked.result == SK_DISTANCES)
-        sk_put_distance(field, p, cost, found);
-    else
-        sk_store_bits(sk_pixel_address(&field->batch.output, p), field->asked.output_size,
-                      sk_changes(field, p, cost) ? sk_changed_value(field, p, found)
-                                                 : sk_input_of(field, p));
+SK_INLINE bool sk_changes(const sk_metric *metric, sk_cost cost) {
+    return (cost > 0) & (cost <= (sk_cost)metric->limit);
 }

@@ -2,17 +2,27 @@
 #pragma once
 
 #include "core/cpu.h"
-#include "image/backends.h"
 #include "ops/distance/results.h"
 
 enum { SK_STRIP = 64 }; // columns; a multiple of 32
 
-// Sweeps the strip whose first pixel is `corner`. For SK_Y, `buffer` has room for a cost for each
-// of its pixels, and SK_SPARE_BYTES. It stops early if the call is interrupted.
-typedef void sk_strip_sweep(const sk_field *field, const sk_sweep *sweep, sk_pixel corner,
-                            void *buffer);
+// For each pixel of a strip's row, the coordinates of the nearest one.
+typedef struct {
+    int32_t at[SK_X + 1][SK_STRIP];
+} sk_nearest;
 
-SK_DECLARE_VARIANTS(sk_strip_sweep, sk_sweep_strip);
+typedef struct {
+    // Sweeps the strip whose first pixel is `corner`. For SK_Y, `buffer` has room for a cost for
+    // each of its pixels, and SK_SPARE_BYTES. It stops early if the call is interrupted.
+    void (*sweep)(const sk_field *field, const sk_sweep *sweep, sk_pixel corner, void *buffer);
+    // Puts the results of a strip's row, from a whole strip's width of costs.
+    void (*put)(const sk_field *field, sk_putting puts, const sk_pixel *first, const void *costs,
+                const sk_nearest *nearest);
+} sk_strip_steps;
 
-// Fills in the field's masks, from those that labelling packs.
-skerry_status sk_pack_field(const sk_host_task *task, sk_field *field, bool *several);
+SK_DECLARE_VARIANT(const sk_strip_steps, sk_strips, 32);
+SK_DECLARE_VARIANT(const sk_strip_steps, sk_strips, 64);
+
+SK_INLINE int sk_strip_width(const sk_field *field, const sk_pixel *p) {
+    return (int)SK_MIN(field->batch.width - p->at[SK_X], SK_STRIP);
+}

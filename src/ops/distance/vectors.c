@@ -4,6 +4,7 @@
 // a middle row bound the search in both halves, and a short band of rows tries all that are left.
 // Edges can reverse the order, by one row.
 #include "core/interrupt.h"
+#include "ops/distance/put.h"
 #include "ops/distance/rows.h"
 
 enum { BAND = 8, VECTORS = SK_STRIP / LANES };
@@ -22,21 +23,21 @@ typedef struct {
 } range;
 
 // The plain case has neither edges nor a periodic axis.
-SK_INLINE costs stored(const strip *s, int column, int32_t row, bool plain) {
+SK_INLINE lanes stored(const strip *s, int column, int32_t row, bool plain) {
     return load(s->costs + (int64_t)(plain ? row : sk_unwrap(row, s->sweep->length)) * s->width +
                 column);
 }
 
-SK_INLINE costs without_edges(costs values, bool plain) {
+SK_INLINE lanes without_edges(lanes values, bool plain) {
     return plain ? values : values & ~EDGE_BIT;
 }
 
 // A row's costs as they look from `own`. Whatever lies across an edge is measured to.
-SK_INLINE costs seen_from(const strip *s, int column, int32_t row, int32_t own, bool plain) {
-    const costs values = stored(s, column, row, plain), zero = {0};
+SK_INLINE lanes seen_from(const strip *s, int column, int32_t row, int32_t own, bool plain) {
+    const lanes values = stored(s, column, row, plain), zero = {0};
     if (plain || row == own) return without_edges(values, plain);
-    return if_less(row < own ? stored(s, column, row + 1, false) : values, zero, zero,
-                   without_edges(values, false));
+    return where((row < own ? stored(s, column, row + 1, false) : values) < zero, zero,
+                 without_edges(values, false));
 }
 
 // Searches outward, until the way alone costs more than the best so far.
@@ -44,25 +45,25 @@ SK_INLINE range best_rows(const strip *s, int column, int32_t own, range left, b
     enum { STEPS = 4 };
     const sk_cost weight = (sk_cost)s->sweep->weight;
     const int32_t start = SK_MIN(SK_MAX(own, left.first), left.last);
-    costs best = seen_from(s, column, start, own, plain) + weight * (start - own) * (start - own),
+    lanes best = seen_from(s, column, start, own, plain) + weight * (start - own) * (start - own),
           rows = all_of(start);
     for (int32_t up = start - 1, down = start + 1;;) {
         const bool goes_up =
-            up >= left.first && lanes_less(all_of(weight * (own - up) * (own - up) - 1), best);
+            up >= left.first && any_of(all_of(weight * (own - up) * (own - up) - 1) < best);
         for (int i = 0; goes_up && i < STEPS; i++, up--) {
             const int32_t row = SK_MAX(up, left.first);
-            const costs total =
+            const lanes total =
                 seen_from(s, column, row, own, plain) + weight * (own - row) * (own - row);
-            rows = if_less(best, total, rows, all_of(row));
+            rows = where(best < total, rows, all_of(row));
             best = least(best, total);
         }
         const bool goes_down =
-            down <= left.last && lanes_less(all_of(weight * (down - own) * (down - own)), best);
+            down <= left.last && any_of(all_of(weight * (down - own) * (down - own)) < best);
         for (int i = 0; goes_down && i < STEPS; i++, down++) {
             const int32_t row = SK_MIN(down, left.last);
-            const costs total =
+            const lanes total =
                 seen_from(s, column, row, own, plain) + weight * (row - own) * (row - own);
-            rows = if_less(total, best, all_of(row), rows);
+            rows = where(total < best, all_of(row), rows);
             best = least(best, total);
         }
         if (!goes_up && !goes_down)
@@ -74,8 +75,8 @@ typedef struct {
     _Alignas(64) sk_cost costs[BAND][SK_STRIP], rows[BAND][SK_STRIP];
 } band;
 
-SK_INLINE void try_row(costs *best, costs *rows, costs total, int32_t row, bool finds) {
-    if (finds) *rows = if_less(total, *best, all_of(row), *rows);
+SK_INLINE void try_row(lanes *best, lanes *rows, lanes total, int32_t row, bool finds) {
+    if (finds) *rows = where(total < *best, all_of(row), *rows);
     *best = least(*best, total);
 }
 
@@ -83,21 +84,21 @@ SK_INLINE void try_row(costs *best, costs *rows, costs total, int32_t row, bool 
 SK_INLINE void sweep_band(const strip *s, int column, int32_t top, range left, band *out,
                           bool plain, bool finds) {
     const sk_cost weight = (sk_cost)s->sweep->weight;
-    costs best[BAND], rows[BAND];
+    lanes best[BAND], rows[BAND];
     for (int i = 0; i < BAND; i++)
         best[i] = all_of(SK_NO_COST - weight * i * i), rows[i] = all_of(top);
     for (int32_t row = left.first; row <= left.last + !plain; row++) {
-        const costs values = stored(s, column, SK_MIN(row, s->sweep->last), plain), zero = {0};
-        if (!plain && row <= s->sweep->last && lanes_less(values, zero))
+        const lanes values = stored(s, column, SK_MIN(row, s->sweep->last), plain), zero = {0};
+        if (!plain && row <= s->sweep->last && any_of(values < zero))
             for (int i = 0; i < BAND; i++) {
                 const int32_t across = row - (top + i >= row), way = across - top - i;
                 try_row(&best[i], &rows[i],
-                        if_less(values, zero, all_of(weight * (way * way - i * i)), best[i]),
-                        across, finds);
+                        where(values < zero, all_of(weight * (way * way - i * i)), best[i]), across,
+                        finds);
             }
         if (!plain && row > left.last) break;
-        const costs step = all_of(2 * weight * (row - top));
-        costs total = without_edges(values, plain) + weight * (row - top) * (row - top);
+        const lanes step = all_of(2 * weight * (row - top));
+        lanes total = without_edges(values, plain) + weight * (row - top) * (row - top);
 #pragma GCC unroll 8
         for (int i = 0; i < BAND; i++, total -= step)
             try_row(&best[i], &rows[i], total, row, finds);
@@ -109,9 +110,44 @@ SK_INLINE void sweep_band(const strip *s, int column, int32_t top, range left, b
 }
 
 SK_INLINE bool has_only_sites(const strip *s, int column, int32_t top, int count) {
-    costs any = {0};
+    lanes any = {0};
     for (int i = 0; i < count; i++) any |= stored(s, column, top + i, true);
-    return !lanes_less(all_of(0), any & ~EDGE_BIT);
+    return !any_of(all_of(0) < (any & ~EDGE_BIT));
+}
+
+static void put_strip_row(const sk_field *field, sk_putting puts, const sk_pixel *first,
+                          const void *costs, const sk_nearest *nearest) {
+    const int width = sk_strip_width(field, first);
+    if (width == SK_STRIP)
+        put_row(field, puts, first, SK_STRIP, costs, nearest);
+    else
+        put_row(field, puts, first, width, costs, nearest);
+}
+
+// The processor does not fetch ahead down a column.
+SK_INLINE void fetch_ahead(const strip *s, const sk_view *view, const sk_pixel *p) {
+    const uintptr_t row =
+        (uintptr_t)sk_pixel_address(view, p) + BAND * view->strides[s->sweep->axis];
+    for (int64_t at = 0; at < SK_MIN(s->width * view->strides[SK_X], 512); at += 64)
+        __builtin_prefetch((void *)(row + at));
+}
+
+static void finish_row(const strip *s, sk_pixel p, const sk_cost *own, const sk_cost *rows) {
+    const sk_field *field = s->field;
+    sk_nearest nearest;
+    fetch_ahead(s, &field->batch.output, &p);
+    if (field->asked.result == SK_GROWN || field->asked.result == SK_SHRUNK)
+        fetch_ahead(s, &field->batch.input, &p);
+    for (int axis = SK_Z; rows && axis <= SK_X; axis++)
+        for (int i = 0; i < SK_STRIP; i++) nearest.at[axis][i] = p.at[axis] + (axis == SK_X) * i;
+    for (uint64_t left = rows ? changing(&field->metric, own, s->width) : 0; left;
+         left &= left - 1) {
+        const int i = __builtin_ctzll(left);
+        const sk_pixel found = sk_find_nearest(
+            field, (sk_pixel){0, {0, p.at[SK_Z], p.at[SK_Y], p.at[SK_X] + i}}, (int32_t)rows[i]);
+        for (int axis = SK_Z; axis <= SK_X; axis++) nearest.at[axis][i] = found.at[axis];
+    }
+    put_strip_row(field, s->sweep->puts, &p, own, rows ? &nearest : NULL);
 }
 
 SK_INLINE void finish_band(const strip *s, int32_t top, const range *left, bool plain, bool finds) {
@@ -133,10 +169,12 @@ SK_INLINE void finish_band(const strip *s, int32_t top, const range *left, bool 
     sk_pixel p = s->corner;
     for (int i = 0; i < count; i++) {
         p.at[sweep->axis] = top + i;
-        if (s->width == SK_STRIP)
-            put_row(s->field, sweep, p, SK_STRIP, out.costs[i], finds ? out.rows[i] : out.costs[i]);
+        if (sweep->is_last)
+            finish_row(s, p, out.costs[i], finds ? out.rows[i] : NULL);
+        else if (s->width == SK_STRIP)
+            put_plane_row(s->field, p, SK_STRIP, out.costs[i], finds ? out.rows[i] : out.costs[i]);
         else
-            put_row(s->field, sweep, p, s->width, out.costs[i], finds ? out.rows[i] : out.costs[i]);
+            put_plane_row(s->field, p, s->width, out.costs[i], finds ? out.rows[i] : out.costs[i]);
     }
 }
 
@@ -168,11 +206,11 @@ static void sweep_rows(const strip *s, int32_t top, int32_t count, const range *
     sweep_rows(s, middle, count / 2, lower);
 }
 
-void SK_VARIANT_NAME(sk_sweep_strip)(const sk_field *field, const sk_sweep *sweep, sk_pixel corner,
-                                     void *buffer) {
+static void sweep_strip(const sk_field *field, const sk_sweep *sweep, sk_pixel corner,
+                        void *buffer) {
     if (buffer && field->has_edges) fill_strip(field, corner, buffer, true);
     if (buffer && !field->has_edges) fill_strip(field, corner, buffer, false);
-    const strip s = {field, sweep, corner, strip_width(field, &corner),
+    const strip s = {field, sweep, corner, sk_strip_width(field, &corner),
                      buffer ? buffer : plane_costs_at(field, &corner)};
     range all[VECTORS];
     for (int i = 0; i < VECTORS; i++) all[i] = (range){sweep->first, sweep->last};
@@ -180,3 +218,5 @@ void SK_VARIANT_NAME(sk_sweep_strip)(const sk_field *field, const sk_sweep *swee
     while (count < sweep->length) count *= 2;
     sweep_rows(&s, 0, count, all);
 }
+
+const sk_strip_steps SK_VARIANT_NAME(sk_strips) = {sweep_strip, put_strip_row};

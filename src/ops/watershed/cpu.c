@@ -4,6 +4,7 @@
 #include "core/scratch.h"
 #include "core/status.h"
 #include "ops/watershed/layout.h"
+#include "ops/watershed/merging.h"
 #include "ops/watershed/watershed.h"
 #include "ops/watershed/words.h"
 
@@ -34,13 +35,25 @@ static skerry_status for_all_words(flood *all, sk_word_step *step) {
     return sk_check_interrupt();
 }
 
-// Keeps the bits of the pixels `p` for which a condition holds, in a step's words.
-#define KEEP_WHERE(bits, p, condition)                                                             \
+// Loops over the pixels `p` of a step's words whose bits are set.
+#define FOR_SET(bits, p)                                                                           \
     for (uint64_t word = first_word; word < end_word; word++)                                      \
-        for (uint32_t left = (bits)[word]; left; left &= left - 1) {                               \
-            const sk_id p = (sk_id)word * 32 + __builtin_ctz(left);                                \
-            if (!(condition)) (bits)[word] ^= left & -left;                                        \
-        }
+        for (sk_id left = (bits)[word], p;                                                         \
+             left && ((p) = (sk_id)word * 32 + __builtin_ctz(left), true); left &= left - 1)
+
+// Keeps only those for which a condition holds.
+#define KEEP_WHERE(bits, p, condition)                                                             \
+    FOR_SET(bits, p)(bits)[word] ^= (condition) ? 0 : 1u << (p) % 32;
+
+// Descending took all pixels for one value.
+static void keep_values_apart(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
+    FOR_SET(t->inside, p) {
+        if (sk_key_of(t, p) > t->rim) continue;
+        if ((*sk_parent(t, p) = sk_descend_within_value(t, p)) == SK_PENDING)
+            t->active[word] |= 1u << p % 32;
+        t->saddles[word] |= 1u << p % 32;
+    }
+}
 
 // ---- Plateaus. The first count is that of the whole queue. ----
 
@@ -105,8 +118,12 @@ static skerry_status cross_plateaus(flood *all) {
 
 // ---- Basins. The first flag tells whether any has joined another. ----
 
+static void list_passes(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
+    KEEP_WHERE(t->saddles, p, sk_list_groups(t, p) && sk_offer_passes(t, p))
+}
+
 static void offer_passes(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
-    KEEP_WHERE(t->shores, p, sk_offer_passes(t, p))
+    KEEP_WHERE(t->saddles, p, sk_offer_passes(t, p))
 }
 
 static void choose_neighbours(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
@@ -121,13 +138,60 @@ static void join_neighbours(const sk_terrain *t, uint64_t first_word, uint64_t e
 
 static skerry_status join_basins(flood *all) {
     uint32_t *joined = all->terrain.progress->flags;
-    do {
+    for (sk_word_step *offer = list_passes;; offer = offer_passes) {
         *joined = false;
-        SK_TRY(for_all_words(all, offer_passes));
+        SK_TRY(for_all_words(all, offer));
         SK_TRY(for_all_words(all, choose_neighbours));
         SK_TRY(for_all_words(all, join_neighbours));
-    } while (*joined);
-    return SKERRY_OK;
+        if (!*joined) return SKERRY_OK;
+    }
+}
+
+// ---- Results ----
+
+// Going backward first follows each path as far as it leads to later pixels. Then most are a step
+// from their root, and finding it seldom takes a branch.
+static void point_at_roots(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
+    sk_id *parent = t->parent;
+    for (uint64_t word = end_word; word-- > first_word;)
+        for (uint32_t left = t->inside[word], bit; left; left ^= 1u << bit) {
+            sk_id *own = parent + 32 * word + (bit = 31 - __builtin_clz(left));
+            sk_store_shared(own, sk_load_shared(&parent[sk_load_shared(own)]));
+        }
+    FOR_SET(t->inside, p) {
+        const sk_id up = sk_load_shared(&parent[p]);
+        sk_id root = sk_load_shared(&parent[up]);
+        if (__builtin_expect(sk_load_shared(&parent[root]) != root, false)) {
+            while (sk_load_shared(&parent[root]) != root) root = sk_load_shared(&parent[root]);
+            // Another thread may have finished with these, so nothing but the root may be stored.
+            for (sk_id on = up, next; (next = sk_load_shared(&parent[on])) != root; on = next)
+                sk_store_shared(&parent[on], root);
+        }
+        sk_store_shared(&parent[p], root);
+    }
+}
+
+SK_INLINE void paint_word(const sk_terrain *t, uint64_t word, uint32_t size) {
+    const sk_id first = (sk_id)word * 32;
+    const uint32_t count = sk_pixels_in_word(t, word);
+    const bool in_place = t->dense >> SK_OUTPUT & 1 && count == 32;
+    char copy[32 * sizeof(uint64_t)],
+        *painted = in_place ? sk_element_of(t, SK_OUTPUT, first) : copy;
+    memset(painted, 0, 32 * size);
+    sk_id basin = SK_NO_ID;
+    uint64_t marker = 0;
+    for (uint32_t left = t->inside[word]; left; left &= left - 1) {
+        const sk_id root = *sk_parent(t, first + __builtin_ctz(left));
+        if (root != basin) marker = sk_marker_of(t, basin = root);
+        sk_store_bits(painted + __builtin_ctz(left) * size, size, marker);
+    }
+    for (uint32_t i = 0; !in_place && i < count; i++)
+        memcpy(sk_element_of(t, SK_OUTPUT, first + i), painted + i * size, size);
+}
+
+static void paint_markers(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
+    for (uint64_t word = first_word; word < end_word; word++)
+        SK_WITH_CONSTANT_SIZE(t->asked.kinds[SK_OUTPUT].size, paint_word, t, word);
 }
 
 // ---- All steps ----
@@ -135,15 +199,22 @@ static skerry_status join_basins(flood *all) {
 static size_t lay_out(flood *all, const sk_image_batch *image, void *memory, void **spare) {
     const sk_watershed *asked = all->task->parameters;
     sk_carver space = {(uintptr_t)memory, 0, 64};
-    sk_carve(&space, SK_MARGIN_BYTES);
-    void *parent = sk_carve(&space, sk_image_pixels(image) * sizeof(sk_id) + SK_MARGIN_BYTES);
+    void *parent = sk_carve(&space, SK_ROUND_UP(sk_image_pixels(image), 32) * sizeof(sk_id));
     const size_t spare_size =
         asked->flooding.of_distances
             ? sk_distance_host_bytes(&asked->distancing, image, all->task->threads)
             : 0;
     all->terrain = sk_lay_out_terrain(asked, image, WIDE, &space, spare_size, spare);
     all->terrain.parent = parent;
+    all->terrain.is_alone = all->task->threads == 1;
     return space.used;
+}
+
+static const sk_word_steps *choose_steps(sk_isa isa, uint32_t key_size) {
+    (void)isa;
+    if (WIDE) return key_size == 4 ? &sk_watershed_steps_wide_32 : &sk_watershed_steps_wide_64;
+    return key_size == 4 ? SK_CHOOSE_VARIANT(sk_watershed_steps, isa, 32)
+                         : SK_CHOOSE_VARIANT(sk_watershed_steps, isa, 64);
 }
 
 static skerry_status make_keys(flood *all, const sk_word_steps *steps, void *spare) {
@@ -165,7 +236,6 @@ static skerry_status label_regions(sk_host_task *task, const sk_terrain *t) {
 skerry_status SK_SIZED(sk_watershed_on_host)(sk_host_task *task) {
     if (!WIDE && (uint64_t)sk_image_pixels(task->batch) > sk_image_tuning.narrow_ids)
         return sk_watershed_on_host_wide(task);
-    const sk_word_steps *steps = SK_CHOOSE_VARIANT(sk_watershed_steps, task->context->isa, WIDE);
     const sk_image_batch image = sk_image_of(task->batch, task->image);
     sk_scratch *scratch = &task->scratch[SK_OUTER_SCRATCH];
     flood all = {.task = task, .share = sk_image_tuning.strip_pixels / 128 + 1};
@@ -173,14 +243,14 @@ skerry_status SK_SIZED(sk_watershed_on_host)(sk_host_task *task) {
     SK_TRY(sk_scratch_borrow(scratch, lay_out(&all, &image, NULL, &spare)));
     lay_out(&all, &image, scratch->data, &spare);
 
+    const sk_word_steps *steps = choose_steps(task->context->isa, all.terrain.key_size);
     SK_TRY(make_keys(&all, steps, spare));
     *all.terrain.progress = (sk_progress){{0}};
     SK_TRY(for_all_words(&all, steps->descend));
+    if (all.terrain.rim) SK_TRY(for_all_words(&all, keep_values_apart));
     SK_TRY(cross_plateaus(&all));
-    SK_TRY(for_all_words(&all, steps->find_bottoms));
-    SK_TRY(for_all_words(&all, steps->find_shores));
     SK_TRY(join_basins(&all));
-    if (all.terrain.marked) return for_all_words(&all, steps->paint);
-    SK_TRY(for_all_words(&all, steps->find_bottoms));
-    return label_regions(task, &all.terrain);
+    SK_TRY(for_all_words(&all, point_at_roots));
+    return all.terrain.marked ? for_all_words(&all, paint_markers)
+                              : label_regions(task, &all.terrain);
 }

@@ -84,6 +84,7 @@ static skerry_status flood(const arrangement *all, const sk_queue *queue,
     t.parent = parent;
     const uint64_t blocks = SK_CEIL_DIV(t.pixels, SK_PIXELS_A_THREAD * SK_BLOCK_THREADS(on.wide));
     const sk_image_batch to_keys = sk_keys_as_output(&t);
+    if (t.rim) SK_TRY(sk_queue_fill(queue, t.values_seen, 0, 2 * sizeof *t.values_seen));
     SK_TRY(t.asked.of_distances
                ? sk_transform_on_gpu(queue, &all->asked->distancing, &to_keys, spare)
                : launch_read_terrain(on, blocks, &t));
@@ -92,7 +93,6 @@ static skerry_status flood(const arrangement *all, const sk_queue *queue,
     SK_TRY(launch_descend(on, dealing_blocks, &t));
     SK_TRY(launch_rounds(on, cross_plateaus_kernel(on.wide), &t));
     SK_TRY(launch_find_bottoms(on, blocks, &t));
-    SK_TRY(launch_find_shores(on, dealing_blocks, &t));
     SK_TRY(launch_rounds(on, join_basins_kernel(on.wide), &t));
     return launch_paint_basins(on, blocks, &t);
 }

@@ -42,12 +42,13 @@ sk_terrain sk_lay_out_terrain(const sk_watershed *asked, const sk_image_batch *b
 
     sk_carve(space, SK_MARGIN_BYTES);
     t.keys = sk_carve(space, pixels * t.key_size + SK_MARGIN_BYTES);
+    t.values_seen = sk_carve(space, 2 * sizeof *t.values_seen);
     sk_carver shared = *space;
     *spare = sk_carve(&shared, spare_size);
     t.passes = sk_carve(space, id_bytes);
     t.queue = sk_carve(space, id_bytes);
     t.progress = sk_carve(space, sizeof *t.progress);
-    uint32_t **masks[] = {&t.active, &t.shores, &t.distant, &t.inside,
+    uint32_t **masks[] = {&t.active, &t.saddles, &t.distant, &t.inside,
                           flooding->kinds[SK_MARKERS].size ? &t.marked : NULL};
     for (size_t i = 0; i < SK_COUNT_OF(masks); i++)
         if (masks[i]) *masks[i] = sk_carve(space, t.words * sizeof(uint32_t));

@@ -15,40 +15,46 @@ SK_INLINE sk_id sk_root_of(const sk_terrain *t, sk_id p) {
     return up;
 }
 
-// Those among the constant `wanted` that are in the mask, and have another parent than `own`.
-SK_INLINE uint32_t sk_foreign_neighbours(const sk_terrain *t, const sk_around *a, sk_id own,
-                                         uint32_t wanted) {
-    uint32_t foreign = 0;
-    SK_FOR_NEARBY(n, t->neighbours, wanted, {
-        const sk_id other = sk_load_near(sk_parent(t, sk_neighbour_at(a, n)));
-        foreign |= (uint32_t)((other != own) & (other != SK_NO_ID)) << n;
-    })
-    return foreign & t->neighbours;
+// For a pixel that may be a pass. The lower pixels of one group are joined over lower passes if at
+// all, so one neighbour stands for each. Returns whether any is left to look at.
+SK_INLINE bool sk_list_groups(const sk_terrain *t, sk_id p) {
+    const sk_around a = sk_look_around(t, p);
+    uint32_t lower = sk_lower_around(t, &a), listed = 0;
+    for (uint32_t left; (left = lower & t->neighbours);) {
+        uint32_t group = left & (0 - left);
+        listed |= group;
+        for (uint32_t before = 0; group != before;) {
+            before = group;
+            group = SK_WITH_TOUCHING(before, t->neighbours) & lower;
+        }
+        lower ^= group;
+    }
+    if (listed) *sk_pass(t, p) = listed;
+    return listed;
 }
 
 SK_INLINE void sk_offer_pass(const sk_terrain *t, sk_id root, sk_id pass) {
     for (sk_id held = sk_load_shared(sk_pass(t, root)), before;
          held == SK_NO_ID || sk_is_lower(t, pass, held); held = before)
-        if ((before = sk_swap_if(sk_pass(t, root), held, pass)) == held) return;
+        if ((before = sk_swap_if(t, sk_pass(t, root), held, pass)) == held) return;
 }
 
-// For a shore pixel. Returns whether it still lies between an active basin and another.
+// For a pixel with listed groups. Keeps those where an active basin meets another, and returns
+// whether there are any.
 SK_INLINE bool sk_offer_passes(const sk_terrain *t, sk_id p) {
     const sk_around a = sk_look_around(t, p);
     const sk_id own = sk_root_of(t, p);
     const bool own_is_active = sk_is_set(t->active, own);
-    bool needed = false;
-    SK_FOR_NEIGHBOURS(q, &a, sk_foreign_neighbours(t, &a, own, SK_LATER_NEIGHBOURS)) {
+    sk_id kept = 0;
+    SK_FOR_NEIGHBOURS(q, &a, *sk_pass(t, p)) {
         const sk_id other = sk_root_of(t, q);
+        if (other == own) continue;
         const bool other_is_active = sk_is_set(t->active, other);
-        if (other == own || !(own_is_active || other_is_active) || !sk_are_linked(t, p, q))
-            continue;
-        const sk_id pass = sk_is_lower(t, p, q) ? q : p;
-        if (own_is_active) sk_offer_pass(t, own, pass);
-        if (other_is_active) sk_offer_pass(t, other, pass);
-        needed = true;
+        if (other_is_active) sk_offer_pass(t, other, p);
+        if (own_is_active || other_is_active) kept |= rest & (0 - rest);
     }
-    return needed;
+    if (kept && own_is_active) sk_offer_pass(t, own, p);
+    return (*sk_pass(t, p) = kept);
 }
 
 SK_INLINE bool sk_is_shallow(const sk_terrain *t, uint64_t bottom, uint64_t pass) {
@@ -74,9 +80,8 @@ SK_INLINE bool sk_choose_neighbour(const sk_terrain *t, sk_id root) {
     if (sk_root_of(t, pass) != root) return true;
     const sk_around a = sk_look_around(t, pass);
     sk_id beyond = pass;
-    SK_FOR_NEIGHBOURS(q, &a, sk_foreign_neighbours(t, &a, root, SK_ALL_NEIGHBOURS)) {
-        if (sk_is_lower(t, q, beyond) && sk_root_of(t, q) != root && sk_are_linked(t, pass, q))
-            beyond = q;
+    SK_FOR_NEIGHBOURS(q, &a, sk_lower_around(t, &a) & t->neighbours) {
+        if (sk_is_lower(t, q, beyond) && sk_root_of(t, q) != root) beyond = q;
     }
     *sk_pass(t, root) = beyond;
     return beyond != pass; // which only an input that changes meanwhile can make false
@@ -92,6 +97,6 @@ SK_INLINE void sk_join_neighbour(const sk_terrain *t, sk_id root) {
             sk_is_marker(t, a) != sk_is_marker(t, b) ? sk_is_marker(t, a) : sk_is_lower(t, a, b);
         const sk_id child = a_stays ? b : a;
         b = a_stays ? a : b;
-        if ((a = sk_swap_if(sk_parent(t, child), child, b)) == child) return;
+        if ((a = sk_swap_if(t, sk_parent(t, child), child, b)) == child) return;
     }
 }

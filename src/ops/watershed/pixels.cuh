@@ -1,7 +1,7 @@
 // The watershed's kernels that visit every pixel. A warp takes a few consecutive words.
 #pragma once
 
-#include "device/grid.cuh"
+#include "device/scan.cuh"
 #include "ops/watershed/jobs.h"
 #include "ops/watershed/merging.h"
 
@@ -44,7 +44,8 @@ SK_INLINE void read_terrain(const sk_terrain *t) {
     }
 }
 
-// ---- Kernels that deal pixels out. Each of a warp's first lanes has one of its words. ----
+// ---- Descending. Each of a warp's first lanes has one of its words, whose pixels are dealt out.
+// ----
 
 SK_INLINE sk_id first_dealt_word(void) {
     return (sk_id)(grid_thread() / WARP_LANES * SK_DEALT_WORDS);
@@ -54,20 +55,14 @@ SK_INLINE bool has_dealt_word(const sk_terrain *t) {
     return lane_index() < SK_DEALT_WORDS && first_dealt_word() + lane_index() < t->words;
 }
 
-SK_INLINE void mark(uint32_t *bits, sk_id p) { atomic_or(bits + p / 32, 1u << p % 32); }
-
 // A warp notes some of its pixels in shared memory, and each lane then gets those of its word.
-SK_INLINE uint32_t *own_notes(void) { return (uint32_t *)shared_memory() + thread_index(); }
-SK_INLINE void note(sk_id p) { mark(own_notes() - lane_index(), p - 32 * first_dealt_word()); }
+enum { PENDING_NOTES, SADDLE_NOTES };
 
-SK_INLINE void clear_notes(void) {
-    *own_notes() = 0;
-    warp_barrier();
+SK_INLINE uint32_t *own_notes(int kind) {
+    return (uint32_t *)shared_memory() + kind * THREADS + thread_index();
 }
-
-SK_INLINE uint32_t read_notes(void) {
-    warp_barrier();
-    return *own_notes();
+SK_INLINE void note(int kind, sk_id p) {
+    mark(own_notes(kind) - lane_index(), p - 32 * first_dealt_word());
 }
 
 // Gives every pixel the parent that it has outside the mask. Returns this lane's word of `inside`.
@@ -86,57 +81,47 @@ SK_INLINE uint32_t clear_parents(const sk_terrain *t, uint32_t key_size) {
         if (lane_index() == i) inside |= found;
         if (first + 32 * i < t->pixels) *sk_parent(t, first + 32 * i) = SK_NO_ID;
     }
-    if (has_dealt_word(t)) t->inside[word] = inside, t->active[word] = 0;
-    warp_barrier();
+    if (has_dealt_word(t)) t->inside[word] = inside;
     return inside;
 }
 
-SK_INLINE void set_parent(const sk_terrain *t, sk_id p, sk_id parent) {
-    *sk_parent(t, p) = parent;
-    if (parent == SK_PENDING) mark(t->active, p);
+// Gathers the bits that any value has, and those that any lacks. A stale load only costs a turn.
+SK_INLINE void see_value(const sk_terrain *t, sk_id p) {
+    const sk_u64 value = sk_value_of(t, p);
+    if (value & ~t->values_seen[0]) atomic_or(&t->values_seen[0], value);
+    if (~value & ~t->values_seen[1]) atomic_or(&t->values_seen[1], ~value);
 }
 
 SK_INLINE void descend_by(const sk_terrain *t, uint32_t inside, uint32_t key_size,
                           uint32_t counted) {
     FOR_DEALT(p, first_dealt_word(), inside) {
-        const sk_id parent = sk_is_marker(t, p) ? p : sk_descend(t, p, key_size, counted);
-        if (parent == SK_NO_ID) note(p);
-        set_parent(t, p, parent);
+        const sk_slope marker = {p, true},
+                       slope = sk_is_marker(t, p) ? marker : sk_descend(t, p, key_size, counted);
+        *sk_parent(t, p) = slope.parent;
+        if (slope.parent == SK_PENDING) note(PENDING_NOTES, p);
+        if (slope.may_be_pass) note(SADDLE_NOTES, p);
+        if (t->rim && sk_sized_key(t, p, key_size) <= t->rim) see_value(t, p);
     }
 }
 
 SK_INLINE void descend_sized(const sk_terrain *t, uint32_t key_size) {
     const uint32_t inside = clear_parents(t, key_size);
-    if (t->neighbours == SK_PLANE_NEIGHBOURS)
-        descend_by(t, inside, key_size, SK_PLANE_NEIGHBOURS);
-    else if (t->neighbours == SK_ALL_NEIGHBOURS)
-        descend_by(t, inside, key_size, SK_ALL_NEIGHBOURS);
-    else
-        descend_by(t, inside, key_size, t->neighbours);
+    warp_barrier();
+    SK_WITH_CONSTANT_NEIGHBOURS(t, descend_by, t, inside, key_size);
 }
 
 SK_INLINE void descend(const sk_terrain *t) {
     const sk_progress none = {{0, 0, 0}, 0, 0, {0, 0, 0}};
     if (!grid_thread()) *t->progress = none;
-    clear_notes();
+    *own_notes(PENDING_NOTES) = *own_notes(SADDLE_NOTES) = 0;
     if (t->key_size == 4)
         descend_sized(t, 4);
     else
         descend_sized(t, 8);
-    if (!t->rim) return;
-    FOR_DEALT(p, first_dealt_word(), read_notes()) set_parent(t, p, sk_descend_within_value(t, p));
-}
-
-SK_INLINE void find_shores(const sk_terrain *t) {
-    const sk_id word = first_dealt_word() + lane_index();
-    const uint32_t inside = has_dealt_word(t) ? t->inside[word] : 0;
-    clear_notes();
-    FOR_DEALT(p, first_dealt_word(), inside) {
-        const sk_around a = sk_look_around(t, p);
-        if (sk_foreign_neighbours(t, &a, *sk_parent(t, p), SK_LATER_NEIGHBOURS)) note(p);
-    }
-    const uint32_t shores = read_notes();
-    if (has_dealt_word(t)) t->shores[word] = shores;
+    warp_barrier();
+    if (!has_dealt_word(t)) return;
+    t->active[first_dealt_word() + lane_index()] = *own_notes(PENDING_NOTES);
+    t->saddles[first_dealt_word() + lane_index()] = *own_notes(SADDLE_NOTES);
 }
 
 // ---- Kernels that follow parents ----

@@ -68,7 +68,18 @@ SK_INLINE level cross_short_levels(const sk_terrain *t, level own) {
     return next;
 }
 
+// Descending took all pixels for one value, as they are in most images.
+SK_INLINE void keep_values_apart(const sk_terrain *t) {
+    FOR_SET(p, t, t->inside) {
+        if (sk_key_of(t, p) > t->rim) continue;
+        if ((*sk_parent(t, p) = sk_descend_within_value(t, p)) == SK_PENDING) mark(t->active, p);
+        mark(t->saddles, p);
+    }
+    wait_for_all();
+}
+
 SK_INLINE void cross_plateaus(const sk_terrain *t) {
+    if (t->rim && t->values_seen[0] & t->values_seen[1]) keep_values_apart(t);
     FOR_SET(p, t, t->active) {
         if (sk_start_plateau(t, p)) ((sk_id *)t->queue)[atomic_add(count_of(t, 1), (sk_u64)1)] = p;
     }
@@ -119,9 +130,9 @@ SK_INLINE bool choose_neighbours(const sk_terrain *t) {
 SK_INLINE void join_basins(const sk_terrain *t) {
     uint32_t turn = 0;
     while (holds_anywhere(t, &turn, approach_roots(t))) continue;
-    for (;;) {
-        FOR_SET(p, t, t->shores) {
-            if (!sk_offer_passes(t, p)) unmark(t->shores, p);
+    for (bool listed = false;; listed = true) {
+        FOR_SET(p, t, t->saddles) {
+            if (!((listed || sk_list_groups(t, p)) && sk_offer_passes(t, p))) unmark(t->saddles, p);
         }
         wait_for_all();
         if (!holds_anywhere(t, &turn, choose_neighbours(t))) return;

@@ -9,15 +9,22 @@
 // A pixel's parent is SK_NO_ID outside the mask, and this until it is known.
 #define SK_PENDING (SK_NO_ID - 1)
 
-// Vectors reach this far beyond the keys and the parents.
+// Vectors reach this far beyond the keys.
 enum { SK_MARGIN_BYTES = 512 };
 
 // Neighbour n lies n / 9 - 1 planes, n / 3 % 3 - 1 rows and n % 3 - 1 columns away.
 enum {
     SK_ALL_NEIGHBOURS = (1 << 27) - 1 - (1 << 13),
     SK_PLANE_NEIGHBOURS = SK_ALL_NEIGHBOURS & 511 << 9,
-    SK_LATER_NEIGHBOURS = SK_ALL_NEIGHBOURS >> 14 << 14
+    SK_PLANE_FACES = 0xaa << 9
 };
+
+// Calls `function(..., neighbours)` with the usual ones as constants.
+#define SK_WITH_CONSTANT_NEIGHBOURS(t, function, ...)                                              \
+    ((t)->neighbours == SK_PLANE_NEIGHBOURS ? function(__VA_ARGS__, SK_PLANE_NEIGHBOURS)           \
+     : (t)->neighbours == SK_PLANE_FACES    ? function(__VA_ARGS__, SK_PLANE_FACES)                \
+     : (t)->neighbours == SK_ALL_NEIGHBOURS ? function(__VA_ARGS__, SK_ALL_NEIGHBOURS)             \
+                                            : function(__VA_ARGS__, (t)->neighbours))
 
 typedef struct {
     sk_u64 counts[3]; // of the plateaus' last, present and next levels
@@ -37,20 +44,24 @@ typedef struct {
     // which is 0 if there are none.
     double root_unit;
     uint64_t rim;
+    sk_u64 *values_seen; // on a GPU, which finds out whether there are any only as it goes
 
     void *keys; // greater is lower; 0 outside the mask
     uint32_t key_size;
     void *parent;
-    void *passes; // a plateau pixel's level; then a root's lowest pass; then where that leads
-    void *queue;  // the plateaus' pixels, level by level
+    // A plateau pixel's level. Then a saddle's groups, and a root's lowest pass or where that
+    // leads.
+    void *passes;
+    void *queue; // the plateaus' pixels, level by level
 
     // A bit for each pixel.
     uint32_t *inside;  // for distances, `descend` sets it where the keys are not 0
     uint32_t *marked;  // NULL without markers
     uint32_t *active;  // pixels with no lower neighbour; then the roots that may still join others
-    uint32_t *shores;  // pixels that may have a later neighbour in another basin
+    uint32_t *saddles; // pixels that may be a pass
     uint32_t *distant; // on a GPU: pixels that do not point to their root yet
     sk_progress *progress;
+    bool is_alone; // only one thread works on it
 } sk_terrain;
 
 // ---- Memory that threads share. Every race leaves one of several values that would all do. ----
@@ -60,14 +71,20 @@ typedef struct {
 #define sk_load_near(address) (race_point(), *(address)) // may be as old as the last barrier
 #define sk_load_shared(address) load_fresh(address)
 #define sk_store_shared(address, value) (*(address) = (value))
-#define sk_swap_if(address, expected, value) atomic_swap_if(address, expected, value)
+#define sk_swap_if(t, address, expected, value) atomic_swap_if(address, expected, value)
 #define sk_first_bit(word) lowest_bit_index(word)
 #else
 #define SK_UNROLLED _Pragma("GCC unroll 9")
 #define sk_load_near(address) __atomic_load_n(address, __ATOMIC_RELAXED)
 #define sk_load_shared(address) __atomic_load_n(address, __ATOMIC_RELAXED)
 #define sk_store_shared(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)
-#define sk_swap_if(address, expected, value) __sync_val_compare_and_swap(address, expected, value)
+#define sk_swap_if(t, address, expected, value) sk_swap_on_host(t, address, expected, value)
+SK_INLINE sk_id sk_swap_on_host(const sk_terrain *t, sk_id *address, sk_id expected, sk_id value) {
+    if (!t->is_alone) return __sync_val_compare_and_swap(address, expected, value);
+    const sk_id held = *address;
+    *address = held == expected ? value : held;
+    return held;
+}
 #define sk_first_bit(word) __builtin_ctz(word)
 #endif
 
@@ -87,9 +104,12 @@ SK_INLINE uint64_t sk_key_of(const sk_terrain *t, sk_id p) {
 }
 
 // Of two equal heights, the earlier pixel counts as lower.
+SK_INLINE bool sk_lies_below(uint64_t key, sk_id p, uint64_t other_key, sk_id other) {
+    return (key > other_key) | ((key == other_key) & (p < other));
+}
+
 SK_INLINE bool sk_is_lower(const sk_terrain *t, sk_id p, sk_id q) {
-    const uint64_t own = sk_key_of(t, p), other = sk_key_of(t, q);
-    return own != other ? own > other : p < q;
+    return sk_lies_below(sk_key_of(t, p), p, sk_key_of(t, q), q);
 }
 
 // ---- Places ----
@@ -173,14 +193,13 @@ SK_INLINE sk_id sk_neighbour_at(const sk_around *a, uint32_t n) {
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-SK_INLINE bool sk_have_one_value(const sk_terrain *t, sk_id p, sk_id q) {
+SK_INLINE uint64_t sk_value_of(const sk_terrain *t, sk_id p) {
     const sk_element_kind *kind = &t->asked.kinds[SK_INPUT];
-    return sk_key(&kind->type, sk_canonical(&kind->type, sk_bits_of(t, SK_INPUT, p)), kind->size) ==
-           sk_key(&kind->type, sk_canonical(&kind->type, sk_bits_of(t, SK_INPUT, q)), kind->size);
+    return sk_key(&kind->type, sk_canonical(&kind->type, sk_bits_of(t, SK_INPUT, p)), kind->size);
 }
 
 // Pixels of different values are no neighbours.
 SK_INLINE bool sk_are_linked(const sk_terrain *t, sk_id p, sk_id q) {
     return !t->rim || sk_key_of(t, p) > t->rim || sk_key_of(t, q) > t->rim ||
-           sk_have_one_value(t, p, q);
+           sk_value_of(t, p) == sk_value_of(t, q);
 }

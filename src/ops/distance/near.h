@@ -1,0 +1,37 @@
+// Settles thin objects on the CPU, tile by tile, in the order of memory. Each pixel searches
+// outward, and stops once the way alone costs more than its best.
+#pragma once
+
+#include "ops/distance/strips.h"
+
+#include <stdatomic.h>
+
+enum { SK_TILE_WIDTH = 1024, SK_TILE_LENGTH = 128, SK_NEAR_STEPS = 48 };
+
+typedef struct {
+    const sk_field *field;
+    const sk_strip_steps *steps;
+    sk_putting puts;
+    int32_t reach[SK_X + 1]; // in steps
+    int32_t sure;            // a result of this cost or more is not exact
+    atomic_bool *far_strips; // which have such a result; NULL if none matters
+} sk_near_search;
+
+// The greatest cost of a search. With the way to the nearest pixel, it shares a lane of 32 bits.
+SK_INLINE int32_t sk_most_near_cost(bool finds, bool in_volume) {
+    return finds && in_volume ? 0x1ff : 0x3fff;
+}
+
+// Bytes for a tile's rows, and for the halo that it has through the planes.
+SK_INLINE size_t sk_tile_bytes(const sk_image_batch *batch, bool finds) {
+    const int64_t rows = SK_MIN(SK_MAX(batch->height, batch->depth), SK_TILE_LENGTH) +
+                         (batch->depth > 1) * 2 * SK_NEAR_STEPS;
+    return rows * (SK_MIN(SK_ROUND_UP(batch->width, SK_STRIP), SK_TILE_WIDTH + 2 * SK_STRIP) + 32) *
+           (finds ? 4 : 2);
+}
+
+// For the tile whose first pixel is `corner`, and which is long along SK_Y, or then along SK_Z.
+typedef void sk_tile_search(const sk_near_search *search, int axis, sk_pixel corner, void *buffer);
+
+SK_DECLARE_VARIANT(sk_tile_search, sk_search_tile, 16);
+SK_DECLARE_VARIANT(sk_tile_search, sk_search_tile, 32); // which finds the nearest pixel too
