@@ -29,7 +29,7 @@ static int64_t strips_a_row(const sk_image_batch *batch) {
 
 // Returns whether the search nearby can serve, and reaches far enough to be of use.
 static bool plan_search(transform *all) {
-    enum { GROUP = 4, LEAST_REACH = 8 };
+    enum { GROUP = SK_NEAR_GROUP, LEAST_REACH = 9 };
     const sk_field *field = &all->field;
     const bool in_volume = field->batch.depth > 1;
     const sk_sweep last = sk_sweep_along(field, in_volume ? SK_Z : SK_Y);

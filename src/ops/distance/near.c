@@ -13,82 +13,122 @@ enum {
     WAY_BITS = FINDS ? 7 : 0, // along each axis
     NO_STEPS = FINDS ? 64 : 0,
     LINE = SK_TILE_WIDTH + 2 * SK_STRIP, // a tile's row, with a strip of halo on either side
-    GROUP = 4                            // steps between checks
+    TOGETHER = 2                         // vectors that search in step
 };
+
+#define FOR_TOGETHER(i) _Pragma("GCC unroll 2") for (int i = 0; i < TOGETHER; i++)
 
 // A lane's sign bit is set if there is an edge between its pixel and the one before.
 #define EDGE_BIT ((lane)(1u << (SK_LANE_BITS - 1)))
 
+// What a tile's loops need, where no store to a lane can seem to change it.
 typedef struct {
     const sk_near_search *search;
     const sk_field *field;
-    int shift; // of a cost within its lane
-    lane own;  // the lane of a pixel that is its own nearest
+    atomic_bool *far_strips;
+    int32_t width;
+    int shift;   // of a cost within its lane
+    lane own;    // the lane of a pixel that is its own nearest
+    lane unsure; // and of one that has none within reach
+    lane weights[SK_X + 1], reach[SK_X + 1];
 } tile;
 
 SK_INLINE lane one_step(int axis) { return FINDS << WAY_BITS * (SK_X - axis); }
-SK_INLINE lane weight_of(const tile *t, int axis) {
-    return (lane)(t->field->metric.weights[axis] << t->shift);
-}
-SK_INLINE lane unsure(const tile *t) { return (lane)(t->search->sure << t->shift | t->own); }
 
-SK_INLINE lanes search_outward(const tile *t, const lane *own, int64_t stride, lanes valid,
-                               int axis, bool has_edges) {
-    const lane weight = weight_of(t, axis), step = one_step(axis);
+// Whether any of so many lanes is below, or above, a value.
+SK_INLINE bool any_below(const lane *first, int count, lane value) {
+    lanes lowest = load(first) & ~EDGE_BIT;
+    for (int i = LANES; i < count; i += LANES) lowest = least(lowest, load(first + i) & ~EDGE_BIT);
+    return any_of(lowest < value);
+}
+
+SK_INLINE bool any_above(const lane *first, int count, lane value) {
+    lanes highest = load(first) & ~EDGE_BIT;
+    for (int i = LANES; i < count; i += LANES) highest = most(highest, load(first + i) & ~EDGE_BIT);
+    return any_of(highest > value);
+}
+
+// For TOGETHER vectors of pixels, of which so many are `left` in the image.
+SK_INLINE void search_outward(const tile *t, const lane *own, int64_t stride, int32_t left,
+                              lane *found, int axis, bool has_edges) {
+    const lane weight = t->weights[axis], step = one_step(axis);
     const lanes itself = all_of(t->own);
-    lanes previous = load(own),
-          best = where(valid, least(previous & ~EDGE_BIT, all_of(unsure(t))), itself);
-    // A tie can still change the nearest pixel.
-    for (lane done = 0;
-         any_of(best > (lane)(weight * (done + 1) * (done + 1))) && done < t->search->reach[axis];)
-        for (int i = 0; i < GROUP; i++) {
+    lanes previous[TOGETHER], best[TOGETHER];
+    FOR_TOGETHER(i) {
+        previous[i] = load(own + i * LANES);
+        best[i] = least(has_edges ? previous[i] & ~EDGE_BIT : previous[i], all_of(t->unsure));
+        if (left < TOGETHER * LANES)
+            best[i] = where(lane_numbers() < (lane)(left - i * LANES), best[i], itself);
+    }
+    // The cost of the next step, and by how much that rises.
+    lanes way = all_of(weight), rise = all_of((lane)(3 * weight)), aside = {0};
+    for (int done = 0; done < t->reach[axis];) {
+        lanes highest = best[0];
+        FOR_TOGETHER(i) highest = most(highest, best[i]);
+        if (!any_of(highest > way)) break; // a tie goes on, through the bits below its cost
+#pragma GCC unroll 4
+        for (int turn = 0; turn < SK_NEAR_GROUP; turn++, way += rise, rise += (lane)(2 * weight)) {
             done++;
-            lanes before = load(own - done * stride), after = load(own + done * stride);
-            if (has_edges) {
-                const lanes across = previous < 0;
-                before = where(across, itself, (previous = before) & ~EDGE_BIT);
-                after = where(after < 0, itself, after);
+            aside += step;
+            FOR_TOGETHER(i) {
+                lanes before = load(own + i * LANES - done * stride),
+                      after = load(own + i * LANES + done * stride);
+                if (has_edges) {
+                    const lanes across = previous[i] < 0;
+                    before = where(across, itself, (previous[i] = before) & ~EDGE_BIT);
+                    after = most(after, itself & (after < 0));
+                }
+                best[i] = least(best[i], least(before - aside, after + aside) + way);
             }
-            best = least(best, least(before - (lane)(done * step), after + (lane)(done * step)) +
-                                   (lane)(weight * done * done));
         }
-    return best;
+    }
+    FOR_TOGETHER(i) store(found + i * LANES, best[i]);
 }
 
-// Searches from a strip's row, whose first pixel is `p`.
-SK_INLINE void search_strip(const tile *t, const sk_pixel *p, const lane *own, int64_t stride,
+// Searches from a strip's row, whose first pixel is `p`. Returns false if all are their own
+// nearest.
+SK_INLINE bool search_strip(const tile *t, const sk_pixel *p, const lane *own, int64_t stride,
                             lane *found, int axis, bool has_edges) {
-    const lane width = (lane)sk_strip_width(t->field, p);
-    for (int i = 0; i < SK_STRIP; i += LANES)
-        store(found + i, search_outward(t, own + i, stride, lane_numbers() < (lane)(width - i),
-                                        axis, has_edges));
+    const bool searches = any_above(own, SK_STRIP, t->own);
+    // Where objects grow, most pixels are far from all.
+    const bool is_hopeless = FINDS && !has_edges && axis == SK_X && searches &&
+                             t->reach[SK_X] <= 16 && !any_below(own - 16, SK_STRIP + 32, t->unsure);
+    if (!searches || is_hopeless)
+        for (int i = 0; i < SK_STRIP; i += LANES)
+            store(found + i, all_of(searches ? t->unsure : t->own));
+    else
+        for (int i = 0; i < SK_STRIP; i += TOGETHER * LANES)
+            search_outward(t, own + i, stride, t->width - p->at[SK_X] - i, found + i, axis,
+                           has_edges);
+    return searches;
 }
 
 SK_INLINE bool is_far(const tile *t, const sk_pixel *p) {
-    return t->search->far_strips &&
-           atomic_load_explicit(&t->search->far_strips[p->at[SK_X] / SK_STRIP],
-                                memory_order_relaxed);
+    return t->far_strips && atomic_load_explicit(&t->far_strips[(uint32_t)p->at[SK_X] / SK_STRIP],
+                                                 memory_order_relaxed);
 }
 
-SK_INLINE void put_strip(const tile *t, const sk_pixel *p, const lane *found) {
+SK_INLINE void put_strip(const tile *t, const sk_pixel *p, const lane *found, bool has_searched) {
+    static const int32_t no_costs[SK_STRIP];
     const sk_near_search *search = t->search;
-    int32_t costs[SK_STRIP], highest = 0;
+    int32_t costs[SK_STRIP];
     sk_nearest nearest;
-    for (int i = 0; i < SK_STRIP; i++) {
-        costs[i] = FINDS ? found[i] >> t->shift : found[i];
-        highest = SK_MAX(highest, costs[i]);
-    }
-    if (highest >= search->sure && search->far_strips)
-        return atomic_store_explicit(&search->far_strips[p->at[SK_X] / SK_STRIP], true,
+    if (has_searched && t->far_strips && any_above(found, SK_STRIP, (lane)(t->unsure - t->own - 1)))
+        return atomic_store_explicit(&t->far_strips[p->at[SK_X] / SK_STRIP], true,
                                      memory_order_relaxed);
-    for (int axis = SK_Z; FINDS && axis <= SK_X; axis++) {
-        const int32_t at = p->at[axis] - (t->own >> WAY_BITS * (SK_X - axis) & 127),
-                      counts = axis > SK_Z || t->field->batch.depth > 1 ? 127 : 0;
+    for (int i = 0; has_searched && i < SK_STRIP; i++)
+        costs[i] = FINDS ? found[i] >> t->shift : found[i];
+    const bool needs_nearest = FINDS && (t->field->asked.index_size ||
+                                         (has_searched && any_below(found, SK_STRIP, t->unsure)));
+    for (int axis = SK_Z; needs_nearest && axis <= SK_X; axis++) {
+        const int shift = WAY_BITS * (SK_X - axis);
+        const int32_t none = t->own >> shift & 127, at = p->at[axis] - none,
+                      counts = none ? 127 : 0;
         for (int i = 0; i < SK_STRIP; i++)
-            nearest.at[axis][i] =
-                at + (axis == SK_X) * i + (found[i] >> WAY_BITS * (SK_X - axis) & counts);
+            nearest.at[axis][i] = at + (axis == SK_X) * i + (found[i] >> shift & counts);
     }
-    search->steps->put(t->field, search->puts, p, costs, FINDS ? &nearest : NULL);
+    search->steps->put(t->field, search->puts, p, has_searched ? costs : no_costs,
+                       FINDS ? &nearest : NULL);
 }
 
 // ---- Within planes ----
@@ -102,7 +142,7 @@ SK_INLINE lane *plane_lanes(const sk_field *field, const sk_pixel *p) {
 // two rows, and may be NULL.
 SK_INLINE void count_steps(const tile *t, const lane *from, lane *to, const sk_row_word *words,
                            const uint32_t *edges, int count) {
-    const lanes reach = all_of((lane)t->search->reach[SK_Y]);
+    const lanes reach = all_of(t->reach[SK_Y]);
     for (int word = 0; word < count; word++)
         for (int i = 0; i < 32; i += LANES, from += LANES, to += LANES) {
             const lanes steps = edges ? load(from) & ~condition_of(edges[word] >> i) : load(from);
@@ -112,7 +152,7 @@ SK_INLINE void count_steps(const tile *t, const lane *from, lane *to, const sk_r
 
 SK_INLINE void make_line(const tile *t, const lane *above, const lane *below, lane *line,
                          const sk_row_word *words, int count, bool has_edges) {
-    const lanes weight = all_of(weight_of(t, SK_Y)), own = all_of(t->own);
+    const lanes weight = all_of(t->weights[SK_Y]), own = all_of(t->own);
     for (int word = 0, at = 0; word < count; word++)
         for (int i = 0; i < 32; i += LANES, at += LANES) {
             const lanes up = load(above + at), down = load(below + at), steps = least(up, down);
@@ -128,9 +168,9 @@ SK_INLINE void search_line(const tile *t, sk_pixel p, const lane *line, bool has
     const int32_t end = (int32_t)SK_MIN(p.at[SK_X] + SK_TILE_WIDTH, field->batch.width);
     for (lane found[SK_STRIP]; p.at[SK_X] < end; p.at[SK_X] += SK_STRIP, line += SK_STRIP) {
         if (is_far(t, &p)) continue;
-        search_strip(t, &p, line, 1, found, SK_X, has_edges);
+        const bool has_searched = search_strip(t, &p, line, 1, found, SK_X, has_edges);
         if (field->batch.depth == 1) {
-            put_strip(t, &p, found);
+            put_strip(t, &p, found, has_searched);
             continue;
         }
         const int width = sk_strip_width(field, &p);
@@ -164,13 +204,15 @@ SK_INLINE void search_in_plane(const tile *t, sk_pixel p, lane *buffer, bool has
     for (int i = 0; i < width; i++) steps[i] = (lane)reach;
     const lane *below = steps;
     for (int32_t y = SK_MIN(end + reach, height) - 1; y >= top; y--) {
+        for (int word = 0; word < width / 32; word += 4) // the processor does not fetch upward
+            __builtin_prefetch(words + SK_MAX(y - 4, 0) * row_words + word);
         lane *own = y < end ? buffer + (y - top) * width : steps;
         count_steps(t, below, own, words + y * row_words,
                     edges && y + 1 < height ? edges + (y + 1) * row_words : NULL, width / 32);
         below = own;
     }
     for (int i = 0; i < width; i++) steps[i] = (lane)reach;
-    for (int i = 0; i < width + 2 * SK_STRIP + 32; i++) margined[i] = unsure(t);
+    for (int i = 0; i < width + 2 * SK_STRIP + 32; i++) margined[i] = t->unsure;
     for (int32_t y = SK_MAX(top - reach, 0); y < end; y++) {
         count_steps(t, steps, steps, words + y * row_words, edges ? edges + y * row_words : NULL,
                     width / 32);
@@ -192,7 +234,7 @@ SK_INLINE void search_through_planes(const tile *t, sk_pixel p, lane *buffer, bo
                   end = SK_MIN(top + SK_TILE_LENGTH, depth), reach = t->search->reach[SK_Z];
     const int32_t width = (int32_t)SK_MIN(field->batch.width - left, SK_TILE_WIDTH),
                   stride = SK_ROUND_UP(width, SK_STRIP) + 64 / (int32_t)sizeof(lane);
-    const lanes nothing = all_of(unsure(t));
+    const lanes nothing = all_of(t->unsure);
     lane *row = buffer;
     for (p.at[SK_Z] = top - reach; p.at[SK_Z] < end + reach; p.at[SK_Z]++, row += stride) {
         const bool exists = p.at[SK_Z] >= 0 && p.at[SK_Z] < depth;
@@ -205,8 +247,9 @@ SK_INLINE void search_through_planes(const tile *t, sk_pixel p, lane *buffer, bo
         for (p.at[SK_X] = left; p.at[SK_X] < left + width; p.at[SK_X] += SK_STRIP) {
             lane found[SK_STRIP];
             if (is_far(t, &p)) continue;
-            search_strip(t, &p, row + (p.at[SK_X] - left), stride, found, SK_Z, has_edges);
-            put_strip(t, &p, found);
+            put_strip(
+                t, &p, found,
+                search_strip(t, &p, row + (p.at[SK_X] - left), stride, found, SK_Z, has_edges));
         }
 }
 
@@ -214,8 +257,17 @@ void SK_VARIANT_NAME(sk_search_tile)(const sk_near_search *search, int axis, sk_
                                      void *buffer) {
     const sk_field *field = search->field;
     const bool in_volume = field->batch.depth > 1;
-    const tile t = {search, field, WAY_BITS * (2 + in_volume),
-                    NO_STEPS * (in_volume * one_step(SK_Z) + one_step(SK_Y) + one_step(SK_X))};
+    tile t = {search,
+              field,
+              search->far_strips,
+              (int32_t)field->batch.width,
+              WAY_BITS * (2 + in_volume),
+              NO_STEPS * (in_volume * one_step(SK_Z) + one_step(SK_Y) + one_step(SK_X))};
+    t.unsure = (lane)(search->sure << t.shift | t.own);
+    for (int along = in_volume ? SK_Z : SK_Y; along <= SK_X; along++) {
+        t.weights[along] = (lane)(field->metric.weights[along] << t.shift);
+        t.reach[along] = (lane)search->reach[along];
+    }
     if (axis == SK_Y)
         field->has_edges ? search_in_plane(&t, corner, buffer, true)
                          : search_in_plane(&t, corner, buffer, false);

@@ -10,29 +10,40 @@
 
 #include <string.h>
 
-enum { WIDE = sizeof(sk_id) == 8, GATHERED = 256 };
+enum { WIDE = sizeof(sk_id) == 8, GATHERED = 256, LISTED = 512, AHEAD = 6 };
 
 typedef struct {
     sk_terrain terrain;
     const sk_host_task *task;
     uint64_t share; // words, or pixels of a level, for each task
     sk_word_step *step;
-    sk_id level, level_first, level_end;
+    uint64_t first, end; // the step's range
 } flood;
 
-static void run_words(void *argument, size_t index, int worker) {
+static void run_share(void *argument, size_t index, int worker) {
     (void)worker;
     const flood *all = argument;
+    const uint64_t first = all->first + index * all->share;
     if (!index || !sk_check_interrupt())
-        all->step(&all->terrain, index * all->share,
-                  SK_MIN((index + 1) * all->share, all->terrain.words));
+        all->step(&all->terrain, first, SK_MIN(first + all->share, all->end));
+}
+
+// A short range is not worth the pool, nor a check for an interrupt each time.
+static skerry_status for_range(flood *all, sk_word_step *step, uint64_t first, uint64_t end) {
+    all->step = step;
+    all->first = first;
+    all->end = end;
+    if (first / all->share == end / all->share) {
+        step(&all->terrain, first, end);
+        return SKERRY_OK;
+    }
+    sk_pool_run(&all->task->context->pool, all->task->threads, SK_CEIL_DIV(end - first, all->share),
+                run_share, all);
+    return sk_check_interrupt();
 }
 
 static skerry_status for_all_words(flood *all, sk_word_step *step) {
-    all->step = step;
-    sk_pool_run(&all->task->context->pool, all->task->threads,
-                SK_CEIL_DIV(all->terrain.words, all->share), run_words, all);
-    return sk_check_interrupt();
+    return for_range(all, step, 0, all->terrain.words);
 }
 
 // Loops over the pixels `p` of a step's words whose bits are set.
@@ -41,9 +52,57 @@ static skerry_status for_all_words(flood *all, sk_word_step *step) {
         for (sk_id left = (bits)[word], p;                                                         \
              left && ((p) = (sk_id)word * 32 + __builtin_ctz(left), true); left &= left - 1)
 
+// The processor does not foresee scattered pixels, whose memory would otherwise take most of a
+// step's time. This fetches what is around a pixel, in the planes that it has.
+SK_INLINE void fetch_around(const sk_terrain *t, uint64_t p, bool with_keys) {
+    const int64_t row = t->batch.width, plane = t->batch.depth > 1 ? row * t->batch.height : 0;
+    __builtin_prefetch(sk_pass(t, p));
+    for (int64_t z = -(plane > 0); z <= (plane > 0); z++)
+        for (int64_t y = -1; y <= 1; y++) {
+            const uint64_t q = p + z * plane + y * row;
+            __builtin_prefetch((void *)((uintptr_t)t->parent + q * sizeof(sk_id)));
+            if (with_keys) __builtin_prefetch((void *)((uintptr_t)t->keys + q * t->key_size));
+        }
+}
+
+// Runs a statement for each pixel `p` whose bit is set, a few pixels after fetching around it.
+#define FOR_SCATTERED(bits, p, statement)                                                          \
+    for (uint64_t word = first_word; word < end_word;) {                                           \
+        sk_id listed[LISTED + 32];                                                                 \
+        int count = 0;                                                                             \
+        for (; word < end_word && count < LISTED; word++)                                          \
+            for (uint32_t left = (bits)[word]; left; left &= left - 1)                             \
+                listed[count++] = (sk_id)word * 32 + __builtin_ctz(left);                          \
+        for (int i = -AHEAD; i < count; i++) {                                                     \
+            if (i + AHEAD < count) fetch_around(t, listed[i + AHEAD], true);                       \
+            if (i < 0) continue;                                                                   \
+            const sk_id p = listed[i];                                                             \
+            statement;                                                                             \
+        }                                                                                          \
+    }
+
 // Keeps only those for which a condition holds.
 #define KEEP_WHERE(bits, p, condition)                                                             \
-    FOR_SET(bits, p)(bits)[word] ^= (condition) ? 0 : 1u << (p) % 32;
+    FOR_SCATTERED(bits, p, (bits)[(p) / 32] ^= (condition) ? 0 : 1u << (p) % 32)
+
+// Defines a step whose loop sees a terrain of its own, with constants for what it most asks about.
+#define STEP_WITH_CONSTANTS(name, ...)                                                             \
+    SK_INLINE void name##_in(const sk_terrain *given, uint64_t first_word, uint64_t end_word,      \
+                             uint32_t key_size, bool is_flat) {                                    \
+        sk_terrain own = *given;                                                                   \
+        const sk_terrain *t = &own;                                                                \
+        own.key_size = key_size;                                                                   \
+        if (is_flat) own.batch.depth = 1, own.neighbours &= SK_PLANE_NEIGHBOURS;                   \
+        __VA_ARGS__                                                                                \
+    }                                                                                              \
+    static void name(const sk_terrain *t, uint64_t first, uint64_t end) {                          \
+        if (t->batch.depth == 1)                                                                   \
+            t->key_size == 4 ? name##_in(t, first, end, 4, true)                                   \
+                             : name##_in(t, first, end, 8, true);                                  \
+        else                                                                                       \
+            t->key_size == 4 ? name##_in(t, first, end, 4, false)                                  \
+                             : name##_in(t, first, end, 8, false);                                 \
+    }
 
 // Descending took all pixels for one value.
 static void keep_values_apart(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
@@ -70,65 +129,46 @@ static void flush(const sk_terrain *t, gathering *own) {
     own->count = 0;
 }
 
-SK_INLINE bool gather(const sk_terrain *t, gathering *own, sk_id p) {
+SK_INLINE void gather(const sk_terrain *t, gathering *own, sk_id p) {
     own->pixels[own->count++] = p;
     if (own->count == GATHERED) flush(t, own);
-    return true;
 }
 
-static void start_plateaus(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
-    gathering own;
-    own.count = 0;
-    KEEP_WHERE(t->active, p, !sk_start_plateau(t, p) || gather(t, &own, p))
-    flush(t, &own);
-}
+STEP_WITH_CONSTANTS(start_plateaus, {
+    gathering found;
+    found.count = 0;
+    FOR_SCATTERED(t->active, p, if (sk_start_plateau(t, p)) gather(given, &found, p))
+    flush(given, &found);
+})
 
-static void cross_part_of_level(void *argument, size_t index, int worker) {
-    (void)worker;
-    const flood *all = argument;
-    const sk_terrain *t = &all->terrain;
-    const uint64_t first = all->level_first + index * all->share;
-    gathering own;
-    own.count = 0;
-    if (index && sk_check_interrupt()) return;
-    for (uint64_t i = first; i < SK_MIN(first + all->share, all->level_end); i++) {
-        const sk_around a = sk_look_around(t, ((const sk_id *)t->queue)[i]);
-        SK_FOR_NEIGHBOURS(q, &a, sk_cross_plateau(t, &a, all->level + 1)) gather(t, &own, q);
+// Here the range is of the queue, whose pixels there all have one level.
+STEP_WITH_CONSTANTS(cross_level, {
+    const sk_id *queue = t->queue, next_level = *sk_pass(t, queue[first_word]) + 1;
+    gathering found;
+    found.count = 0;
+    for (uint64_t i = first_word; i < end_word; i++) {
+        if (i + AHEAD < end_word) fetch_around(t, queue[i + AHEAD], true);
+        const sk_around a = sk_look_around(t, queue[i]);
+        SK_FOR_NEIGHBOURS(q, &a, sk_cross_plateau(t, &a, next_level)) gather(given, &found, q);
     }
-    flush(t, &own);
-}
+    flush(given, &found);
+})
 
-static void finish_plateaus(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
-    KEEP_WHERE(t->active, p, sk_finish_plateau(t, p))
-}
+STEP_WITH_CONSTANTS(finish_plateaus, {KEEP_WHERE(t->active, p, sk_finish_plateau(t, p))})
 
 static skerry_status cross_plateaus(flood *all) {
-    const sk_u64 *queued = all->terrain.progress->counts;
     SK_TRY(for_all_words(all, start_plateaus));
-    for (all->level = 1; all->level_end < *queued; all->level++) {
-        all->level_first = all->level_end;
-        all->level_end = (sk_id)*queued;
-        const size_t parts = SK_CEIL_DIV(all->level_end - all->level_first, all->share);
-        sk_pool_run(&all->task->context->pool, all->task->threads, parts, cross_part_of_level, all);
-        if (all->level_first / 4096 != all->level_end / 4096) SK_TRY(sk_check_interrupt());
-    }
-    SK_TRY(sk_check_interrupt());
+    for (uint64_t first = 0, end; (end = *all->terrain.progress->counts) > first; first = end)
+        SK_TRY(for_range(all, cross_level, first, end));
     return for_all_words(all, finish_plateaus);
 }
 
 // ---- Basins. The first flag tells whether any has joined another. ----
 
-static void list_passes(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
-    KEEP_WHERE(t->saddles, p, sk_list_groups(t, p) && sk_offer_passes(t, p))
-}
-
-static void offer_passes(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
-    KEEP_WHERE(t->saddles, p, sk_offer_passes(t, p))
-}
-
-static void choose_neighbours(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
-    KEEP_WHERE(t->active, root, sk_choose_neighbour(t, root))
-}
+STEP_WITH_CONSTANTS(list_passes,
+                    {KEEP_WHERE(t->saddles, p, sk_list_groups(t, p) && sk_offer_passes(t, p))})
+STEP_WITH_CONSTANTS(offer_passes, {KEEP_WHERE(t->saddles, p, sk_offer_passes(t, p))})
+STEP_WITH_CONSTANTS(choose_neighbours, {KEEP_WHERE(t->active, root, sk_choose_neighbour(t, root))})
 
 static void join_neighbours(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
     bool any = false;
@@ -153,11 +193,17 @@ static skerry_status join_basins(flood *all) {
 // from their root, and finding it seldom takes a branch.
 static void point_at_roots(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
     sk_id *parent = t->parent;
-    for (uint64_t word = end_word; word-- > first_word;)
+    for (uint64_t word = end_word; word-- > first_word;) {
+        enum { WORDS_AHEAD = 16 };
+        if (word >= WORDS_AHEAD && t->inside[word - WORDS_AHEAD]) {
+            __builtin_prefetch(parent + 32 * (word - WORDS_AHEAD));
+            __builtin_prefetch(parent + 32 * (word - WORDS_AHEAD) + 16);
+        }
         for (uint32_t left = t->inside[word], bit; left; left ^= 1u << bit) {
             sk_id *own = parent + 32 * word + (bit = 31 - __builtin_clz(left));
             sk_store_shared(own, sk_load_shared(&parent[sk_load_shared(own)]));
         }
+    }
     FOR_SET(t->inside, p) {
         const sk_id up = sk_load_shared(&parent[p]);
         sk_id root = sk_load_shared(&parent[up]);
@@ -200,14 +246,31 @@ static size_t lay_out(flood *all, const sk_image_batch *image, void *memory, voi
     const sk_watershed *asked = all->task->parameters;
     sk_carver space = {(uintptr_t)memory, 0, 64};
     void *parent = sk_carve(&space, SK_ROUND_UP(sk_image_pixels(image), 32) * sizeof(sk_id));
+    void *steps = sk_carve(&space, SK_SIDES * 27 * sizeof(sk_id));
     const size_t spare_size =
         asked->flooding.of_distances
             ? sk_distance_host_bytes(&asked->distancing, image, all->task->threads)
             : 0;
     all->terrain = sk_lay_out_terrain(asked, image, WIDE, &space, spare_size, spare);
     all->terrain.parent = parent;
+    all->terrain.steps = steps;
     all->terrain.is_alone = all->task->threads == 1;
     return space.used;
+}
+
+static void list_steps(const sk_terrain *t) {
+    const uint32_t first = t->batch.depth > 1 ? 0 : 9;
+    for (uint32_t side = first; side < SK_SIDES - first; side++) {
+        const uint32_t sides[] = {0, side / 9, side / 3 % 3, side % 3};
+        sk_place_of_pixel place = {{0}};
+        for (int axis = SK_Z; axis <= SK_X; axis++) {
+            const sk_id last = (sk_id)t->lengths[axis].value - 1;
+            place.at[axis] = sides[axis] == 2 ? last : SK_MIN(sides[axis], last);
+        }
+        const sk_steps steps = sk_steps_from(t, &place);
+        for (uint32_t n = 0; n < 27; n++)
+            ((sk_id *)t->steps)[27 * side + n] = sk_step_to(&steps, n);
+    }
 }
 
 static const sk_word_steps *choose_steps(sk_isa isa, uint32_t key_size) {
@@ -246,6 +309,7 @@ skerry_status SK_SIZED(sk_watershed_on_host)(sk_host_task *task) {
     const sk_word_steps *steps = choose_steps(task->context->isa, all.terrain.key_size);
     SK_TRY(make_keys(&all, steps, spare));
     *all.terrain.progress = (sk_progress){{0}};
+    list_steps(&all.terrain);
     SK_TRY(for_all_words(&all, steps->descend));
     if (all.terrain.rim) SK_TRY(for_all_words(&all, keep_values_apart));
     SK_TRY(cross_plateaus(&all));

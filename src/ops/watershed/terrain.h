@@ -61,7 +61,10 @@ typedef struct {
     uint32_t *saddles; // pixels that may be a pass
     uint32_t *distant; // on a GPU: pixels that do not point to their root yet
     sk_progress *progress;
+
+    // On the CPU.
     bool is_alone; // only one thread works on it
+    void *steps;   // to each neighbour, for each side that a pixel can lie on
 } sk_terrain;
 
 // ---- Memory that threads share. Every race leaves one of several values that would all do. ----
@@ -139,38 +142,73 @@ SK_INLINE uint64_t sk_bits_of(const sk_terrain *t, int operand, sk_id p) {
     return sk_load_bits(sk_element_of(t, operand, p), t->asked.kinds[operand].size);
 }
 
-// The steps to a pixel's neighbours. One that would leave the image is 0, and so leads to the pixel
-// itself or to another of its neighbours.
+// The steps to a pixel's neighbours along each axis. One that would leave the image is 0, and so
+// leads to the pixel itself or to another of its neighbours.
 typedef struct {
-    sk_id own, back[SK_X + 1], on[SK_X + 1];
-} sk_around;
+    sk_id back[SK_X + 1], on[SK_X + 1];
+} sk_steps;
 
-SK_INLINE sk_around sk_around_place(const sk_terrain *t, sk_id p, const sk_place_of_pixel *place) {
-    sk_around a = {p, {0, 0, 0, 0}, {0, 0, 0, 0}};
+SK_INLINE sk_steps sk_steps_from(const sk_terrain *t, const sk_place_of_pixel *place) {
+    sk_steps steps = {{0, 0, 0, 0}, {0, 0, 0, 0}};
     sk_id step = 1;
     SK_UNROLLED
     for (int axis = SK_X; axis >= SK_Z; axis--) {
         const sk_id last = (sk_id)t->lengths[axis].value - 1,
                     across = sk_wraps(&t->batch, axis) ? last * step : 0;
-        a.back[axis] = place->at[axis] ? 0 - step : across;
-        a.on[axis] = place->at[axis] < last ? step : 0 - across;
+        steps.back[axis] = place->at[axis] ? 0 - step : across;
+        steps.on[axis] = place->at[axis] < last ? step : 0 - across;
         step *= last + 1;
     }
+    return steps;
+}
+
+SK_INLINE sk_id sk_step(const sk_steps *steps, int axis, uint32_t way) {
+    return way == 0 ? steps->back[axis] : way == 2 ? steps->on[axis] : 0;
+}
+
+SK_INLINE sk_id sk_step_to(const sk_steps *steps, uint32_t n) {
+    return sk_step(steps, SK_Z, n / 9) + sk_step(steps, SK_Y, n / 3 % 3) +
+           sk_step(steps, SK_X, n % 3);
+}
+
+// A GPU works each step out, and the CPU looks it up.
+#ifdef SK_KERNEL_CODE
+typedef struct {
+    sk_id own;
+    sk_steps steps;
+} sk_around;
+
+SK_INLINE sk_around sk_look_around(const sk_terrain *t, sk_id p) {
+    const sk_place_of_pixel place = sk_locate_pixel(t, p);
+    const sk_around a = {p, sk_steps_from(t, &place)};
     return a;
+}
+
+SK_INLINE sk_id sk_neighbour_at(const sk_around *a, uint32_t n) {
+    return a->own + sk_step_to(&a->steps, n);
+}
+#else
+typedef struct {
+    sk_id own;
+    const sk_id *steps;
+} sk_around;
+
+// Along each axis, a pixel is the first, an inner one, or the last.
+enum { SK_SIDES = 27 };
+
+SK_INLINE uint32_t sk_side_along(const sk_terrain *t, const sk_place_of_pixel *place, int axis) {
+    return (place->at[axis] != 0) + (place->at[axis] == t->lengths[axis].value - 1);
 }
 
 SK_INLINE sk_around sk_look_around(const sk_terrain *t, sk_id p) {
     const sk_place_of_pixel place = sk_locate_pixel(t, p);
-    return sk_around_place(t, p, &place);
+    const uint32_t side = (t->batch.depth > 1 ? 9 * sk_side_along(t, &place, SK_Z) : 9) +
+                          3 * sk_side_along(t, &place, SK_Y) + sk_side_along(t, &place, SK_X);
+    return (sk_around){p, (const sk_id *)t->steps + 27 * side};
 }
 
-SK_INLINE sk_id sk_step(const sk_around *a, int axis, uint32_t way) {
-    return way == 0 ? a->back[axis] : way == 2 ? a->on[axis] : 0;
-}
-
-SK_INLINE sk_id sk_neighbour_at(const sk_around *a, uint32_t n) {
-    return a->own + sk_step(a, SK_Z, n / 9) + sk_step(a, SK_Y, n / 3 % 3) + sk_step(a, SK_X, n % 3);
-}
+SK_INLINE sk_id sk_neighbour_at(const sk_around *a, uint32_t n) { return a->own + a->steps[n]; }
+#endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a statement
 

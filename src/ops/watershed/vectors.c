@@ -104,7 +104,7 @@ typedef struct {
 
 SK_INLINE row row_of(const sk_terrain *t, sk_id p) {
     const sk_place_of_pixel place = sk_locate_pixel(t, p);
-    const sk_around a = sk_around_place(t, p, &place);
+    const sk_around a = sk_look_around(t, p);
     row r = {p - place.at[SK_X], p - place.at[SK_X] + t->batch.width};
     SK_UNROLLED
     for (uint32_t i = 0; i < 9; i++)
