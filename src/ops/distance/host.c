@@ -10,7 +10,7 @@
 typedef struct {
     sk_field field;
     const sk_strip_steps *steps;
-    atomic_bool *far_strips;
+    atomic_bool *far;
     char *buffers;
     size_t buffer_size;
     int buffer_count;
@@ -23,8 +23,8 @@ typedef struct {
     int64_t parts, parts_a_task;
 } transform;
 
-static int64_t strips_a_row(const sk_image_batch *batch) {
-    return SK_CEIL_DIV(batch->width, SK_STRIP);
+static int64_t mark_count(const sk_image_batch *batch) {
+    return SK_CEIL_DIV(batch->width, SK_STRIP) * SK_CEIL_DIV(batch->height, SK_FAR_ROWS);
 }
 
 // Returns whether the search nearby can serve, and reaches far enough to be of use.
@@ -59,7 +59,7 @@ static size_t lay_out(transform *all, const sk_distancing *asked, const sk_image
     if (asked->is_signed)
         all->field.negative = sk_carve(
             &space, SK_CEIL_DIV(sk_row_count(batch) * all->field.pitch, 32) * sizeof(uint32_t));
-    all->far_strips = sk_carve(&space, strips_a_row(batch) * sizeof *all->far_strips);
+    all->far = sk_carve(&space, mark_count(batch) * sizeof *all->far);
     const size_t strip =
         batch->height * SK_MIN(batch->width, SK_STRIP) * sk_cost_size(&all->field.metric) +
         SK_SPARE_BYTES;
@@ -93,8 +93,9 @@ static void run_parts(void *argument, size_t index, int worker) {
         corner.at[SK_Z + SK_Y - axis] = (int32_t)(part / across / down);
         if (all->search_tile)
             all->search_tile(&all->search, axis, corner, buffer);
-        else if (all->far_strips[part % across])
-            all->steps->sweep(&all->field, &all->sweep, corner, axis == SK_Y ? buffer : NULL);
+        else if (sk_any_far(all->far, &all->field, corner, axis == SK_Y ? all->sweep.length : 1))
+            all->steps->sweep(&all->field, &all->sweep, corner, all->far,
+                              axis == SK_Y ? buffer : NULL);
     }
 }
 
@@ -117,15 +118,14 @@ static skerry_status run_along_axes(const sk_host_task *task, transform *all) {
     return SKERRY_OK;
 }
 
-// Leaves the strips marked that it cannot settle.
+// Leaves the blocks marked that it cannot settle.
 static skerry_status search_nearby(const sk_host_task *task, transform *all) {
     const sk_field *field = &all->field;
     const bool searches = plan_search(all);
-    for (int64_t strip = 0; strip < strips_a_row(&field->batch); strip++)
-        atomic_init(&all->far_strips[strip], !searches);
+    for (int64_t i = 0; i < mark_count(&field->batch); i++) atomic_init(&all->far[i], !searches);
     if (!searches) return SKERRY_OK;
     all->search.steps = all->steps;
-    if (all->search.sure <= field->metric.limit) all->search.far_strips = all->far_strips;
+    if (all->search.sure <= field->metric.limit) all->search.far = all->far;
     all->search_tile = sk_sweep_along(field, SK_Y).finds
                            ? SK_CHOOSE_VARIANT(sk_search_tile, task->context->isa, 32)
                            : SK_CHOOSE_VARIANT(sk_search_tile, task->context->isa, 16);
@@ -136,8 +136,7 @@ static skerry_status search_nearby(const sk_host_task *task, transform *all) {
 static skerry_status sweep_far_strips(const sk_host_task *task, transform *all) {
     const sk_field *field = &all->field;
     bool any = false;
-    for (int64_t strip = 0; strip < strips_a_row(&field->batch); strip++)
-        any |= all->far_strips[strip];
+    for (int64_t i = 0; i < mark_count(&field->batch) && !any; i++) any = all->far[i];
     if (!any) return SKERRY_OK;
     const size_t row_bytes = field->batch.depth * field->batch.width * sk_cost_size(&field->metric);
     for (int64_t y = 1; field->plane_costs && y <= field->batch.height; y++)

@@ -25,7 +25,7 @@ enum {
 typedef struct {
     const sk_near_search *search;
     const sk_field *field;
-    atomic_bool *far_strips;
+    atomic_bool *far;
     int32_t width;
     int shift;   // of a cost within its lane
     lane own;    // the lane of a pixel that is its own nearest
@@ -104,8 +104,7 @@ SK_INLINE bool search_strip(const tile *t, const sk_pixel *p, const lane *own, i
 }
 
 SK_INLINE bool is_far(const tile *t, const sk_pixel *p) {
-    return t->far_strips && atomic_load_explicit(&t->far_strips[(uint32_t)p->at[SK_X] / SK_STRIP],
-                                                 memory_order_relaxed);
+    return t->far && atomic_load_explicit(sk_far_mark(t->far, t->field, p), memory_order_relaxed);
 }
 
 SK_INLINE void put_strip(const tile *t, const sk_pixel *p, const lane *found, bool has_searched) {
@@ -113,9 +112,8 @@ SK_INLINE void put_strip(const tile *t, const sk_pixel *p, const lane *found, bo
     const sk_near_search *search = t->search;
     int32_t costs[SK_STRIP];
     sk_nearest nearest;
-    if (has_searched && t->far_strips && any_above(found, SK_STRIP, (lane)(t->unsure - t->own - 1)))
-        return atomic_store_explicit(&t->far_strips[p->at[SK_X] / SK_STRIP], true,
-                                     memory_order_relaxed);
+    if (has_searched && t->far && any_above(found, SK_STRIP, (lane)(t->unsure - t->own - 1)))
+        return atomic_store_explicit(sk_far_mark(t->far, t->field, p), true, memory_order_relaxed);
     for (int i = 0; has_searched && i < SK_STRIP; i++)
         costs[i] = FINDS ? found[i] >> t->shift : found[i];
     const bool needs_nearest = FINDS && (t->field->asked.index_size ||
@@ -259,7 +257,7 @@ void SK_VARIANT_NAME(sk_search_tile)(const sk_near_search *search, int axis, sk_
     const bool in_volume = field->batch.depth > 1;
     tile t = {search,
               field,
-              search->far_strips,
+              search->far,
               (int32_t)field->batch.width,
               WAY_BITS * (2 + in_volume),
               NO_STEPS * (in_volume * one_step(SK_Z) + one_step(SK_Y) + one_step(SK_X))};

@@ -4,8 +4,6 @@
 
 #include "ops/distance/strips.h"
 
-#include <stdatomic.h>
-
 enum { SK_TILE_WIDTH = 1024, SK_TILE_LENGTH = 128, SK_NEAR_STEPS = 48 };
 enum { SK_NEAR_GROUP = 3 }; // steps between a search's checks
 
@@ -15,7 +13,7 @@ typedef struct {
     sk_putting puts;
     int32_t reach[SK_X + 1]; // in steps, which are whole groups
     int32_t sure;            // a result of this cost or more is not exact
-    atomic_bool *far_strips; // which have such a result; NULL if none matters
+    atomic_bool *far;        // marks those with such a result; NULL if none matters
 } sk_near_search;
 
 // The greatest cost of a search. With the way to the nearest pixel, it shares a lane of 32 bits.

@@ -15,6 +15,7 @@ typedef struct {
     sk_pixel corner;
     int width;
     const sk_cost *costs; // `width` for each row
+    atomic_bool *far;
 } strip;
 
 // The rows that a vector of columns has left to try.
@@ -192,6 +193,9 @@ static void sweep_rows(const strip *s, int32_t top, int32_t count, const range *
                      : finish_band(s, top, left, false, false);
     }
     const int32_t middle = top + count / 2;
+    if (count >= SK_FAR_ROWS && s->sweep->axis == SK_Y &&
+        !sk_any_far(s->far, s->field, (sk_pixel){0, {0, 0, top, s->corner.at[SK_X]}}, count))
+        return;
     if (count == CHECKED_ROWS && sk_check_interrupt()) return;
     if (middle >= s->sweep->length) return sweep_rows(s, top, count / 2, left);
     range upper[VECTORS], lower[VECTORS];
@@ -207,11 +211,15 @@ static void sweep_rows(const strip *s, int32_t top, int32_t count, const range *
 }
 
 static void sweep_strip(const sk_field *field, const sk_sweep *sweep, sk_pixel corner,
-                        void *buffer) {
+                        atomic_bool *far, void *buffer) {
     if (buffer && field->has_edges) fill_strip(field, corner, buffer, true);
     if (buffer && !field->has_edges) fill_strip(field, corner, buffer, false);
-    const strip s = {field, sweep, corner, sk_strip_width(field, &corner),
-                     buffer ? buffer : plane_costs_at(field, &corner)};
+    const strip s = {field,
+                     sweep,
+                     corner,
+                     sk_strip_width(field, &corner),
+                     buffer ? buffer : plane_costs_at(field, &corner),
+                     far};
     range all[VECTORS];
     for (int i = 0; i < VECTORS; i++) all[i] = (range){sweep->first, sweep->last};
     int32_t count = BAND;
