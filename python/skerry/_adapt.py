@@ -8,7 +8,7 @@ from typing import Any
 from . import _native
 from ._arrays import Array
 from ._device_array import DEFAULT_STREAM, DeviceArray, Work, borrow, hold_until, is_on_gpu
-from ._pillow import is_picture, read_masks
+from ._pillow import BRIGHTNESSES, is_picture, read_masks
 from ._streams import following, stream_handle
 
 Results = tuple[Any, ...]
@@ -136,8 +136,8 @@ def _run_for_pillow(call: Call) -> Results:
     masks, backgrounds = read_masks(call.images, options)
     call.operands[0] = masks if call.is_list else masks[0]
     results = call.run()
-    # A result with no counts has the pictures' own values, so each gets its own background back.
-    if len(set(backgrounds)) > 1 and len(results) == 1 and isinstance(results[0], list):
+    # These results have the pictures' own values, so each gets its own background back.
+    if len(set(backgrounds)) > 1 and operation in ("clean", "expand"):
         for values, own in zip(results[0], backgrounds, strict=True):
             values[values == options["background"]] = own
     return results
@@ -151,4 +151,5 @@ def adapt(stream: object, *arguments: Any) -> Results:
     if _native.framework_name(call.first) not in ("torch", "cupy") and is_on_gpu(call.first):
         return _run_borrowed(call, stream)
     with following(stream, call.first, (array for array, *_ in call.arrays())):
-        return _run_for_pillow(call) if any(map(is_picture, call.images)) else call.run()
+        has_masks = call.roles[0][0] not in BRIGHTNESSES and any(map(is_picture, call.images))
+        return _run_for_pillow(call) if has_masks else call.run()

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _native
 from ._device_array import is_on_gpu
-from ._pillow import is_picture, read_intensities
+from ._pillow import is_picture, read_operand
 
 Array = Any
 
@@ -40,7 +40,7 @@ def _view_on_host(array: Any) -> Array | None:
 def coerce(array: Any, name: str, written: bool) -> Array:
     """An array of some framework. Plain lists, and inputs of the other byte order, are copied."""
     if is_picture(array) and not written:
-        return read_intensities(array)  # `adapt` has read those that are masks
+        return read_operand(array, name)  # `adapt` has read those that options describe
     if not _native.framework_name(array):
         if is_on_gpu(array):
             raise TypeError(f"{name} is on a GPU, and must be the same kind of array as the image")

@@ -11,6 +11,8 @@ from . import _native
 _CONVERSIONS = {"La": "LA", "RGBa": "RGBA"} | dict.fromkeys(
     ["RGBX", "CMYK", "YCbCr", "LAB", "HSV"], "RGB"
 )
+BRIGHTNESSES = ("intensity", "heights")
+"""The operands that hold no classes."""
 _MODES = {None: 0, True: 1, False: 2}  # `binary` as a skerry_mode
 _SPELLINGS = {
     r" \(a number or otsu\)| T or otsu| T\b": "",
@@ -65,8 +67,16 @@ def _interpret(image: Any, *asked: object) -> tuple[Any, int | None]:
     return np.frombuffer(values, dtype).reshape(image.height, image.width), background
 
 
-def read_intensities(image: Any) -> Any:
-    return _interpret(image)[0]
+def read_operand(image: Any, name: str) -> Any:
+    """A picture that no option describes: brightnesses, or classes with 0 for none."""
+    if name in BRIGHTNESSES:
+        return _interpret(image)[0]
+    (values,), (background,) = read_masks([image], {"binary": False})
+    if name == "mask":
+        return values != background
+    if background:
+        raise ValueError(f"{name} has black on transparency, which has no value but 0")
+    return values
 
 
 def read_masks(images: list[Any], options: dict[str, Any]) -> tuple[list[Any], list[Any]]:

@@ -114,6 +114,8 @@ def never_computed(dtype="uint8"):
         ({"connectivity": 6}, ValueError, "connectivity 6"),
         ({"dtype": "uint8"}, TypeError, "dtype must be"),
         ({"treshold": 1}, TypeError, "treshold"),
+        ({"split": 0}, ValueError, "split needs the whole image"),
+        ({"fill_holes": True}, ValueError, "fill_holes needs the whole image"),
         ({"measure": True, "spacing": (1, 2, 3)}, ValueError, "spacing"),
         ({"measure": True, "intensity": np.zeros((4, 5))}, ValueError, "shape"),
     ],

@@ -127,3 +127,21 @@ def test_a_photograph_is_refused_with_the_options_that_settle_it():
     with pytest.raises(ValueError, match="threshold finds its objects, and binary=True or binary"):
         skerry.label(grain)
     assert skerry.label(grain, threshold=10).count == 1
+
+
+def test_distances_of_pictures_with_different_backgrounds():
+    images = [FILES[name][0] for name in ("rgba.png", "rgb.png")]
+    for got in skerry.distance(images):
+        assert_array_equal(got, skerry.distance(CLASSES))
+    for image, got in zip(images, skerry.expand(images, 1), strict=True):
+        assert_array_equal(got, skerry.expand(image, 1))
+
+
+def test_a_watershed_takes_brightness_as_heights_and_classes_as_markers():
+    image, shapes = FILES["rgb.png"][0], FILES["rgba.png"][0]
+    heights = np.asarray(image.convert("L"))
+    assert_array_equal(skerry.watershed(image), skerry.watershed(heights))
+    got = skerry.watershed(heights, FILES["palette.png"][0], shapes)
+    assert_array_equal(got, skerry.watershed(heights, CLASSES, CLASSES))
+    with pytest.raises(ValueError, match="markers has black on transparency"):
+        skerry.watershed(heights, shapes)

@@ -81,9 +81,14 @@ def test_a_forked_child_labels_while_the_parents_threads_do():
         ("measure(image, intensity=image, moments=True)", "classes"),
         ("clean(image, min_size=3, fill_holes=True)", "classes"),
         ("compress(image)", "classes"),
+        ("distance(image[:99], indices=True)", "classes"),
+        ("expand(image[:99], 30)", "classes"),
+        ("label(image[:99], split=True, fill_holes=True)", "classes"),
+        ("watershed(image[:99], prominence=1)", "classes"),
+        ("watershed(image[:99], image[99:198], image[198:297])", "classes"),
         ("sum(image)", "[np.full(300_000, 10.0**power) for power in (-300, 0, 300)]"),
     ],
-    ids=["measure", "clean", "compress", "sum"],
+    ids=["measure", "clean", "compress", "distance", "expand", "split", "minima", "markers", "sum"],
 )
 def test_another_thread_may_rewrite_the_input(call, values):
     program = f"""
@@ -108,6 +113,7 @@ def test_another_thread_may_rewrite_the_input(call, values):
     "call",
     [
         "skerry.measure(np.broadcast_to(True, (10**6, 1000, 1000)), ndim=2)",
+        "skerry.measure(np.broadcast_to(True, (10**6, 1000, 1000)), ndim=2, split=True)",
         "skerry.sum(np.broadcast_to(1.0, (10**7, 10**6)))",
         "skerry.gemv(np.broadcast_to(1.0, (10**6, 10**7)), np.ones(10**7))",
     ],
