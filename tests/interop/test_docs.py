@@ -10,7 +10,8 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/migration.md", "docs/python.md", "docs/large-data.md"]
+    "page",
+    ["README.md", "docs/distances.md", "docs/migration.md", "docs/python.md", "docs/large-data.md"],
 )
 def test_examples(page):
     pytest.importorskip("cc3d")
