@@ -27,19 +27,19 @@ static int64_t mark_count(const sk_image_batch *batch) {
     return SK_CEIL_DIV(batch->width, SK_STRIP) * SK_CEIL_DIV(batch->height, SK_FAR_ROWS);
 }
 
-// Returns whether the search nearby can serve, and reaches far enough to be of use.
-static bool plan_search(transform *all) {
+// Returns whether the search nearby reaches far enough to be of use.
+static bool plan_reach(transform *all, bool has_long_lanes) {
     enum { GROUP = SK_NEAR_GROUP, LEAST_REACH = 9 };
     const sk_field *field = &all->field;
     const bool in_volume = field->batch.depth > 1;
     const sk_sweep last = sk_sweep_along(field, in_volume ? SK_Z : SK_Y);
-    if (field->metric.wide || field->batch.wraps || field->batch.width < 32) return false;
-    int64_t sure = sk_most_near_cost(last.finds, in_volume);
-    all->search = (sk_near_search){field, .puts = last.puts};
+    all->search = (sk_near_search){field, NULL, last.puts, last.finds, has_long_lanes};
+    const int64_t most = sk_most_near_cost(&all->search);
+    int64_t sure = most;
     for (int axis = in_volume ? SK_Z : SK_Y; axis <= SK_X; axis++) {
         const int64_t weight = SK_MAX(field->metric.weights[axis], 1);
         int32_t reach = SK_NEAR_STEPS;
-        while (weight * reach * reach > sk_most_near_cost(last.finds, in_volume)) reach -= GROUP;
+        while (reach && weight > most / (reach * reach)) reach -= GROUP;
         if (reach < GROUP || (reach < LEAST_REACH && axis == SK_X)) return false;
         while (reach > GROUP && weight * (reach - GROUP) * (reach - GROUP) > field->metric.limit)
             reach -= GROUP;
@@ -47,8 +47,18 @@ static bool plan_search(transform *all) {
         sure = SK_MIN(sure, weight * reach * reach);
     }
     all->search.sure = (int32_t)SK_MIN(sure, field->metric.limit + 1);
-    return field->batch.height > 1 &&
-           (sure > field->metric.limit || field->asked.result != SK_GROWN);
+    return sure > field->metric.limit || field->asked.result != SK_GROWN;
+}
+
+// Returns whether the search nearby can serve.
+static bool plan_search(transform *all) {
+    const sk_image_batch *batch = &all->field.batch;
+    if (batch->wraps || batch->width < 32 || batch->height == 1) return false;
+    const sk_near_search *search = &all->search;
+    const bool short_lanes_serve =
+        plan_reach(all, false) && !search->finds &&
+        (search->reach[SK_X] > SK_NEAR_STEPS / 2 || search->sure > all->field.metric.limit);
+    return short_lanes_serve || plan_reach(all, true);
 }
 
 // In a volume, the buffers stay small beside the planes' costs.
@@ -63,8 +73,7 @@ static size_t lay_out(transform *all, const sk_distancing *asked, const sk_image
     const size_t strip =
         batch->height * SK_MIN(batch->width, SK_STRIP) * sk_cost_size(&all->field.metric) +
         SK_SPARE_BYTES;
-    const size_t tile =
-        plan_search(all) ? sk_tile_bytes(batch, sk_sweep_along(&all->field, SK_Y).finds) : 0;
+    const size_t tile = plan_search(all) ? sk_tile_bytes(&all->search) : 0;
     const size_t room = sk_image_pixels(batch) * (batch->depth == 1 ? 8 : 1);
     all->buffer_size = SK_ROUND_UP(SK_MAX(strip, tile), 64);
     all->buffer_count = (int)SK_MAX(SK_MIN((size_t)threads, room / all->buffer_size), 1);
@@ -126,7 +135,7 @@ static skerry_status search_nearby(const sk_host_task *task, transform *all) {
     if (!searches) return SKERRY_OK;
     all->search.steps = all->steps;
     if (all->search.sure <= field->metric.limit) all->search.far = all->far;
-    all->search_tile = sk_sweep_along(field, SK_Y).finds
+    all->search_tile = all->search.has_long_lanes
                            ? SK_CHOOSE_VARIANT(sk_search_tile, task->context->isa, 32)
                            : SK_CHOOSE_VARIANT(sk_search_tile, task->context->isa, 16);
     return run_along_axes(task, all);

@@ -2,16 +2,16 @@
 // lane.
 //
 // Steps down a column are counted. The search then goes along rows, and in a volume through the
-// planes. A lane of 32 bits has the way to the nearest pixel below its cost, as the steps along z,
-// y and x, so that the least lane is the earliest pixel on a tie.
+// planes. A lane of 32 bits may have the way to the nearest pixel below its cost, as the steps
+// along z, y and x, so that the least lane is the earliest pixel on a tie.
 #include "ops/distance/near.h"
 
 #include "core/lanes.h"
 
 enum {
-    FINDS = SK_LANE_BITS == 32,
-    WAY_BITS = FINDS ? 7 : 0, // along each axis
-    NO_STEPS = FINDS ? 64 : 0,
+    MAY_FIND = SK_LANE_BITS == 32,
+    WAY_BITS = MAY_FIND ? 7 : 0, // along each axis
+    NO_STEPS = 64,
     LINE = SK_TILE_WIDTH + 2 * SK_STRIP, // a tile's row, with a strip of halo on either side
     TOGETHER = 2                         // vectors that search in step
 };
@@ -27,13 +27,16 @@ typedef struct {
     const sk_field *field;
     atomic_bool *far;
     int32_t width;
+    bool finds;
     int shift;   // of a cost within its lane
     lane own;    // the lane of a pixel that is its own nearest
     lane unsure; // and of one that has none within reach
     lane weights[SK_X + 1], reach[SK_X + 1];
 } tile;
 
-SK_INLINE lane one_step(int axis) { return FINDS << WAY_BITS * (SK_X - axis); }
+SK_INLINE lane one_step(const tile *t, int axis) {
+    return (lane)(t->finds << WAY_BITS * (SK_X - axis));
+}
 
 // Whether any of so many lanes is below, or above, a value.
 SK_INLINE bool any_below(const lane *first, int count, lane value) {
@@ -51,7 +54,7 @@ SK_INLINE bool any_above(const lane *first, int count, lane value) {
 // For TOGETHER vectors of pixels, of which so many are `left` in the image.
 SK_INLINE void search_outward(const tile *t, const lane *own, int64_t stride, int32_t left,
                               lane *found, int axis, bool has_edges) {
-    const lane weight = t->weights[axis], step = one_step(axis);
+    const lane weight = t->weights[axis], step = one_step(t, axis);
     const lanes itself = all_of(t->own);
     lanes previous[TOGETHER], best[TOGETHER];
     FOR_TOGETHER(i) {
@@ -91,7 +94,7 @@ SK_INLINE bool search_strip(const tile *t, const sk_pixel *p, const lane *own, i
                             lane *found, int axis, bool has_edges) {
     const bool searches = any_above(own, SK_STRIP, t->own);
     // Where objects grow, most pixels are far from all.
-    const bool is_hopeless = FINDS && !has_edges && axis == SK_X && searches &&
+    const bool is_hopeless = t->finds && !has_edges && axis == SK_X && searches &&
                              t->reach[SK_X] <= 16 && !any_below(own - 16, SK_STRIP + 32, t->unsure);
     if (!searches || is_hopeless)
         for (int i = 0; i < SK_STRIP; i += LANES)
@@ -108,16 +111,22 @@ SK_INLINE bool is_far(const tile *t, const sk_pixel *p) {
 }
 
 SK_INLINE void put_strip(const tile *t, const sk_pixel *p, const lane *found, bool has_searched) {
-    static const int32_t no_costs[SK_STRIP];
+    static const int64_t no_costs[SK_STRIP];
     const sk_near_search *search = t->search;
-    int32_t costs[SK_STRIP];
+    union {
+        int32_t narrow[SK_STRIP];
+        int64_t wide[SK_STRIP];
+    } costs;
     sk_nearest nearest;
     if (has_searched && t->far && any_above(found, SK_STRIP, (lane)(t->unsure - t->own - 1)))
         return atomic_store_explicit(sk_far_mark(t->far, t->field, p), true, memory_order_relaxed);
-    for (int i = 0; has_searched && i < SK_STRIP; i++)
-        costs[i] = FINDS ? found[i] >> t->shift : found[i];
-    const bool needs_nearest = FINDS && (t->field->asked.index_size ||
-                                         (has_searched && any_below(found, SK_STRIP, t->unsure)));
+    if (has_searched && t->field->metric.wide)
+        for (int i = 0; i < SK_STRIP; i++) costs.wide[i] = found[i] >> t->shift;
+    else if (has_searched)
+        for (int i = 0; i < SK_STRIP; i++) costs.narrow[i] = found[i] >> t->shift;
+    const bool needs_nearest =
+        t->finds &&
+        (t->field->asked.index_size || (has_searched && any_below(found, SK_STRIP, t->unsure)));
     for (int axis = SK_Z; needs_nearest && axis <= SK_X; axis++) {
         const int shift = WAY_BITS * (SK_X - axis);
         const int32_t none = t->own >> shift & 127, at = p->at[axis] - none,
@@ -125,8 +134,8 @@ SK_INLINE void put_strip(const tile *t, const sk_pixel *p, const lane *found, bo
         for (int i = 0; i < SK_STRIP; i++)
             nearest.at[axis][i] = at + (axis == SK_X) * i + (found[i] >> shift & counts);
     }
-    search->steps->put(t->field, search->puts, p, has_searched ? costs : no_costs,
-                       FINDS ? &nearest : NULL);
+    search->steps->put(t->field, search->puts, p, has_searched ? costs.wide : no_costs,
+                       t->finds ? &nearest : NULL);
 }
 
 // ---- Within planes ----
@@ -154,8 +163,8 @@ SK_INLINE void make_line(const tile *t, const lane *above, const lane *below, la
     for (int word = 0, at = 0; word < count; word++)
         for (int i = 0; i < 32; i += LANES, at += LANES) {
             const lanes up = load(above + at), down = load(below + at), steps = least(up, down);
-            const lanes cost =
-                steps * steps * weight + own + where(up > down, down, -up) * one_step(SK_Y);
+            const lanes cost = steps * steps * weight + own +
+                               ((where(up > down, down, -up) << WAY_BITS) & (lane)-t->finds);
             store(line + at,
                   has_edges ? cost | (condition_of(words[word].edges >> i) & EDGE_BIT) : cost);
         }
@@ -251,16 +260,14 @@ SK_INLINE void search_through_planes(const tile *t, sk_pixel p, lane *buffer, bo
         }
 }
 
-void SK_VARIANT_NAME(sk_search_tile)(const sk_near_search *search, int axis, sk_pixel corner,
-                                     void *buffer) {
+SK_INLINE void search_tile(const sk_near_search *search, int axis, sk_pixel corner, void *buffer,
+                           bool finds) {
     const sk_field *field = search->field;
     const bool in_volume = field->batch.depth > 1;
-    tile t = {search,
-              field,
-              search->far,
-              (int32_t)field->batch.width,
-              WAY_BITS * (2 + in_volume),
-              NO_STEPS * (in_volume * one_step(SK_Z) + one_step(SK_Y) + one_step(SK_X))};
+    tile t = {search, field, search->far, (int32_t)field->batch.width, finds};
+    t.shift = t.finds * WAY_BITS * (2 + in_volume);
+    t.own = (lane)(NO_STEPS *
+                   (in_volume * one_step(&t, SK_Z) + one_step(&t, SK_Y) + one_step(&t, SK_X)));
     t.unsure = (lane)(search->sure << t.shift | t.own);
     for (int along = in_volume ? SK_Z : SK_Y; along <= SK_X; along++) {
         t.weights[along] = (lane)(field->metric.weights[along] << t.shift);
@@ -272,4 +279,10 @@ void SK_VARIANT_NAME(sk_search_tile)(const sk_near_search *search, int axis, sk_
     else
         field->has_edges ? search_through_planes(&t, corner, buffer, true)
                          : search_through_planes(&t, corner, buffer, false);
+}
+
+void SK_VARIANT_NAME(sk_search_tile)(const sk_near_search *search, int axis, sk_pixel corner,
+                                     void *buffer) {
+    MAY_FIND && search->finds ? search_tile(search, axis, corner, buffer, true)
+                              : search_tile(search, axis, corner, buffer, false);
 }

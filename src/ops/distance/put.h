@@ -24,6 +24,28 @@ SK_INLINE void copy_out(const sk_view *view, const sk_pixel *p, int64_t offset, 
         sk_copy_elements(to, &view->strides[SK_X], from, &size, &(int64_t){width}, 1, size);
 }
 
+// The same as a cast, in steps that vectors have.
+SK_INLINE double as_double(sk_cost cost) {
+    if (sizeof cost == 4) return (double)cost;
+    return (int32_t)((uint64_t)cost >> 31) * 0x1p31 + (int32_t)(cost & INT32_MAX);
+}
+
+// sk_root of any finite costs. Both forms are computed, so that nothing branches.
+SK_INLINE void put_long_roots(const sk_metric *metric, float *restrict to, int width,
+                              const sk_cost *own) {
+    const double unit = metric->root_unit;
+    const float float_unit = metric->float_root_unit;
+    for (int i = 0; i < width; i++) {
+        const float roots[] = {(float)(sqrt(as_double(own[i])) * unit),
+                               sk_small_root((uint32_t)own[i] % SK_EXACT_FLOATS, float_unit)};
+        uint32_t bits[2];
+        memcpy(&bits[0], &roots[0], sizeof *bits);
+        memcpy(&bits[1], &roots[1], sizeof *bits);
+        bits[0] ^= (bits[0] ^ bits[1]) & -(uint32_t)(own[i] < SK_EXACT_FLOATS);
+        memcpy(&to[i], bits, sizeof *to);
+    }
+}
+
 SK_INLINE void put_roots(const sk_metric *metric, float *restrict to, int width,
                          const sk_cost *own) {
     const float root_unit = metric->float_root_unit;
@@ -33,6 +55,8 @@ SK_INLINE void put_roots(const sk_metric *metric, float *restrict to, int width,
         for (int i = 0; i < width; i++) to[i] = 0;
     else if (any < SK_EXACT_FLOATS)
         for (int i = 0; i < width; i++) to[i] = sk_small_root((uint32_t)own[i], root_unit);
+    else if (any < SK_NO_COST)
+        put_long_roots(metric, to, width, own);
     else
         for (int i = 0; i < width; i++) to[i] = sk_root(metric, own[i]);
 }

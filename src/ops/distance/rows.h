@@ -7,6 +7,8 @@
 // A stored cost has its sign bit set if there is an edge between its pixel and the previous row's.
 #define EDGE_BIT (-2 * SK_NO_COST)
 
+enum { ROWS_AHEAD = 8 }; // to fetch, since the processor does not do so down a column
+
 // The planes' costs lie in the order in which the sweep through them reads: strip by strip.
 SK_INLINE sk_cost *plane_costs_at(const sk_field *field, const sk_pixel *p) {
     const sk_image_batch *batch = &field->batch;
@@ -53,7 +55,6 @@ SK_INLINE lanes costs_in_row(const sk_field *field, sk_row_word word, uint32_t b
 
 // A row's last vector reaches into the next row, which is written later.
 SK_INLINE void fill_strip(const sk_field *field, sk_pixel p, sk_cost *to, bool has_edges) {
-    enum { ROWS_AHEAD = 8 };
     const int width = sk_strip_width(field, &p);
     const uint32_t *edges = has_edges ? field->edges[SK_Y] : NULL;
     uint64_t bit = sk_bit_of(field, &p);
@@ -76,11 +77,18 @@ SK_INLINE void fill_strip(const sk_field *field, sk_pixel p, sk_cost *to, bool h
     store(to, all_of(0));
 }
 
-SK_INLINE void put_plane_row(const sk_field *field, sk_pixel p, int width, sk_cost *own,
+SK_INLINE void put_plane_row(const sk_field *field, sk_pixel p, int width, const sk_cost *own,
                              const sk_cost *rows) {
+    sk_cost edged[SK_STRIP];
     for (int i = 0; field->edges[SK_Z] && i < width; i += LANES)
-        store(own + i, load(own + i) | edge_bits(field->edges[SK_Z], sk_bit_of(field, &p) + i));
-    memcpy(plane_costs_at(field, &p), own, width * sizeof *own);
+        store(edged + i, load(own + i) | edge_bits(field->edges[SK_Z], sk_bit_of(field, &p) + i));
+    if (field->edges[SK_Z]) own = edged;
+    sk_cost *to = plane_costs_at(field, &p);
+    const uintptr_t ahead =
+        (uintptr_t)to + ROWS_AHEAD * field->batch.width * field->batch.depth * sizeof *to;
+    for (size_t at = 0; at < width * sizeof *to; at += 64)
+        __builtin_prefetch((void *)(ahead + at), 1);
+    memcpy(to, own, width * sizeof *own);
     for (int i = 0; field->plane_rows && i < width; i++, p.at[SK_X]++)
         sk_put_plane_row(field, &p, (int32_t)rows[i]);
 }

@@ -44,6 +44,7 @@ SK_INLINE lanes seen_from(const strip *s, int column, int32_t row, int32_t own, 
 // Searches outward, until the way alone costs more than the best so far.
 SK_INLINE range best_rows(const strip *s, int column, int32_t own, range left, bool plain) {
     enum { STEPS = 4 };
+    if (!any_of(without_edges(stored(s, column, own, plain), plain))) return (range){own, own};
     const sk_cost weight = (sk_cost)s->sweep->weight;
     const int32_t start = SK_MIN(SK_MAX(own, left.first), left.last);
     lanes best = seen_from(s, column, start, own, plain) + weight * (start - own) * (start - own),
@@ -110,12 +111,6 @@ SK_INLINE void sweep_band(const strip *s, int column, int32_t top, range left, b
     }
 }
 
-SK_INLINE bool has_only_sites(const strip *s, int column, int32_t top, int count) {
-    lanes any = {0};
-    for (int i = 0; i < count; i++) any |= stored(s, column, top + i, true);
-    return !any_of(all_of(0) < (any & ~EDGE_BIT));
-}
-
 static void put_strip_row(const sk_field *field, sk_putting puts, const sk_pixel *first,
                           const void *costs, const sk_nearest *nearest) {
     const int width = sk_strip_width(field, first);
@@ -133,50 +128,61 @@ SK_INLINE void fetch_ahead(const strip *s, const sk_view *view, const sk_pixel *
         __builtin_prefetch((void *)(row + at));
 }
 
-static void finish_row(const strip *s, sk_pixel p, const sk_cost *own, const sk_cost *rows) {
+static void finish_row(const strip *s, const sk_pixel *p, const sk_cost *own, const sk_cost *rows) {
     const sk_field *field = s->field;
     sk_nearest nearest;
-    fetch_ahead(s, &field->batch.output, &p);
+    fetch_ahead(s, &field->batch.output, p);
     if (field->asked.result == SK_GROWN || field->asked.result == SK_SHRUNK)
-        fetch_ahead(s, &field->batch.input, &p);
+        fetch_ahead(s, &field->batch.input, p);
     for (int axis = SK_Z; rows && axis <= SK_X; axis++)
-        for (int i = 0; i < SK_STRIP; i++) nearest.at[axis][i] = p.at[axis] + (axis == SK_X) * i;
+        for (int i = 0; i < SK_STRIP; i++) nearest.at[axis][i] = p->at[axis] + (axis == SK_X) * i;
     for (uint64_t left = rows ? changing(&field->metric, own, s->width) : 0; left;
          left &= left - 1) {
         const int i = __builtin_ctzll(left);
         const sk_pixel found = sk_find_nearest(
-            field, (sk_pixel){0, {0, p.at[SK_Z], p.at[SK_Y], p.at[SK_X] + i}}, (int32_t)rows[i]);
+            field, (sk_pixel){0, {0, p->at[SK_Z], p->at[SK_Y], p->at[SK_X] + i}}, (int32_t)rows[i]);
         for (int axis = SK_Z; axis <= SK_X; axis++) nearest.at[axis][i] = found.at[axis];
     }
-    put_strip_row(field, s->sweep->puts, &p, own, rows ? &nearest : NULL);
+    put_strip_row(field, s->sweep->puts, p, own, rows ? &nearest : NULL);
+}
+
+SK_INLINE void finish_rows(const strip *s, int32_t top, int count, const band *out, bool finds) {
+    for (int i = 0; i < count; i++) {
+        sk_pixel p = s->corner;
+        p.at[SK_Z] = s->sweep->axis == SK_Z ? top + i : p.at[SK_Z];
+        p.at[SK_Y] = s->sweep->axis == SK_Y ? top + i : p.at[SK_Y];
+        if (s->sweep->is_last)
+            finish_row(s, &p, out->costs[i], finds ? out->rows[i] : NULL);
+        else if (s->width == SK_STRIP)
+            put_plane_row(s->field, p, SK_STRIP, out->costs[i], out->rows[i]);
+        else
+            put_plane_row(s->field, p, s->width, out->costs[i], out->rows[i]);
+    }
 }
 
 SK_INLINE void finish_band(const strip *s, int32_t top, const range *left, bool plain, bool finds) {
+    static const band zeros;
     const sk_sweep *sweep = s->sweep;
     const int count = SK_MIN(sweep->length - top, BAND);
+    lanes any[VECTORS] = {0}, anywhere = {0};
+    for (int row = top; row < top + count; row++)
+        for (int i = 0; i * LANES < s->width; i++) any[i] |= stored(s, i * LANES, row, true);
+    for (int i = 0; i * LANES < s->width; i++) anywhere |= any[i] &= ~EDGE_BIT;
+    if (!finds && !any_of(anywhere)) return finish_rows(s, top, count, &zeros, false);
     band out;
     for (int column = 0; column < s->width; column += LANES, left++) {
         const range near = {SK_MAX(left->first, top - sweep->reach),
                             SK_MIN(left->last, top + count - 1 + sweep->reach)};
-        if (!has_only_sites(s, column, top, count)) {
+        if (any_of(any[column / LANES])) {
             sweep_band(s, column, top, near, &out, plain, finds);
             continue;
         }
-        for (int i = 0; i < BAND; i++) {
+        for (int i = 0; i < BAND; i++) { // sites
             store(&out.costs[i][column], all_of(0));
             if (finds) store(&out.rows[i][column], all_of(top + i));
         }
     }
-    sk_pixel p = s->corner;
-    for (int i = 0; i < count; i++) {
-        p.at[sweep->axis] = top + i;
-        if (sweep->is_last)
-            finish_row(s, p, out.costs[i], finds ? out.rows[i] : NULL);
-        else if (s->width == SK_STRIP)
-            put_plane_row(s->field, p, SK_STRIP, out.costs[i], finds ? out.rows[i] : out.costs[i]);
-        else
-            put_plane_row(s->field, p, s->width, out.costs[i], finds ? out.rows[i] : out.costs[i]);
-    }
+    finish_rows(s, top, count, &out, finds);
 }
 
 static bool is_plain(const strip *s) {
@@ -220,6 +226,9 @@ static void sweep_strip(const sk_field *field, const sk_sweep *sweep, sk_pixel c
                      sk_strip_width(field, &corner),
                      buffer ? buffer : plane_costs_at(field, &corner),
                      far};
+    // The sweep reads out of order, which is slow from anywhere but a cache.
+    for (int64_t i = 0; !buffer && i < (int64_t)s.width * sweep->length; i += 64 / sizeof(sk_cost))
+        __builtin_prefetch(s.costs + i, 0, 2);
     range all[VECTORS];
     for (int i = 0; i < VECTORS; i++) all[i] = (range){sweep->first, sweep->last};
     int32_t count = BAND;
