@@ -182,6 +182,21 @@ SK_INLINE word_bits descend_word(const sk_terrain *t, row *r, uint64_t first, ui
     return found;
 }
 
+// Those of a word's markers that have only markers around them, and so are no passes. It may miss
+// some at the image's borders.
+static uint32_t inner_markers(const sk_terrain *t, int64_t first, uint32_t marked) {
+    const int64_t width = t->batch.width, plane = t->batch.depth > 1 ? width * t->batch.height : 0,
+                  reach = plane + width + 1;
+    if (t->batch.wraps || first < reach || first + reach + 64 > (int64_t)t->pixels) return 0;
+    for (int64_t z = -(plane > 0); z <= (plane > 0); z++)
+        for (int64_t y = -1; y <= 1; y++) {
+            const int64_t at = first + z * plane + y * width - 1;
+            const uint64_t bits = sk_load_bits((const char *)t->marked + at / 8, 8) >> at % 8;
+            marked &= (uint32_t)(bits & bits >> 1 & bits >> 2);
+        }
+    return marked;
+}
+
 SK_INLINE void descend_among(const sk_terrain *restrict t, uint64_t first_word, uint64_t end_word,
                              uint32_t counted) {
     row r = {0};
@@ -196,7 +211,8 @@ SK_INLINE void descend_among(const sk_terrain *restrict t, uint64_t first_word, 
         for (uint32_t rest = marked; rest; rest &= rest - 1)
             *sk_parent(t, first + __builtin_ctz(rest)) = first + __builtin_ctz(rest);
         t->active[word] = found.pending;
-        t->saddles[word] = found.saddles | marked;
+        t->saddles[word] =
+            found.saddles | (marked ? marked ^ inner_markers(t, (int64_t)first, marked) : 0);
     }
 }
 
