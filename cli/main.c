@@ -71,8 +71,5 @@ static void occupy_closed_streams(void) {
 
 int main(int argc, char **argv) {
     occupy_closed_streams();
-    const int status = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
-    report("could not write to standard output");
-    return EXIT_WORK_FAILED;
+    end_program(dispatch(argc, argv));
 }

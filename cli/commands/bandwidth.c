@@ -1,5 +1,5 @@
 // skerry bandwidth: how fast data moves.
-#include "formats/formats.h"
+#include "formats/files.h"
 #include "outputs/staging.h"
 #include "reports/chart.h"
 
@@ -36,13 +36,12 @@ static void check_memory_applies(const skerry_bandwidth_options *options) {
         usage_error("--memory applies only to host_to_device, device_to_host and both_ways");
 }
 
-static bool save_plot(const skerry_report *measured, const char *path) {
+static void save_plot(const skerry_report *measured, const char *path) {
     staged_file file;
     const bool staged = stage_file(&file, path);
     if (staged) write_plot(measured, file.stream);
-    if (finish_file(&file, staged && flush_file(file.stream)) || could_not_write(path)) return true;
-    report("%s", failure_cause());
-    return false;
+    if (finish_file(&file, staged && flush_file(file.stream))) return;
+    fatal_error("could not write %s: %s", path, failure_cause());
 }
 
 static int run(int argc, char **argv) {
@@ -54,20 +53,19 @@ static int run(int argc, char **argv) {
     asked.options.sizes = asked.size ? &asked.size : NULL;
     asked.options.size_count = asked.size > 0;
     skerry_context *context;
-    skerry_report *measured = NULL;
-    skerry_status status = skerry_context_create(&context);
-    if (!status) status = skerry_bandwidth(context, &asked.options, &measured);
+    skerry_report *measured;
+    require_report(skerry_context_create(&context));
+    require_report(skerry_bandwidth(context, &asked.options, &measured));
     skerry_context_destroy(context);
-    if (status) return refuse(status);
 
-    bool succeeded = !measured->failed;
+    const bool succeeded = !measured->failed;
     if (asked.json) {
-        succeeded &= print_json(measured, "transfers", true);
+        print_json(measured, "transfers", true);
     } else {
         (asked.csv ? print_csv : print_transfers)(measured);
         print_problems(measured);
     }
-    if (asked.plot && measured->row_count) succeeded &= save_plot(measured, asked.plot);
+    if (asked.plot && measured->row_count) save_plot(measured, asked.plot);
     skerry_report_destroy(measured);
     return succeeded ? EXIT_SUCCESS : EXIT_WORK_FAILED;
 }

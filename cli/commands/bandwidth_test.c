@@ -31,33 +31,30 @@ static void add_sizes(request *asked, uint64_t start, uint64_t end, uint64_t inc
         asked->sizes[asked->size_count++] = size;
 }
 
-static int read_range(request *asked) {
+static void read_range(request *asked) {
     if (!asked->start || !asked->end || !asked->increment)
-        return refuse_like_sample("range mode needs --start, --end and --increment");
-    if (asked->start > asked->end) return refuse_like_sample("--start is greater than --end");
+        refuse_like_sample("range mode needs --start, --end and --increment");
+    if (asked->start > asked->end) refuse_like_sample("--start is greater than --end");
     if ((asked->end - asked->start) / asked->increment >= SKERRY_MAX_SIZES)
-        return refuse_like_sample("the range has more than %d sizes; raise --increment",
-                                  SKERRY_MAX_SIZES);
+        refuse_like_sample("the range has more than %d sizes; raise --increment", SKERRY_MAX_SIZES);
     add_sizes(asked, asked->start, asked->end, asked->increment);
-    return EXIT_SUCCESS;
 }
 
-static int choose_sizes(request *asked) {
+static void choose_sizes(request *asked) {
     // The shmoo's stretches, in kB: the first size, the last, and the step.
     static const uint64_t shmoo[][3] = {
         {1, 20, 1},          {22, 50, 2},          {60, 100, 10},       {200, 1000, 100},
         {2000, 16000, 1000}, {18000, 32000, 2000}, {36000, 68000, 4000}};
-    if (asked->mode == RANGE) return read_range(asked);
+    if (asked->mode == RANGE) read_range(asked);
     if (asked->mode == QUICK) add_sizes(asked, 32000000, 32000000, 1);
     for (size_t i = 0; asked->mode == SHMOO && i < sizeof shmoo / sizeof *shmoo; i++)
         add_sizes(asked, 1000 * shmoo[i][0], 1000 * shmoo[i][1], 1000 * shmoo[i][2]);
-    return EXIT_SUCCESS;
 }
 
-static int choose_gpus(request *asked, const skerry_report *found) {
+static void choose_gpus(request *asked, const skerry_report *found) {
     const char *device = asked->device;
     const bool all = !strcasecmp(device, "all");
-    if (found->problem_count && (all || found->row_count == 1)) return fail_like_sample(found);
+    if (found->problem_count && (all || found->row_count == 1)) fail_like_sample(found);
     if (all) puts("\n!!!!!Cumulative Bandwidth to be computed from all the devices !!!!!!\n");
     for (size_t i = 1; i < found->row_count; i++) {
         const double ordinal = number_of(&found->rows[i], "ordinal");
@@ -66,10 +63,10 @@ static int choose_gpus(request *asked, const skerry_report *found) {
         asked->first_gpu = all ? 0 : (size_t)ordinal;
         printf(" Device %.0f: %s\n", ordinal, text_of(&found->rows[i], "name"));
     }
-    if (asked->gpu_count) return EXIT_SUCCESS;
+    if (asked->gpu_count) return;
     print_problems(found);
-    return refuse_like_sample("there is no device '%s'; use all, or a number from 0 to %.0f",
-                              device, number_of(&found->rows[found->row_count - 1], "ordinal"));
+    refuse_like_sample("there is no device '%s'; use all, or a number from 0 to %.0f", device,
+                       number_of(&found->rows[found->row_count - 1], "ordinal"));
 }
 
 static void print_table(const request *asked, const struct direction *direction,
@@ -131,7 +128,7 @@ static int measure(const request *asked, skerry_context *context) {
         options.routes = direction->route;
         skerry_report *measured;
         if (skerry_bandwidth(context, &options, &measured))
-            return refuse_like_sample("%s", skerry_error_message());
+            refuse_like_sample("%s", skerry_error_message());
         if (!measured->failed) (asked->csv ? print_lines : print_table)(asked, direction, measured);
         print_problems(measured);
         failed |= measured->failed;
@@ -157,14 +154,14 @@ static int run(int argc, char **argv) {
     parse_sample_flags(argc, argv, &asked);
     note_idle_flags(&asked);
     puts("[CUDA Bandwidth Test] - Starting...");
-    if (choose_sizes(&asked)) return EXIT_WORK_FAILED;
+    choose_sizes(&asked);
 
-    skerry_report *found = NULL;
-    skerry_context *context = NULL;
-    int status = skerry_devices(&found) || skerry_context_create(&context)
-                     ? refuse_like_sample("%s", skerry_error_message())
-                     : choose_gpus(&asked, found);
-    if (status == EXIT_SUCCESS) status = measure(&asked, context);
+    skerry_report *found;
+    skerry_context *context;
+    if (skerry_devices(&found) || skerry_context_create(&context))
+        refuse_like_sample("%s", skerry_error_message());
+    choose_gpus(&asked, found);
+    const int status = measure(&asked, context);
     skerry_context_destroy(context);
     skerry_report_destroy(found);
     return status;

@@ -37,13 +37,15 @@ static int run(int argc, char **argv) {
     request asked = {{.progress = show_progress, .progress_data = "Checking"}};
     parse_options(argc, argv, &asked);
     skerry_context *context;
-    skerry_report *checked = NULL;
-    skerry_status status = skerry_context_create(&context);
-    if (!status) status = skerry_check(context, &asked.options, &checked);
+    skerry_report *checked;
+    require_report(skerry_context_create(&context));
+    require_report(skerry_check(context, &asked.options, &checked));
     skerry_context_destroy(context);
-    if (status) return refuse(status);
-    if (!asked.json) print_checks(checked);
-    const bool passed = (!asked.json || print_json(checked, "checks", true)) && !checked->failed;
+    if (asked.json)
+        print_json(checked, "checks", true);
+    else
+        print_checks(checked);
+    const bool passed = !checked->failed;
     skerry_report_destroy(checked);
     return passed ? EXIT_SUCCESS : EXIT_WORK_FAILED;
 }

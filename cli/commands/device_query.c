@@ -120,7 +120,7 @@ static void print_gpu(const skerry_record *gpu) {
     printf("  Compute Mode:\n     < %s >\n", describe_mode(text_of(gpu, "compute_mode")));
 }
 
-static int print_gpus(const skerry_record *gpus, size_t count) {
+static void print_gpus(const skerry_record *gpus, size_t count) {
     printf("Detected %zu CUDA Capable device(s)\n", count);
     for (size_t i = 0; i < count; i++) print_gpu(&gpus[i]);
     for (size_t from = 0; from < count; from++)
@@ -133,7 +133,6 @@ static int print_gpus(const skerry_record *gpus, size_t count) {
     printf("\ndeviceQuery, CUDA Driver = CUDART, CUDA Driver Version = %s, CUDA Runtime Version = "
            "%s, NumDevs = %zu\nResult = PASS\n",
            cuda, cuda, count);
-    return EXIT_SUCCESS;
 }
 
 static int run(int argc, char **argv) {
@@ -141,11 +140,11 @@ static int run(int argc, char **argv) {
     printf("%s Starting...\n\n", argv[0]);
     puts(" CUDA Device Query (Runtime API) version (CUDART static linking)\n");
     skerry_report *found;
-    if (skerry_devices(&found)) return refuse_like_sample("%s", skerry_error_message());
-    const int status = found->problem_count ? fail_like_sample(found)
-                                            : print_gpus(found->rows + 1, found->row_count - 1);
+    if (skerry_devices(&found)) refuse_like_sample("%s", skerry_error_message());
+    if (found->problem_count) fail_like_sample(found);
+    print_gpus(found->rows + 1, found->row_count - 1);
     skerry_report_destroy(found);
-    return status;
+    return EXIT_SUCCESS;
 }
 
 const command device_query_command = {

@@ -109,12 +109,13 @@ static int run(int argc, char **argv) {
     request asked = {0};
     parse_options(argc, argv, &asked);
     skerry_report *found;
-    const skerry_status status = skerry_devices(&found);
-    if (status) return refuse(status);
-    if (!asked.json) print_devices(found, asked.all);
-    const bool printed = !asked.json || print_json(found, "devices", false);
+    require_report(skerry_devices(&found));
+    if (asked.json)
+        print_json(found, "devices", false);
+    else
+        print_devices(found, asked.all);
     skerry_report_destroy(found);
-    return printed ? EXIT_SUCCESS : EXIT_WORK_FAILED;
+    return EXIT_SUCCESS;
 }
 
 static const option_row options[] = {

@@ -6,39 +6,30 @@
 #include <stdlib.h>
 
 // `mapping` is that of the array's file, if it has one.
-static int sum_array(const skerry_array *array, const void *mapping, schedule_settings *settings) {
+static void sum_array(const skerry_array *array, const void *mapping, schedule_settings settings) {
     skerry_context *context;
     skerry_timeline *timeline = NULL;
-    settings->options.timeline = &timeline;
+    settings.options.timeline = &timeline;
     double total = 0;
-    skerry_status status = skerry_context_create(&context);
-    if (!status) status = skerry_sum(context, array, 1, &total, &settings->options);
-    settings->options.timeline = NULL;
-    const bool unchanged = check_unchanged(mapping);
-    if (!unchanged) report("%s", failure_cause());
-    if (!status && unchanged) {
-        printf("%.17g\n", total);
-        print_shares(timeline);
-        status = write_trace(settings, timeline);
-    }
-    const int exit_status = unchanged ? conclude(status) : EXIT_WORK_FAILED;
+    require_success(skerry_context_create(&context));
+    const skerry_status status = skerry_sum(context, array, 1, &total, &settings.options);
+    if (!check_unchanged(mapping)) fatal_error("%s", failure_cause());
+    require_success(status);
+    printf("%.17g\n", total);
+    print_shares(timeline);
+    write_trace(&settings, timeline);
     skerry_timeline_destroy(timeline);
     skerry_context_destroy(context);
-    return exit_status;
 }
 
-static int sum_random(int64_t count, schedule_settings *settings) {
+static void sum_random(int64_t count, const schedule_settings *settings) {
     void *memory;
-    const skerry_status status =
-        skerry_memory_allocate(SKERRY_HOST, count * sizeof(float), &memory);
-    if (status) return conclude(status);
+    require_success(skerry_memory_allocate(SKERRY_HOST, count * sizeof(float), &memory));
     float *values = memory;
     for (int64_t i = 0; i < count; i++)
         values[i] = (float)(int32_t)(random_bits(settings->seed, i) >> 40) * 0x1p-24f;
-    const int exit_status =
-        sum_array(&(skerry_array){values, SKERRY_FLOAT32, 1, &count}, NULL, settings);
+    sum_array(&(skerry_array){values, SKERRY_FLOAT32, 1, &count}, NULL, *settings);
     skerry_memory_free(SKERRY_HOST, memory);
-    return exit_status;
 }
 
 // The reader holds the shape against the file's size, and a sum needs no memory beyond that.
@@ -54,27 +45,21 @@ static bool is_same_file(const char *first, const char *second) {
     return a.exists && b.exists && a.device == b.device && a.inode == b.inode;
 }
 
-static int sum_file(const char *path, schedule_settings *settings) {
+static void sum_file(const char *path, const schedule_settings *settings) {
     if (settings->trace && is_same_file(path, settings->trace))
         usage_error("--trace would overwrite the input");
     const read_options options = {INT64_MAX, .image_axes = 1, .any_order = true,
                                   .claim = allow_any_size};
     const file_format format = format_of_file(path, &options.raw);
+    if (format != FORMAT_NPY && format != FORMAT_UNKNOWN)
+        fatal_error("%s: it is not an NPY file", path);
     picture content = {0};
-    int exit_status = EXIT_WORK_FAILED;
-    if (format != FORMAT_NPY && format != FORMAT_UNKNOWN) {
-        report("%s: it is not an NPY file", path);
-    } else if (!read_picture(path, &options, &content)) {
-        report("%s: %s", path, failure_cause());
-    } else {
-        const raster *read = content.rasters;
-        if (content.notes[NOTE_EXTRA_BYTES])
-            report("%s: %s", path, content.notes[NOTE_EXTRA_BYTES]);
-        exit_status = sum_array(&(skerry_array){read->data, read->type, read->ndim, read->shape},
-                                content.mapping, settings);
-    }
+    if (!read_picture(path, &options, &content)) fatal_error("%s: %s", path, failure_cause());
+    if (content.notes[NOTE_EXTRA_BYTES]) report("%s: %s", path, content.notes[NOTE_EXTRA_BYTES]);
+    const raster *read = content.rasters;
+    sum_array(&(skerry_array){read->data, read->type, read->ndim, read->shape}, content.mapping,
+              *settings);
     free_picture(&content);
-    return exit_status;
 }
 
 typedef struct {
@@ -86,8 +71,11 @@ static int run(int argc, char **argv) {
     request asked = {{.seed = 1}, -1};
     const int first = parse_options(argc, argv, &asked);
     if (argc - first != (asked.random < 0)) usage_error("give one NPY file, or --random N");
-    return asked.random < 0 ? sum_file(argv[first], &asked.schedule)
-                            : sum_random(asked.random, &asked.schedule);
+    if (asked.random < 0)
+        sum_file(argv[first], &asked.schedule);
+    else
+        sum_random(asked.random, &asked.schedule);
+    return EXIT_SUCCESS;
 }
 
 static const option_row options[] = {

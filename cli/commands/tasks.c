@@ -20,33 +20,31 @@ typedef struct {
     void *host, *block;     // the same, unless the block is on a GPU
 } products;
 
-static bool read_sizes(products *all, const char *text) {
-    for (size_t i = 0; i < all->count; i++, text++) {
-        uint64_t order;
-        if (!parse_whole(text, 1, MOST_GIVEN_ORDER, &order, &text) || (*text && *text != ','))
-            return false;
-        all->shapes[i][0] = (int64_t)order;
-    }
-    return true;
-}
-
-static skerry_status create_data(products *all, uint64_t seed) {
+// They are random, unless `sizes` lists them.
+static void choose_orders(products *all, const char *sizes, uint64_t seed) {
+    const char *next = sizes;
     for (size_t i = 0; i < all->count; i++) {
-        const int64_t order = all->shapes[i][1] = all->shapes[i][0];
+        uint64_t order = LEAST_ORDER + random_bits(seed, i) % (MOST_ORDER - LEAST_ORDER + 1);
+        if (sizes && (!parse_whole(i ? next + 1 : next, 1, MOST_GIVEN_ORDER, &order, &next) ||
+                      (*next && *next != ',')))
+            usage_error("--sizes takes orders such as 569,904, not '%s'", sizes);
+        all->shapes[i][0] = all->shapes[i][1] = (int64_t)order;
         all->inputs += order * (order + 1);
         all->outputs += order;
     }
+}
+
+static void create_data(products *all, uint64_t seed) {
     const size_t bytes = (all->inputs + all->outputs) * sizeof(double);
-    skerry_status status = skerry_memory_allocate(SKERRY_HOST, bytes, &all->host);
-    if (status) return status;
+    require_success(skerry_memory_allocate(SKERRY_HOST, bytes, &all->host));
     double *values = all->block = all->host;
     for (size_t i = 0; i < all->inputs; i++)
         values[i] = (double)(int64_t)random_bits(~seed, i) * 0x1p-63;
     for (size_t i = 0; i < all->outputs; i++) values[all->inputs + i] = NAN;
-    if (all->resident) status = skerry_memory_allocate(all->resident, bytes, &all->block);
-    if (all->resident && !status)
-        status = skerry_memory_copy(all->block, all->resident, all->host, SKERRY_HOST, bytes);
-    if (status) return status;
+    if (all->resident) {
+        require_success(skerry_memory_allocate(all->resident, bytes, &all->block));
+        require_success(skerry_memory_copy(all->block, all->resident, values, SKERRY_HOST, bytes));
+    }
 
     double *input = all->block, *output = input + all->inputs;
     for (size_t i = 0; i < all->count; i++) {
@@ -58,11 +56,10 @@ static skerry_status create_data(products *all, uint64_t seed) {
         input += order * (order + 1);
         output += order;
     }
-    return SKERRY_OK;
 }
 
 // Both sums are within `order` roundings of the true one.
-static bool verify(const products *all) {
+static void verify(const products *all) {
     const double *input = all->host, *result = input + all->inputs;
     for (size_t i = 0; i < all->count; i++) {
         const int64_t order = *all->shapes[i];
@@ -74,28 +71,26 @@ static bool verify(const products *all) {
                 magnitude += fabs(*input * vector[column]);
             }
             if (fabs(*result - expected) <= (double)(order + 1) * DBL_EPSILON * magnitude) continue;
-            report("task %zu is wrong in row %" PRId64 ": %.17g, not %.17g", i, row, *result,
-                   expected);
-            return false;
+            fatal_error("task %zu is wrong in row %" PRId64 ": %.17g, not %.17g", i, row, *result,
+                        expected);
         }
         input += order;
     }
-    return true;
 }
 
-static skerry_status print_gpus(const skerry_timeline *timeline) {
+static void print_gpus(const skerry_timeline *timeline) {
     bool any = false;
     for (size_t i = 0; i < timeline->count; i++) any |= timeline->spans[i].location != SKERRY_HOST;
-    skerry_report *devices = NULL;
-    const skerry_status status = any ? skerry_devices(&devices) : SKERRY_OK;
-    for (size_t i = 1; devices && i < devices->row_count; i++) {
+    if (!any) return;
+    skerry_report *devices;
+    require_success(skerry_devices(&devices));
+    for (size_t i = 1; i < devices->row_count; i++) {
         const skerry_record *gpu = &devices->rows[i];
         printf("GPU Device %s: \"%s\" with compute capability %s\n",
                text_of(gpu, "id") + strlen("cuda:"), text_of(gpu, "name"),
                text_of(gpu, "compute_capability"));
     }
     skerry_report_destroy(devices);
-    return status;
 }
 
 // A product that was split among lanes is listed with the one that began it.
@@ -115,32 +110,27 @@ static int compare_times(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static int multiply(skerry_context *context, products *all, const schedule_settings *settings) {
-    skerry_status status = create_data(all, settings->seed);
+static void multiply(skerry_context *context, products *all, const schedule_settings *settings) {
     skerry_timeline *runs[TIMED_RUNS] = {0};
     skerry_schedule_options options = settings->options;
-    for (int i = 0; i < TIMED_RUNS && !status; i++) {
+    for (int i = 0; i < TIMED_RUNS; i++) {
         options.timeline = &runs[i];
-        status =
-            skerry_gemv(context, all->matrices, all->vectors, all->results, all->count, &options);
+        require_success(
+            skerry_gemv(context, all->matrices, all->vectors, all->results, all->count, &options));
     }
-    if (!status && all->resident)
-        status =
-            skerry_memory_copy((double *)all->host + all->inputs, SKERRY_HOST, all->results->data,
-                               all->resident, all->outputs * sizeof(double));
-    if (!status) qsort(runs, TIMED_RUNS, sizeof(skerry_timeline *), compare_times);
+    if (all->resident)
+        require_success(skerry_memory_copy((double *)all->host + all->inputs, SKERRY_HOST,
+                                           all->results->data, all->resident,
+                                           all->outputs * sizeof(double)));
+    qsort(runs, TIMED_RUNS, sizeof(skerry_timeline *), compare_times);
     const skerry_timeline *median = runs[TIMED_RUNS / 2];
-    if (!status) status = print_gpus(median);
-    if (!status) status = write_trace(settings, median);
-    if (!status) print_placements(all, median);
-    const bool right = !status && verify(all);
-    if (right) {
-        print_shares(median);
-        printf("Time: %.1f us, the median of %d runs\nAll Done!\n", median->seconds * 1e6,
-               TIMED_RUNS);
-    }
+    print_gpus(median);
+    write_trace(settings, median);
+    print_placements(all, median);
+    verify(all);
+    print_shares(median);
+    printf("Time: %.1f us, the median of %d runs\nAll Done!\n", median->seconds * 1e6, TIMED_RUNS);
     for (int i = 0; i < TIMED_RUNS; i++) skerry_timeline_destroy(runs[i]);
-    return status ? conclude(status) : right ? EXIT_SUCCESS : EXIT_WORK_FAILED;
 }
 
 // The first GPU that the device list names, or else the first that there is.
@@ -150,23 +140,6 @@ static skerry_location first_gpu(const char *devices) {
     return named && parse_whole(named + strlen("cuda:"), 0, INT16_MAX, &gpu, &named)
                ? SKERRY_CUDA((int)gpu)
                : SKERRY_CUDA(0);
-}
-
-static int run_products(products *all, const char *sizes, const schedule_settings *settings) {
-    all->vectors = all->matrices + all->count;
-    all->results = all->vectors + all->count;
-    for (size_t i = 0; i < all->count; i++)
-        all->shapes[i][0] = LEAST_ORDER + (int64_t)(random_bits(settings->seed, i) %
-                                                    (MOST_ORDER - LEAST_ORDER + 1));
-    if (sizes && !read_sizes(all, sizes))
-        usage_error("--sizes takes orders such as 569,904, not '%s'", sizes);
-    skerry_context *context;
-    const skerry_status status = skerry_context_create(&context);
-    const int exit_status = status ? conclude(status) : multiply(context, all, settings);
-    skerry_context_destroy(context);
-    if (all->resident && all->block != all->host) skerry_memory_free(all->resident, all->block);
-    skerry_memory_free(SKERRY_HOST, all->host);
-    return exit_status;
 }
 
 typedef struct {
@@ -187,14 +160,21 @@ static int run(int argc, char **argv) {
     all.resident = asked.on_gpu ? first_gpu(asked.schedule.options.execution.device) : SKERRY_HOST;
     all.shapes = calloc(all.count, sizeof *all.shapes);
     all.matrices = calloc(3 * all.count, sizeof *all.matrices);
-    int exit_status = EXIT_WORK_FAILED;
-    if (all.shapes && all.matrices)
-        exit_status = run_products(&all, asked.sizes, &asked.schedule);
-    else
-        report("out of memory");
+    if (!all.shapes || !all.matrices) fatal_error("out of memory");
+    all.vectors = all.matrices + all.count;
+    all.results = all.vectors + all.count;
+    choose_orders(&all, asked.sizes, asked.schedule.seed);
+
+    skerry_context *context;
+    require_success(skerry_context_create(&context));
+    create_data(&all, asked.schedule.seed);
+    multiply(context, &all, &asked.schedule);
+    skerry_context_destroy(context);
+    if (all.resident) skerry_memory_free(all.resident, all.block);
+    skerry_memory_free(SKERRY_HOST, all.host);
     free(all.shapes);
     free(all.matrices);
-    return exit_status;
+    return EXIT_SUCCESS;
 }
 
 static const option_row options[] = {

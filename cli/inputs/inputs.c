@@ -17,16 +17,11 @@ typedef struct {
     char *first_skipped;
 } listing;
 
-void out_of_memory(void) {
-    report("out of memory");
-    exit(EXIT_WORK_FAILED);
-}
-
 char *format_path(const char *format, ...) {
     char *path;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&path, format, arguments) < 0) out_of_memory();
+    if (vasprintf(&path, format, arguments) < 0) fatal_error("out of memory");
     va_end(arguments);
     return path;
 }
@@ -46,7 +41,7 @@ size_t file_stem(const char *path, const char **start) {
 }
 
 static void add_file(input_list *list, char *path) {
-    if (!grow(&list->files, list->count, sizeof *list->files)) out_of_memory();
+    if (!grow(&list->files, list->count, sizeof *list->files)) fatal_error("out of memory");
     list->files[list->count++] = (input_file){path};
 }
 

@@ -30,9 +30,6 @@ void check_layout_applies(const settings *asked, const input_list *inputs);
 // The name without its folders and extension, as a length from `*start`.
 size_t file_stem(const char *path, const char **start);
 
-// Reports and exits, which loses nothing before the work starts.
-_Noreturn void out_of_memory(void);
-
 // asprintf for paths. It exits when memory runs out.
 char *format_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

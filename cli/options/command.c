@@ -51,6 +51,7 @@ void report(const char *format, ...) {
 }
 
 void usage_error(const char *format, ...) {
+    fflush(stdout);
     va_list arguments;
     va_start(arguments, format);
     report_list(format, arguments);
@@ -59,12 +60,24 @@ void usage_error(const char *format, ...) {
     exit(EXIT_USAGE);
 }
 
-int conclude(skerry_status status) {
-    if (!status) return EXIT_SUCCESS;
+void end_program(int status) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) exit(status);
+    report("could not write to standard output");
+    exit(EXIT_WORK_FAILED);
+}
+
+void fatal_error(const char *format, ...) {
     fflush(stdout);
+    va_list arguments;
+    va_start(arguments, format);
+    report_list(format, arguments);
+    va_end(arguments);
+    end_program(EXIT_WORK_FAILED);
+}
+
+void require_success(skerry_status status) {
     if (status == SKERRY_ERROR_ARGUMENT) usage_error("%s", skerry_error_message());
-    report("%s", skerry_error_message());
-    return EXIT_WORK_FAILED;
+    if (status) fatal_error("%s", skerry_error_message());
 }
 
 // The fewest insertions, deletions, replacements and swaps of neighbours, ignoring case.

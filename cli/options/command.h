@@ -62,8 +62,14 @@ void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // Reports wrong usage of the running command, points to its help, and exits with EXIT_USAGE.
 _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-// Reports the library's failure, if any, and returns the exit status.
-int conclude(skerry_status status);
+// Exits with that status, unless standard output could not be written.
+_Noreturn void end_program(int status);
+
+// Reports, and exits with EXIT_WORK_FAILED. It is not for the time while outputs are under way.
+_Noreturn void fatal_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Reports the library's failure, if any, and exits.
+void require_success(skerry_status status);
 
 // Finds the word that the user most likely meant. Start with {typed}, and offer each known word.
 typedef struct {

@@ -65,7 +65,7 @@ static void add_use(use_list *list, const char *path, const char *made_from) {
     const file_facts file = facts_of(made_from ? resolved : path);
     if (!file.exists && !made_from) return;
     const file_use use = {path, made_from, resolved, file.device, file.inode, list->count};
-    if (!grow(&list->uses, list->count, sizeof use)) out_of_memory();
+    if (!grow(&list->uses, list->count, sizeof use)) fatal_error("out of memory");
     list->uses[list->count++] = use;
 }
 

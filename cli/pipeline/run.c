@@ -47,17 +47,15 @@ static int process(skerry_context *context, settings *asked, const input_list *i
 
 int run_image_command(settings asked) {
     if (asked.output || asked.preview || asked.stats) guard_staged_files();
-    skerry_context *context = NULL;
-    int status = conclude(skerry_context_create(&context));
-    if (!status) status = conclude(try_settings(context, &asked));
-    if (!status) {
-        input_list inputs = list_inputs(&asked);
-        const bool found = inputs.count && pair_intensities(&asked, &inputs);
-        if (found) check_layout_applies(&asked, &inputs);
-        const bool planned = found && plan_outputs(&asked, &inputs);
-        status = planned ? process(context, &asked, &inputs) : EXIT_WORK_FAILED;
-        free_inputs(&inputs);
-    }
+    skerry_context *context;
+    require_success(skerry_context_create(&context));
+    require_success(try_settings(context, &asked));
+    input_list inputs = list_inputs(&asked);
+    const bool found = inputs.count && pair_intensities(&asked, &inputs);
+    if (found) check_layout_applies(&asked, &inputs);
+    const bool planned = found && plan_outputs(&asked, &inputs);
+    const int status = planned ? process(context, &asked, &inputs) : EXIT_WORK_FAILED;
+    free_inputs(&inputs);
     skerry_context_destroy(context);
     return status;
 }

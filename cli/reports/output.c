@@ -42,17 +42,15 @@ static json_t *records_to_json(const skerry_record *records, size_t count) {
     return failed ? NULL : list;
 }
 
-bool print_json(const skerry_report *findings, const char *rows_key, bool with_verdict) {
+void print_json(const skerry_report *findings, const char *rows_key, bool with_verdict) {
     json_t *root = json_pack("{s:o, s:o, s:o*}", rows_key,
                              records_to_json(findings->rows, findings->row_count), "problems",
                              records_to_json(findings->problems, findings->problem_count), "ok",
                              with_verdict ? json_boolean(!findings->failed) : NULL);
-    if (!root) report("out of memory");
-    if (!root) return false;
+    if (!root) fatal_error("out of memory");
     json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     putchar('\n');
     json_decref(root);
-    return true;
 }
 
 // An apostrophe keeps a spreadsheet from taking a name for a formula.
@@ -98,8 +96,8 @@ void print_problems(const skerry_report *findings) {
 }
 
 // The library reports faults in the report, so all that it refuses is a flag, a size or a device.
-int refuse(skerry_status status) {
-    return conclude(status == SKERRY_ERROR_DEVICE ? status : SKERRY_ERROR_ARGUMENT);
+void require_report(skerry_status status) {
+    if (status) require_success(status == SKERRY_ERROR_DEVICE ? status : SKERRY_ERROR_ARGUMENT);
 }
 
 bool show_progress(void *verb, size_t done, size_t total) {

@@ -8,26 +8,24 @@
 #include <string.h>
 #include <strings.h>
 
-int fail_like_sample(const skerry_report *findings) {
+void fail_like_sample(const skerry_report *findings) {
     const skerry_record *first = findings->problems;
     if (!is_known(first, "device"))
         printf("cudaGetDeviceCount returned %.0f\n-> %s\n", number_of(first, "code"),
                text_of(first, "code_text"));
     puts("Result = FAIL");
     print_problems(findings);
-    return EXIT_WORK_FAILED;
+    end_program(EXIT_WORK_FAILED);
 }
 
-int refuse_like_sample(const char *format, ...) {
+void refuse_like_sample(const char *format, ...) {
     char message[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     puts("Result = FAIL");
-    fflush(stdout);
-    report("%s", message);
-    return EXIT_WORK_FAILED;
+    fatal_error("%s", message);
 }
 
 // If `word` is the flag `name`, this gives what follows: nothing, or an equals sign and a value.
@@ -47,21 +45,20 @@ void parse_sample_flags(int argc, char **argv, void *settings) {
             exit(EXIT_SUCCESS);
         }
         if (!option_at(running_command, 0))
-            exit(refuse_like_sample("%s takes no flags, and was given '%s'", running_command->name,
-                                    word));
+            refuse_like_sample("%s takes no flags, and was given '%s'", running_command->name,
+                               word);
         const option_row *row;
         int k = 0;
         for (; (row = option_at(running_command, k)); k++)
             if ((rest = match_flag(word, row->name))) break;
         if (!rest || (!row->value && *rest))
-            exit(refuse_like_sample("unknown flag '%s'; --help lists the flags", word));
+            refuse_like_sample("unknown flag '%s'; --help lists the flags", word);
         const char *text = !row->value ? "" : *rest ? rest + 1 : argv[++i];
-        if (!text) exit(refuse_like_sample("%s needs a value", word));
+        if (!text) refuse_like_sample("%s needs a value", word);
         if (given[k] && strcmp(given[k], text) != 0) // the samples take the last
             report("note: --%s=%s has no effect, as the flag comes again", row->name, given[k]);
         given[k] = text;
         if (!store_option(row, text, settings))
-            exit(refuse_like_sample("--%s takes %s, not '%s'", row->name, row->kind->expected,
-                                    text));
+            refuse_like_sample("--%s takes %s, not '%s'", row->name, row->kind->expected, text);
     }
 }

@@ -3,11 +3,12 @@
 
 #include "reports/output.h"
 
-// Prints what NVIDIA's samples print when CUDA has failed, with our diagnosis on standard error.
-int fail_like_sample(const skerry_report *findings);
+// Prints and exits as NVIDIA's samples do when CUDA has failed, with our diagnosis on standard
+// error.
+_Noreturn void fail_like_sample(const skerry_report *findings);
 
 // Likewise for a refusal of our own.
-int refuse_like_sample(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void refuse_like_sample(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // Like parse_options, but the samples take a flag with two dashes, one or none, and in any case.
 // Wrong usage exits as the samples do.

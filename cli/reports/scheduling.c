@@ -71,6 +71,6 @@ void print_shares(const skerry_timeline *timeline) {
     }
 }
 
-skerry_status write_trace(const schedule_settings *settings, const skerry_timeline *timeline) {
-    return settings->trace ? skerry_timeline_write(timeline, settings->trace) : SKERRY_OK;
+void write_trace(const schedule_settings *schedule, const skerry_timeline *timeline) {
+    if (schedule->trace) require_success(skerry_timeline_write(timeline, schedule->trace));
 }

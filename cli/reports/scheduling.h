@@ -23,5 +23,5 @@ uint64_t random_bits(uint64_t seed, uint64_t index);
 // Prints each device's share of the bytes, and its rate.
 void print_shares(const skerry_timeline *timeline);
 
-// Writes the trace, if one was asked for.
-skerry_status write_trace(const schedule_settings *settings, const skerry_timeline *timeline);
+// Writes the trace, if one was asked for. It exits if that fails.
+void write_trace(const schedule_settings *schedule, const skerry_timeline *timeline);
