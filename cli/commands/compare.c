@@ -1,8 +1,6 @@
 // Compares an output with its input. Most of it is unchanged, and memcmp passes over that.
 #include "commands/compare.h"
 
-#include "commands/masks.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

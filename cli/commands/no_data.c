@@ -1,8 +1,6 @@
 // Keeping no-data pixels empty.
 #include "commands/no_data.h"
 
-#include "commands/masks.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -5,7 +5,6 @@
 #include "outputs/decimal.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,7 +33,7 @@ static int insert_known(int bit, skerry_column column) {
     return bit;
 }
 
-static void learn_columns(void) {
+void learn_columns(void) {
     for (int axes = 3; axes; axes--) {
         skerry_column columns[MOST_COLUMNS];
         const size_t count = list_columns(axes, true, true, true, columns);
@@ -48,15 +47,9 @@ static void learn_columns(void) {
     unit_bit = insert_known(known_count, (skerry_column){"unit"});
 }
 
-static void know_columns(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, learn_columns);
-}
-
 static bool has(column_set columns, int bit) { return columns >> bit & 1; }
 
 column_set columns_for(const settings *asked, int image_axes, bool is_batch) {
-    know_columns();
     skerry_column columns[MOST_COLUMNS];
     column_set set = 0;
     for (size_t i = list_columns(image_axes, is_batch, asked->intensity, asked->moments, columns);
@@ -66,7 +59,6 @@ column_set columns_for(const settings *asked, int image_axes, bool is_batch) {
 }
 
 column_set calibration_columns(bool has_voxel_volume, bool has_unit) {
-    know_columns();
     return (column_set)has_voxel_volume << volume_bit | (column_set)has_unit << unit_bit;
 }
 
@@ -86,7 +78,6 @@ static void reserve_rows(skerry_table *table) {
 
 measurements *create_measurements(const skerry_array *image,
                                   const skerry_measure_options *options) {
-    know_columns();
     measurements *self = allocate(1, sizeof *self);
     if (!self) return NULL;
     *self = (measurements){{self->columns, MOST_COLUMNS, .reserve = reserve_rows, .user = self},

@@ -9,6 +9,9 @@
 typedef uint64_t column_set;
 enum { MOST_COLUMNS = 64 };
 
+// Call it once, before anything else here.
+void learn_columns(void);
+
 column_set columns_for(const settings *asked, int image_axes, bool is_batch);
 column_set calibration_columns(bool has_voxel_volume, bool has_unit);
 

@@ -14,8 +14,8 @@ bool open_table_file(table_file *self, const settings *asked) {
     return staged;
 }
 
-void append_rows(table_file *self, column_set columns, int64_t rows, const char *text,
-                 size_t size) {
+void append_rows(table_file *self, column_set columns, int64_t rows, const char *text, size_t size,
+                 FILE *spilled) {
     if (self->error) return;
     if (!self->count) print_table_header(columns, self->stream);
     if (!self->count || self->stretches[self->count - 1].columns != columns) {
@@ -27,14 +27,12 @@ void append_rows(table_file *self, column_set columns, int64_t rows, const char 
     }
     self->stretches[self->count - 1].rows += rows;
     if (size && fwrite(text, 1, size, self->stream) != size) self->error = errno;
-}
-
-void append_text(table_file *self, FILE *text) {
+    if (!spilled) return;
     char buffer[1 << 16];
-    rewind(text);
-    for (size_t size; !self->error && (size = fread(buffer, 1, sizeof buffer, text));)
+    rewind(spilled);
+    while (!self->error && (size = fread(buffer, 1, sizeof buffer, spilled)))
         if (fwrite(buffer, 1, size, self->stream) != size) self->error = errno;
-    if (ferror(text)) self->error = EIO;
+    if (ferror(spilled)) self->error = EIO;
 }
 
 static bool copy_with_all_columns(const table_file *self, FILE *to) {

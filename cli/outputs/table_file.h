@@ -22,10 +22,10 @@ typedef struct {
 
 // `self` must stay in place until close_table_file, which must follow a failure too.
 bool open_table_file(table_file *self, const settings *asked);
-void append_rows(table_file *self, column_set columns, int64_t rows, const char *text, size_t size);
 
-// Adds a file that holds more text of the rows that were appended last.
-void append_text(table_file *self, FILE *text);
+// The rows are `size` bytes of text, or else the content of `spilled`.
+void append_rows(table_file *self, column_set columns, int64_t rows, const char *text, size_t size,
+                 FILE *spilled);
 
 // Puts the table in its place, unless nothing was ever appended.
 bool close_table_file(table_file *self);

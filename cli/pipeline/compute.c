@@ -1,5 +1,5 @@
 // The calls into the library, each with as many images as can share one.
-#include "pipeline/compute.h"
+#include "pipeline/pipeline.h"
 
 #include "pipeline/streaming.h"
 

@@ -38,6 +38,14 @@ skerry_label_options foreground_rule(const settings *asked, const job_image *ima
     return options;
 }
 
+// A mask is what cleaning gives when it is asked to drop and fill nothing.
+bool make_mask(skerry_context *context, skerry_label_options rule, const skerry_array *input,
+               void *mask) {
+    const skerry_array output = {mask, SKERRY_BOOL, input->ndim, input->shape};
+    return !skerry_clean(context, input, &output, 1, &(skerry_clean_options){rule}) ||
+           FAIL("%s", skerry_error_message());
+}
+
 skerry_type type_like_input(const job *self, skerry_type input) {
     return is_by_value(self->asked) ? input : SKERRY_BOOL;
 }

@@ -4,7 +4,22 @@
 
 #include "inputs/inputs.h"
 #include "outputs/table.h"
-#include "pipeline/changes.h"
+
+typedef struct {
+    double value;
+    double share; // of its pixels, that it lost
+} class_loss;
+
+enum { MOST_NAMED_LOSSES = 12 };
+
+// What cleaning has changed in an image.
+typedef struct {
+    int64_t removed, filled; // pixels
+    // The classes that lost over a tenth, and the worst of them in order. A mask has one class.
+    int heavy_losses;
+    class_loss worst[MOST_NAMED_LOSSES];
+    bool too_many_classes; // lost pixels for all of them to be followed
+} image_changes;
 
 // One image or volume that is labelled on its own. A file with batch axes has several.
 typedef struct {
@@ -96,8 +111,9 @@ static inline skerry_array stretch_of(const skerry_array *array, int64_t first,
                           1, count};
 }
 
-// Writes the job's files and frees its pixels.
-void write_job(job *self);
+// Prints the rows of an image, or of a slab of it, that `measured` holds from `first` on.
+void print_rows(const job *self, const job_image *image, const measurements *measured,
+                int64_t first, int64_t count, FILE *stream);
 
 // The library's options for an image, without its intensities.
 skerry_measure_options options_for(const settings *asked, const job_image *image, int threads);
@@ -109,6 +125,10 @@ skerry_label_options labelling_options(const skerry_measure_options *options);
 
 // Those that only tell the foreground, for a look at some of the image's pixels on the CPU.
 skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads);
+
+// Gives `mask` a 0 or 1 for each pixel. `rule` is binary, and comes from `foreground_rule`.
+bool make_mask(skerry_context *context, skerry_label_options rule, const skerry_array *input,
+               void *mask);
 
 // The type of an output that has the input's values, or is a mask of it.
 skerry_type type_like_input(const job *self, skerry_type input);

@@ -1,5 +1,5 @@
 // Reading one input file into images for the library.
-#include "pipeline/job_read.h"
+#include "pipeline/pipeline.h"
 
 #include "formats/alignment.h"
 #include "formats/meaning.h"
@@ -174,7 +174,7 @@ static bool claim_for_writing(const job *self) {
     return bytes + preview == 0 || self->claim(self->owner, bytes + preview);
 }
 
-static bool read_images(job *self) {
+bool read_job(job *self) {
     read_options options = self->asked->reading;
     options.claim = claim_pixels;
     options.leaves = leaves_pixels;
@@ -196,8 +196,4 @@ static bool read_images(job *self) {
     for (size_t i = 0; done && i < source->count; i++) done = add_images(self, i);
     // Only while the file is read can a job that is refused memory start again.
     return done && claim_for_computing(self) && claim_for_writing(self);
-}
-
-void read_job(job *self) {
-    if (!read_images(self)) fail_job(self);
 }

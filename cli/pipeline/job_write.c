@@ -1,10 +1,9 @@
 // Writing what came of one input file.
-#include "pipeline/job.h"
+#include "pipeline/pipeline.h"
 
 #include "formats/losses.h"
 #include "formats/restore.h"
 #include "outputs/preview.h"
-#include "outputs/staging.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 //
 // The library takes memory for each component before it says how many there are. So wherever that
 // could matter, they are counted beforehand.
-#include "pipeline/measuring.h"
+#include "pipeline/pipeline.h"
 
 #include "options/sizes.h"
 #include "pipeline/budget.h"

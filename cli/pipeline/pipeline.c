@@ -8,14 +8,10 @@
 #include "pipeline/pipeline.h"
 
 #include "pipeline/budget.h"
-#include "pipeline/compute.h"
-#include "pipeline/job_read.h"
-#include "pipeline/measuring.h"
-#include "pipeline/results.h"
+#include "pipeline/console.h"
 
 #include <malloc.h>
 #include <pthread.h>
-#include <stdlib.h>
 
 enum {
     WINDOW = 256,         // files from the oldest undelivered one on that may be in progress
@@ -40,13 +36,13 @@ struct pipeline {
     const settings *asked;
     const input_list *inputs;
     skerry_context *gpu_context;
-    void (*deliver)(void *receiver, job *finished);
-    void *receiver;
+    table_file *table;
     int threads, workers, window;
-    double memory, budget;
+    double budget;
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
+    console screen;
     size_t delivered;
     double held;
     int reading; // workers
@@ -71,8 +67,8 @@ static bool claim(void *owner, double bytes) {
     slot *asking = owner;
     pipeline *line = asking->line;
     const double total = asking->held + bytes;
-    if (total > line->memory)
-        return refuse_memory(line->asked, "it", total, line->memory,
+    if (total > line->asked->budget)
+        return refuse_memory(line->asked, "it", total, line->asked->budget,
                              "only `label --memory SIZE` from NPY or raw to NPY or raw, with no "
                              "preview, can do with less");
     pthread_mutex_lock(&line->lock);
@@ -115,8 +111,12 @@ static void write_step(pipeline *line, slot *current) {
     while (line->delivered < line->inputs->count) {
         slot *oldest = slot_at(line, line->delivered);
         if (oldest->stage != FINISHED) break;
-        line->deliver(line->receiver, &oldest->work);
-        reset_job(&oldest->work);
+        job *finished = &oldest->work;
+        if (line->asked->stats && !finished->failed)
+            append_rows(line->table, finished->columns, finished->row_count, finished->rows.bytes,
+                        finished->rows.size, finished->spilled_rows);
+        show_job(&line->screen, finished);
+        reset_job(finished);
         hold(oldest, 0);
         enqueue(line, WINDOW + line->delivered++);
     }
@@ -145,16 +145,16 @@ static void compute_on_cpu(pipeline *line, slot *current, skerry_context **conte
     pthread_mutex_lock(&line->lock);
 }
 
-static void read_and_claim(const pipeline *line, slot *current, int threads) {
+static bool read_and_claim(const pipeline *line, slot *current, int threads) {
     job *work = &current->work;
     if (line->asked->memory && !claim(current, decoded_file_bytes(work->file->path) +
                                                    decoded_file_bytes(work->file->intensity)))
-        return fail_job(work);
-    read_job(work);
-    work->spare_memory = line->memory - current->held;
+        return false;
+    if (!read_job(work)) return false;
+    work->spare_memory = line->asked->budget - current->held;
     const int at_once =
         line->asked->on_gpu ? (int)MIN((size_t)line->window, line->inputs->count) : line->workers;
-    if (!work->failed && !prepare_table(work, at_once, threads)) fail_job(work);
+    return prepare_table(work, at_once, threads);
 }
 
 static void read_step(pipeline *line, slot *current, skerry_context **context) {
@@ -163,7 +163,7 @@ static void read_step(pipeline *line, slot *current, skerry_context **context) {
     line->reading++;
     const int threads = share_of_threads(line);
     pthread_mutex_unlock(&line->lock);
-    read_and_claim(line, current, threads);
+    if (!read_and_claim(line, current, threads)) fail_job(&current->work);
     if (current->turned_away) reset_job(&current->work);
     pthread_mutex_lock(&line->lock);
     line->reading--;
@@ -225,32 +225,29 @@ static void *work(void *shared) {
 }
 
 bool run_pipeline(skerry_context *context, const settings *asked, const input_list *inputs,
-                  void (*deliver)(void *receiver, job *finished), void *receiver) {
-    pipeline *line = allocate(1, sizeof *line);
-    if (!line) return false;
-    *line = (pipeline){asked,
-                       inputs,
-                       context,
-                       deliver,
-                       receiver,
-                       thread_count(asked),
-                       .memory = asked->budget,
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                       .changed = PTHREAD_COND_INITIALIZER};
-    line->workers = (int)MIN((size_t)MIN(line->threads, MOST_WORKERS), inputs->count);
-    line->window = asked->on_gpu ? WINDOW : MIN(WINDOW, FILES_PER_WORKER * line->workers);
-    if (asked->memory) line->workers = line->window = 1; // each file may need all of it
-    line->budget = line->memory / 8;
+                  table_file *table) {
+    pipeline line = {asked,
+                     inputs,
+                     context,
+                     table,
+                     thread_count(asked),
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .changed = PTHREAD_COND_INITIALIZER};
+    line.workers = (int)MIN((size_t)MIN(line.threads, MOST_WORKERS), inputs->count);
+    line.window = asked->on_gpu ? WINDOW : MIN(WINDOW, FILES_PER_WORKER * line.workers);
+    if (asked->memory) line.workers = line.window = 1; // each file may need all of it
+    line.budget = asked->budget / 8;
+    line.screen = open_console(asked, inputs->count);
     // By default glibc raises this limit as it goes, and its heaps then creep up in a long run.
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
-    for (size_t file = 0; file < WINDOW; file++) enqueue(line, file);
+    for (size_t file = 0; file < WINDOW; file++) enqueue(&line, file);
 
     pthread_t others[MOST_WORKERS];
     int started = 0; // fewer than planned still finish the work
-    while (started + 1 < line->workers && !pthread_create(&others[started], NULL, work, line))
+    while (started + 1 < line.workers && !pthread_create(&others[started], NULL, work, &line))
         started++;
-    work(line);
+    work(&line);
     while (started) pthread_join(others[--started], NULL);
-    free(line);
-    return true;
+    close_console(&line.screen);
+    return !line.screen.failed;
 }

@@ -1,9 +1,31 @@
-// Runs many files at once, in bounded memory, and delivers them in order.
+// The steps of a job, and the pipeline that takes many jobs through them at once.
 #pragma once
 
+#include "outputs/table_file.h"
 #include "pipeline/job.h"
 
-// Calls `deliver` once for each input, in order, from one thread at a time. With a GPU, all of the
-// labelling goes through `context`. Gives false if there was no memory to start.
+// Runs the library on one pixel, so that wrong options or a missing GPU are reported once, before
+// any work.
+skerry_status try_settings(skerry_context *context, const settings *asked);
+
+// Shows each input's results and appends its rows to `table`, in order. With a GPU, all of the
+// labelling goes through `context`. Gives false if any input failed.
 bool run_pipeline(skerry_context *context, const settings *asked, const input_list *inputs,
-                  void (*deliver)(void *receiver, job *finished), void *receiver);
+                  table_file *table);
+
+// ---- The steps, in their order. Those that return nothing mark a failure in the job. ----
+
+bool read_job(job *self);
+
+// Chooses the columns, and claims memory for the rows. `jobs_at_once` is how many tables may be in
+// memory together.
+bool prepare_table(job *self, int jobs_at_once, int threads);
+
+// Images of one kind go to the library in one call, whichever job they belong to.
+void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int threads);
+
+// Formats the job's lines and its rows of the table.
+void format_results(job *self);
+
+// Writes the job's files and frees its pixels.
+void write_job(job *self);

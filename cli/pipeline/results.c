@@ -1,7 +1,5 @@
 // The text for a finished file: its lines for the user, and its rows of the table.
-#include "pipeline/results.h"
-
-#include "outputs/staging.h"
+#include "pipeline/pipeline.h"
 
 #include <jansson.h>
 #include <math.h>

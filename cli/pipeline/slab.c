@@ -3,7 +3,6 @@
 
 #include "formats/stored.h"
 #include "outputs/staging.h"
-#include "pipeline/results.h"
 
 #include <stdlib.h>
 
