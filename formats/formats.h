@@ -34,3 +34,6 @@ bool read_picture(const char *path, const read_options *options, picture *result
 
 // `file` is empty, and open for reading and writing.
 bool write_picture(FILE *file, file_format format, const picture *content);
+
+// Adds a note to `notes` that names what writing `content` in that format leaves out, if anything.
+void note_losses(picture *notes, const picture *content, file_format format);

@@ -1,6 +1,5 @@
-// Fortran order is C order with the axes reversed.
-#include "formats/fortran.h"
-
+// Putting elements into C order from Fortran order, which is that with the axes reversed.
+#include "formats/reading.h"
 #include "formats/stored.h"
 
 #include <stdlib.h>

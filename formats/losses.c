@@ -1,5 +1,5 @@
 // What a format cannot hold of a picture's meaning.
-#include "formats/losses.h"
+#include "formats/formats.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 // NumPy's NPY format, versions 1 to 3: a Python dict that describes the array, then its elements.
 #include "formats/codecs.h"
-#include "formats/fortran.h"
 
 #include <ctype.h>
 #include <inttypes.h>

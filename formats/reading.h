@@ -55,6 +55,10 @@ bool take_stored_elements(file_reading *in, raster *target, size_t offset, bool 
 // The same, unless the options prefer to leave them in the file.
 bool take_or_leave_elements(file_reading *in, raster *target, size_t offset, bool swapped);
 
+// Puts elements that are stored in Fortran order into C order: in memory or, for a raster that was
+// left in its file, in a temporary file.
+bool reorder_from_fortran(file_reading *in, raster *target);
+
 // Fails unless the file has `bytes` bytes from `offset` on.
 bool require_bytes(const file_reading *in, size_t offset, double bytes);
 

@@ -1,11 +1,9 @@
 // skerry distance: exact Euclidean distance maps.
-#include "formats/files.h"
 #include "options/shared.h"
 #include "pipeline/budget.h"
 #include "pipeline/job.h"
 #include "pipeline/run.h"
 
-#include <math.h>
 #include <string.h>
 
 // Floats that are not negative lie in the order of their bits, and the others' bits are negative.

@@ -2,7 +2,6 @@
 #include "commands/no_data.h"
 #include "options/shared.h"
 #include "pipeline/budget.h"
-#include "pipeline/job.h"
 #include "pipeline/run.h"
 
 #include <inttypes.h>

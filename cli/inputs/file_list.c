@@ -1,10 +1,7 @@
 // Reads a list of paths: one a line, or with NULs between them as from `find -print0`.
-#include "inputs/file_list.h"
-
-#include "formats/files.h"
+#include "inputs/inputs.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

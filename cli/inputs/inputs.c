@@ -1,8 +1,6 @@
 // From arguments and folders to a list of files in natural order.
 #include "inputs/inputs.h"
 
-#include "inputs/file_list.h"
-
 #include <dirent.h>
 #include <errno.h>
 #include <locale.h>

@@ -21,6 +21,10 @@ typedef struct {
 input_list list_inputs(const settings *asked);
 void free_inputs(input_list *inputs);
 
+// Calls `add` for each path that --files-from lists, in order. The list "-" is standard input.
+bool read_file_list(const char *list, void (*add)(void *receiver, const char *path),
+                    void *receiver);
+
 // Gives each input the --intensity file, or the file of its name in that folder.
 bool pair_intensities(const settings *asked, input_list *inputs);
 

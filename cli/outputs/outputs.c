@@ -1,8 +1,6 @@
 // The names of a run's outputs, and their folders.
 #include "outputs/outputs.h"
 
-#include "outputs/replacing.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +58,23 @@ static void name_outputs(const settings *asked, input_list *inputs, bool preview
             folder ? name_in_folder(path, file->path, format) : format_path("%s", path);
         if (!previews) file->output_format = format;
     }
+}
+
+static bool holds_data(const char *path) {
+    const file_facts file = facts_of(path);
+    return file.is_regular && file.size;
+}
+
+// Whether there is an image file that Skerry did not write, or cannot know as its own.
+static bool is_foreign_image(const char *path) { return holds_data(path) && !is_marked_file(path); }
+
+bool is_foreign_text(const char *path, const char *extension, const char *opening) {
+    const char *dot = strrchr(path, '.');
+    if (!holds_data(path) || (dot && !strcasecmp(dot, extension))) return false;
+    FILE *file = fopen(path, "re");
+    while (file && *opening && getc(file) == *opening) opening++;
+    if (file) fclose(file);
+    return *opening;
 }
 
 // As in `-o *.png` with two files. Arrays carry no mark, so that a second run would be refused too.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
 typedef struct {
     enum { PROGRESS_HIDDEN, PROGRESS_BAR, PROGRESS_LINES } style;

@@ -1,7 +1,8 @@
 // Outputs that appear whole or not at all.
 #include "outputs/staging.h"
 
-#include "formats/formats.h"
+#include "formats/elements.h"
+#include "formats/files.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,7 +1,6 @@
 // The memory that the machine, the container and the user allow.
 #include "pipeline/budget.h"
 
-#include "formats/formats.h"
 #include "options/sizes.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 // Writing what came of one input file.
 #include "pipeline/pipeline.h"
 
-#include "formats/losses.h"
 #include "formats/restore.h"
 #include "outputs/preview.h"
 

@@ -1,7 +1,7 @@
 // What the commands that schedule work share: options, random data and a summary.
 #include "reports/scheduling.h"
 
-#include "outputs/replacing.h"
+#include "outputs/outputs.h"
 
 #include <ctype.h>
 #include <errno.h>
