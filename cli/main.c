@@ -7,10 +7,9 @@
 #include <unistd.h>
 
 static const command *find_command(const char *name) {
-    const command *entry;
-    for (int i = 0; (entry = commands[i]); i++)
-        if (!strcmp(entry->name, name)) break;
-    return entry;
+    for (int i = 0; commands[i]; i++)
+        if (!strcmp(commands[i]->name, name)) return commands[i];
+    return NULL;
 }
 
 static int refuse_command(const char *name) {

@@ -40,7 +40,7 @@ double raw_size(const raw_layout *layout);
 bool read_raw(file_reading *in);
 bool write_raw(FILE *file, const picture *content);
 
-// These take the whole of a file of any content.
+// These take the whole of a file that has the format's signature.
 bool is_marked_png(const uint8_t *bytes, size_t size);
 bool is_marked_tiff(const uint8_t *bytes, size_t size);
 bool is_marked_nifti(const uint8_t *bytes, size_t size); // also gzipped; it reads every voxel

@@ -54,6 +54,7 @@ static void read_geometry(j_decompress_ptr decoder, geometry *place) {
 }
 
 static bool decode(file_reading *in, j_decompress_ptr decoder) {
+    if (setjmp(*(jmp_buf *)decoder->client_data)) return false;
     jpeg_create_decompress(decoder);
     jpeg_mem_src(decoder, in->bytes, in->size);
     jpeg_save_markers(decoder, JPEG_APP0 + 1, UINT16_MAX);
@@ -79,11 +80,6 @@ static bool decode(file_reading *in, j_decompress_ptr decoder) {
     return true;
 }
 
-static bool try_decode(file_reading *in, j_decompress_ptr decoder) {
-    if (setjmp(*(jmp_buf *)decoder->client_data)) return false;
-    return decode(in, decoder);
-}
-
 bool read_jpeg(file_reading *in) {
     jmp_buf escape;
     struct jpeg_error_mgr errors;
@@ -91,7 +87,7 @@ bool read_jpeg(file_reading *in) {
                                              .client_data = &escape};
     errors.error_exit = on_error;
     errors.emit_message = on_message;
-    const bool done = try_decode(in, &decoder);
+    const bool done = decode(in, &decoder);
     jpeg_destroy_decompress(&decoder);
     return done;
 }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 
 #define MARK_PREFIX "Skerry "
 
@@ -18,10 +16,4 @@ static inline file_mark make_mark(uint64_t number) {
     file_mark mark;
     snprintf(mark.text, sizeof mark.text, MARK_PREFIX "%016" PRIx64, number);
     return mark;
-}
-
-static inline bool has_form_of_mark(const char *text) {
-    const size_t prefix = strlen(MARK_PREFIX);
-    return !strncmp(text, MARK_PREFIX, prefix) &&
-           prefix + strspn(text + prefix, "0123456789abcdef") == sizeof(file_mark) - 1;
 }

@@ -36,7 +36,9 @@ static text_field field_of(any_header *header, int index) {
 static char *mark_ending(text_field field) {
     if (field.length < MARK_LENGTH || field.length == field.size) return NULL;
     char *mark = field.text + field.length - MARK_LENGTH;
-    return has_form_of_mark(mark) ? mark : NULL;
+    const size_t prefix = strlen(MARK_PREFIX);
+    if (strncmp(mark, MARK_PREFIX, prefix) != 0) return NULL;
+    return prefix + strspn(mark + prefix, "0123456789abcdef") == MARK_LENGTH ? mark : NULL;
 }
 
 char *find_nifti_mark(any_header *header) {

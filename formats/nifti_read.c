@@ -164,16 +164,11 @@ static bool decode(file_reading *in, stream *from) {
     read_nifti_geometry(in->picture, &header, &target->geometry);
     if (target->samples == 1)
         target->scale = linear_scale(GET(&header, scl_slope), GET(&header, scl_inter));
-    if (from->compressed) {
-        if (!allocate_raster(in, target) || !take(from, target->data, raster_bytes(target)) ||
-            !verify_rest(from))
-            return false;
-        if (swapped)
-            swap_bytes(target->data, skerry_type_size(target->type), raster_pixels(target));
-    } else if (!take_stored_elements(in, target, from->at - in->bytes, swapped)) {
+    if (!from->compressed) return take_stored_elements(in, target, from->at - in->bytes, swapped);
+    if (!allocate_raster(in, target) || !take(from, target->data, raster_bytes(target)))
         return false;
-    }
-    return true;
+    if (swapped) swap_bytes(target->data, skerry_type_size(target->type), raster_pixels(target));
+    return verify_rest(from);
 }
 
 bool read_nifti(file_reading *in) {
@@ -206,8 +201,7 @@ static bool has_right_mark(stream *from, picture *described) {
 
 bool is_marked_nifti(const uint8_t *bytes, size_t size) {
     stream from;
-    if (!(is_nifti(bytes, size) || is_nifti_gz(bytes, size)) || !open_stream(&from, bytes, size))
-        return false;
+    if (!open_stream(&from, bytes, size)) return false;
     picture described = {0};
     const bool marked = has_right_mark(&from, &described);
     free_picture(&described);

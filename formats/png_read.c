@@ -89,6 +89,7 @@ static void read_rows(png_reader *reader, raster *target) {
 }
 
 static bool decode(png_reader *reader) {
+    if (setjmp(png_jmpbuf(reader->png))) return false;
     png_structp png = reader->png;
     png_infop info = reader->info;
     png_set_read_fn(png, reader, supply_bytes);
@@ -113,17 +114,12 @@ static bool decode(png_reader *reader) {
     return true;
 }
 
-static bool try_decode(png_reader *reader) {
-    if (setjmp(png_jmpbuf(reader->png))) return false;
-    return decode(reader);
-}
-
 bool read_png(file_reading *in) {
     png_reader reader = {in};
     reader.png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, "damaged PNG", on_error, ignore_warning);
     reader.info = png_create_info_struct(reader.png);
-    const bool done = reader.info ? try_decode(&reader) : FAIL("out of memory");
+    const bool done = reader.info ? decode(&reader) : FAIL("out of memory");
     png_destroy_read_struct(&reader.png, &reader.info, NULL);
     return done;
 }

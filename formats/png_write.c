@@ -134,12 +134,13 @@ static mark_chunk mark_at(uint64_t offset) { return (mark_chunk){"Software", mak
 
 bool is_marked_png(const uint8_t *bytes, size_t size) {
     const size_t last_chunks = MARK_BYTES + 2 * (CHUNK_HEAD + CHUNK_TAIL);
-    if (size < last_chunks || !is_png(bytes, size)) return false;
+    if (size < last_chunks) return false;
     const mark_chunk expected = mark_at(size - last_chunks);
     return !memcmp(bytes + size - last_chunks + CHUNK_HEAD, &expected, MARK_BYTES);
 }
 
 static bool encode(png_writer *writer) {
+    if (setjmp(png_jmpbuf(writer->png))) return false;
     png_set_write_fn(writer->png, writer->file, store_bytes, NULL);
     write_header(writer);
     writer->zlib.next_out = writer->chunk;
@@ -159,11 +160,6 @@ static bool encode(png_writer *writer) {
     return true;
 }
 
-static bool try_encode(png_writer *writer) {
-    if (setjmp(png_jmpbuf(writer->png))) return false;
-    return encode(writer);
-}
-
 bool write_png(FILE *file, const picture *content) {
     const raster *source = content->rasters;
     const int64_t width = raster_length(source, 0), height = raster_length(source, 1);
@@ -180,7 +176,7 @@ bool write_png(FILE *file, const picture *content) {
     const int status =
         deflateInit2(&writer.zlib, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS, MEMORY_LEVEL, Z_RLE);
     const bool done =
-        writer.info && writer.rows && status == Z_OK ? try_encode(&writer) : FAIL("out of memory");
+        writer.info && writer.rows && status == Z_OK ? encode(&writer) : FAIL("out of memory");
     deflateEnd(&writer.zlib);
     png_destroy_write_struct(&writer.png, &writer.info);
     free(writer.rows);

@@ -221,30 +221,19 @@ static bool is_lossy_webp(const uint8_t *bytes, uint64_t size) {
     return false;
 }
 
-// Whether a zlib stream holds enough to fill `to`.
-static bool inflate_start(const uint8_t *bytes, uint64_t size, uint8_t *to, size_t wanted) {
-    z_stream zlib = {.next_in = (Bytef *)bytes,
-                     .avail_in = MIN(size, UINT32_MAX),
-                     .next_out = to,
-                     .avail_out = wanted};
-    if (inflateInit(&zlib) != Z_OK) return false;
-    inflate(&zlib, Z_SYNC_FLUSH);
-    inflateEnd(&zlib);
-    return !zlib.avail_out;
-}
-
 // Version 4 of LERC, which is TIFF's, states the largest error after a signature and nine numbers.
 // Whole numbers are exact up to an error of 1/2. Deflate may be wrapped around it all.
 static bool is_lossy_lerc(TIFF *tiff, const uint8_t *bytes, uint64_t size) {
     enum { ERROR_OFFSET = 6 + 9 * 4 };
     double error;
     uint8_t header[ERROR_OFFSET + sizeof error] = {0};
-    if (long_field(tiff, TIFFTAG_LERC_ADD_COMPRESSION, 0) != LERC_ADD_COMPRESSION_DEFLATE)
-        memcpy(header, bytes, MIN(size, sizeof header));
-    else if (!inflate_start(bytes, size, header, sizeof header))
-        return false;
+    uLongf length = sizeof header;
+    if (long_field(tiff, TIFFTAG_LERC_ADD_COMPRESSION, 0) == LERC_ADD_COMPRESSION_DEFLATE)
+        uncompress(header, &length, bytes, size); // it stops when the header is full
+    else
+        memcpy(header, bytes, MIN(size, length));
     memcpy(&error, header + ERROR_OFFSET, sizeof error);
-    return !memcmp(header, "Lerc2 \4", 7) && error > 0.5;
+    return length == sizeof header && !memcmp(header, "Lerc2 \4", 7) && error > 0.5;
 }
 
 // Codecs that can also be exact say which they are in each strip or tile.

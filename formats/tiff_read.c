@@ -59,7 +59,7 @@ static bool open_mapped(tiff_reader *reader) {
 
 bool is_marked_tiff(const uint8_t *bytes, size_t size) {
     tiff_reader reader = {&(file_reading){.bytes = bytes, .size = size}};
-    if (!is_tiff(bytes, size) || !open_mapped(&reader)) return false;
+    if (!open_mapped(&reader)) return false;
     const char *software = "";
     TIFFGetField(reader.tiff, TIFFTAG_SOFTWARE, &software);
     const bool marked = !strcmp(software, tiff_mark(reader.tiff).text);
@@ -123,12 +123,10 @@ static bool go_to_page(const tiff_reader *reader, int64_t page) {
 
 // Without a description, pages of one kind are a volume, and any others are separate images.
 static bool make_plain_layout(tiff_reader *reader) {
-    const size_t count = reader->uniform ? 1 : reader->pages;
-    tiff_series *series = reader->layout.series = allocate(count, sizeof *series);
-    if (!series) return false;
-    reader->layout.count = count;
-    for (size_t i = 0; i < count; i++)
-        series[i] = (tiff_series){"Z", {reader->uniform ? reader->pages : 1}, (int64_t)i};
+    const int64_t count = reader->uniform ? 1 : reader->pages;
+    tiff_series series = {"Z", {reader->uniform ? reader->pages : 1}};
+    for (; series.first_page < count; series.first_page++)
+        if (!add_series(&reader->layout, &series)) return false;
     if (count > 1 && reader->in->options->image_axes != 2)
         add_note(reader->in->picture, NOTE_SEPARATE_PAGES,
                  "its pages differ in size or kind, so each is a separate image");

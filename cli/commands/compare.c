@@ -188,18 +188,6 @@ static void compare_classes(job_image *image, double background) {
 
 // ---- Masks ----
 
-// Each byte is 0 or 1.
-static int64_t count_only_in(const uint8_t *mask, const uint8_t *other, int64_t count) {
-    int64_t total = 0;
-    for (int64_t first = 0; first < count; first += BYTE_SUM_PIXELS) {
-        uint8_t sum = 0;
-        for (int64_t i = first; i < MIN(first + BYTE_SUM_PIXELS, count); i++)
-            sum += mask[i] & ~other[i];
-        total += sum;
-    }
-    return total;
-}
-
 static bool compare_masks(skerry_context *context, const settings *asked, job_image *image,
                           int threads) {
     image_changes *changes = &image->changes;
@@ -213,9 +201,13 @@ static bool compare_masks(skerry_context *context, const settings *asked, job_im
         done = make_mask(context, foreground_rule(asked, image, threads), &input, before);
         if (!done) break;
         const uint8_t *after = (const uint8_t *)image->output.data + first;
-        foreground += count_equal(before, 1, count, 1);
-        changes->removed += count_only_in(before, after, count);
-        changes->filled += count_only_in(after, before, count);
+        const int64_t had = count_equal(before, 1, count, 1);
+        // Each changed pixel was removed or filled, and their difference is the growth.
+        const int64_t growth = count_equal(after, 1, count, 1) - had;
+        const int64_t changed = count_unequal(before, after, 1, count);
+        changes->removed += (changed - growth) / 2;
+        changes->filled += (changed + growth) / 2;
+        foreground += had;
     }
     note_loss(changes, 1, changes->removed, foreground);
     free(before);

@@ -48,11 +48,9 @@ bool parse_text(const char *text, void *field) {
     return *text;
 }
 
-static bool parse_bytes(const char *text, void *field) { return parse_size(text, field); }
-
 const value_kind path_value = {parse_text, "a path"};
 const value_kind device_value = {parse_text, "a device or a list of them", "auto cpu cuda"};
-const value_kind size_value = {parse_bytes, "a positive size such as 4096, 32MB or 1.5GiB"};
+const value_kind size_value = {parse_size, "a positive size such as 4096, 32MB or 1.5GiB"};
 const value_kind positive_value = {.expected = "a positive whole number", .least = 1, INT64_MAX};
 const value_kind thread_value = {.expected = "a positive whole number", .least = 1, INT32_MAX};
 

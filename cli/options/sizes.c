@@ -37,7 +37,7 @@ phrase rounded_size(double bytes) {
     return format_phrase("%.1f %s", bytes / (large ? 0x1p30 : 0x1p20), large ? "GiB" : "MiB");
 }
 
-bool parse_size(const char *text, uint64_t *bytes) {
+bool parse_size(const char *text, void *field) {
     const char *suffix = text + strspn(text, "0123456789.");
     char *end;
     const double number = strtod(text, &end);
@@ -48,6 +48,6 @@ bool parse_size(const char *text, uint64_t *bytes) {
     if (unit == UNITS) return false;
     const double size = round(number * units[unit].bytes);
     if (size < 1 || size >= 0x1p53 || (units[unit].bytes == 1 && size != number)) return false;
-    *bytes = (uint64_t)size;
+    *(uint64_t *)field = (uint64_t)size;
     return true;
 }

@@ -17,5 +17,5 @@ phrase exact_size(double bytes);
 // "79.2 GiB".
 phrase rounded_size(double bytes);
 
-// Reads a positive size such as 4096, 32MB or 1.5GiB.
-bool parse_size(const char *text, uint64_t *bytes);
+// Reads a positive size such as 4096, 32MB or 1.5GiB into a uint64_t.
+bool parse_size(const char *text, void *field);

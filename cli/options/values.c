@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool parse_scalar(const char *text, skerry_scalar *scalar) {
+static bool parse_scalar(const char *text, void *field) {
+    skerry_scalar *scalar = field;
     char *end;
     const int base = strncasecmp(text, "0x", 2) ? 10 : 16;
     errno = 0;
@@ -24,8 +25,6 @@ static bool parse_threshold(const char *text, void *field) {
     asked->otsu = !strcasecmp(text, "otsu");
     return asked->otsu || parse_scalar(text, &asked->labelling.threshold);
 }
-
-static bool parse_any_number(const char *text, void *field) { return parse_scalar(text, field); }
 
 static bool parse_split(const char *text, void *field) {
     skerry_label_options *options = field;
@@ -155,7 +154,7 @@ const value_kind background_value = {
     "none white black"};
 const value_kind spacing_value = {parse_spacing,
                                   "one positive number, or one for each axis, as in 2,0.5,0.5"};
-const value_kind number_value = {parse_any_number, "a number"};
+const value_kind number_value = {parse_scalar, "a number"};
 const value_kind split_value = {parse_split, "a prominence of 0 or more"};
 const value_kind hole_value = {parse_largest_hole, "a number of pixels"};
 const value_kind pixels_value = {.expected = "a number of pixels", .most = INT64_MAX};
