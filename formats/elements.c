@@ -76,11 +76,9 @@ static double float16_value(uint16_t bits) {
 }
 
 static double bfloat16_value(uint16_t bits) {
-    return (union {
-               uint32_t bits;
-               float value;
-           }){(uint32_t)bits << 16}
-        .value;
+    float value;
+    memcpy(&value, &(uint32_t){(uint32_t)bits << 16}, sizeof value);
+    return value;
 }
 
 void load_doubles(double *to, const void *data, skerry_type type, int64_t first, int64_t count) {

@@ -1,8 +1,7 @@
 // skerry distance: exact Euclidean distance maps.
 #include "options/shared.h"
 #include "pipeline/budget.h"
-#include "pipeline/job.h"
-#include "pipeline/run.h"
+#include "pipeline/pipeline.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "commands/no_data.h"
 #include "options/shared.h"
 #include "pipeline/budget.h"
-#include "pipeline/run.h"
+#include "pipeline/pipeline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,21 +25,19 @@ static bool expand_inputs(const image_batch *call, skerry_label_options rule) {
 }
 
 // The library would copy grey values, where a mask is wanted.
-static bool expand_masks(const image_batch *call, skerry_label_options asked_rule) {
+static bool expand_masks(const image_batch *call, skerry_label_options rule) {
     size_t pixels = 0;
     for (size_t i = 0; i < call->count; i++) pixels += image_pixels(call->images[i]);
     uint8_t *masks = allocate(pixels, 1);
     bool done = masks != NULL;
     for (size_t i = 0, first = 0; done && i < call->count; i++) {
         const job_image *image = call->images[i];
-        done = make_mask(call->context,
-                         foreground_rule(call->asked, image, asked_rule.execution.threads),
+        done = make_mask(call->context, foreground_rule(call->asked, image, rule.execution.threads),
                          &image->input, masks + first);
         call->inputs[i].data = masks + first;
         call->inputs[i].type = SKERRY_BOOL;
         first += image_pixels(image);
     }
-    skerry_label_options rule = asked_rule;
     rule.threshold = rule.background = (skerry_scalar){0};
     rule.invert = false;
     done = done && expand_inputs(call, rule);

@@ -2,7 +2,7 @@
 #include "commands/no_data.h"
 #include "options/shared.h"
 #include "pipeline/budget.h"
-#include "pipeline/run.h"
+#include "pipeline/pipeline.h"
 
 #include <inttypes.h>
 

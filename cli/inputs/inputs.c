@@ -113,18 +113,14 @@ static void undo_alphabetical_order(char **words, int count) {
         qsort(words, count, sizeof *words, compare_naturally);
 }
 
-static bool is_headerless(const char *path, const raw_layout *raw) {
-    return path && format_of_file(path, raw) == FORMAT_RAW;
-}
-
 void check_layout_applies(const settings *asked, const input_list *inputs) {
     const raw_layout *raw = &asked->reading.raw;
     if (!raw->ndim && !raw->type) return;
     for (const input_file *file = inputs->files; file < inputs->files + inputs->count; file++) {
         // A file of no known format gets its own error.
         const file_format format = format_of_file(file->path, raw);
-        if (format == FORMAT_RAW || format == FORMAT_UNKNOWN || is_headerless(file->intensity, raw))
-            return;
+        if (format == FORMAT_RAW || format == FORMAT_UNKNOWN) return;
+        if (file->intensity && format_of_file(file->intensity, raw) == FORMAT_RAW) return;
     }
     usage_error("--%s is for headerless files, and every input has a header",
                 raw->ndim ? "shape" : "dtype");

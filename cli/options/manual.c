@@ -111,19 +111,18 @@ static void print_option_words(const command *entry) {
 }
 
 void print_bash_completion(void) {
-    const command *entry;
     fputs("# bash completion for skerry. Where it offers nothing, bash offers file names.\n"
           "_skerry() {\n"
           "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}\n"
           "    local options= words=\n"
           "    case ${COMP_WORDS[1]} in\n",
           stdout);
-    for (int i = 0; (entry = commands[i]); i++) print_option_words(entry);
+    for (int i = 0; commands[i]; i++) print_option_words(commands[i]);
     fputs("    esac\n"
           "    [[ $word == -* ]] && words=$options\n"
           "    ((COMP_CWORD == 1)) && words='--help --version",
           stdout);
-    for (int i = 0; (entry = commands[i]); i++) printf(" %s", entry->name);
+    for (int i = 0; commands[i]; i++) printf(" %s", commands[i]->name);
     puts("'\n"
          "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\" | sort)\n"
          "}\n"

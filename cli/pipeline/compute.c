@@ -84,18 +84,3 @@ void compute_jobs(skerry_context *context, job *const *jobs, size_t count, int t
     compute_jobs(context, jobs, count / 2, threads);
     compute_jobs(context, jobs + count / 2, count - count / 2, threads);
 }
-
-skerry_status try_settings(skerry_context *context, const settings *asked) {
-    uint8_t pixel = 0;
-    int32_t label;
-    const int64_t shape[] = {1, 1};
-    const job_image image = {{&pixel, SKERRY_UINT8, 2, shape},
-                             {&label, SKERRY_INT32, 2, shape},
-                             .threshold = asked->otsu ? (skerry_scalar){SKERRY_SCALAR_INT}
-                                                      : asked->labelling.threshold,
-                             .background = asked->labelling.background};
-    // Whether the connectivity and the axes fit depends on each file.
-    skerry_label_options options = foreground_rule(asked, &image, 1);
-    options.execution.device = asked->labelling.execution.device;
-    return skerry_label(context, &image.input, &image.output, 1, NULL, &options);
-}

@@ -1,12 +1,11 @@
-// The steps of a job, and the pipeline that takes many jobs through them at once.
+// A run of an image command, which takes many jobs through their steps at once.
 #pragma once
 
 #include "outputs/table_file.h"
 #include "pipeline/job.h"
 
-// Runs the library on one pixel, so that wrong options or a missing GPU are reported once, before
-// any work.
-skerry_status try_settings(skerry_context *context, const settings *asked);
+// Does all that the settings ask, and returns the exit status.
+int run_image_command(settings asked);
 
 // Shows each input's results and appends its rows to `table`, in order. With a GPU, all of the
 // labelling goes through `context`. Gives false if any input failed.

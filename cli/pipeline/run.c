@@ -1,11 +1,27 @@
 // A whole run of an image command: check everything first, then work through the files.
-#include "pipeline/run.h"
+#include "pipeline/pipeline.h"
 
 #include "outputs/outputs.h"
 #include "pipeline/budget.h"
-#include "pipeline/pipeline.h"
 
 #include <stdlib.h>
+
+// Runs the library on one pixel, so that wrong options or a missing GPU are reported once, before
+// any work.
+static skerry_status try_settings(skerry_context *context, const settings *asked) {
+    uint8_t pixel = 0;
+    int32_t label;
+    const int64_t shape[] = {1, 1};
+    const job_image image = {{&pixel, SKERRY_UINT8, 2, shape},
+                             {&label, SKERRY_INT32, 2, shape},
+                             .threshold = asked->otsu ? (skerry_scalar){SKERRY_SCALAR_INT}
+                                                      : asked->labelling.threshold,
+                             .background = asked->labelling.background};
+    // Whether the connectivity and the axes fit depends on each file.
+    skerry_label_options options = foreground_rule(asked, &image, 1);
+    options.execution.device = asked->labelling.execution.device;
+    return skerry_label(context, &image.input, &image.output, 1, NULL, &options);
+}
 
 static int process(skerry_context *context, settings *asked, const input_list *inputs) {
     char *folder = choose_temporary_folder(asked, inputs);

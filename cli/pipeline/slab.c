@@ -22,9 +22,7 @@ static bool load_array(const stream *self, const loaded_slab *at, const skerry_a
     *array = *whole;
     array->shape = at->shape;
     if (whole->data) {
-        const int64_t stride =
-            whole->strides ? whole->strides[self->axis] : self->plane_pixels * size;
-        array->data = (char *)whole->data + first * stride;
+        array->data = (char *)whole->data + first * self->plane_pixels * size;
         return true;
     }
     array->data = allocate(at->pixels, size);
