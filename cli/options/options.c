@@ -102,7 +102,7 @@ static int next_option(int argc, char **argv) {
     if (code == ':') usage_error("%s needs a value", word);
     if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0) refuse_option(word);
     print_help(running_command);
-    exit(EXIT_SUCCESS);
+    end_program(EXIT_SUCCESS);
 }
 
 // The first option of the list that was given, or NULL. `given` has the text of each that was.

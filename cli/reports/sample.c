@@ -42,7 +42,7 @@ void parse_sample_flags(int argc, char **argv, void *settings) {
         if (match_flag(word, "noprompt")) continue; // there is no prompt to leave out
         if (match_flag(word, "help") || match_flag(word, "h")) {
             print_help(running_command);
-            exit(EXIT_SUCCESS);
+            end_program(EXIT_SUCCESS);
         }
         if (!option_at(running_command, 0))
             refuse_like_sample("%s takes no flags, and was given '%s'", running_command->name,

@@ -17,6 +17,14 @@ def complete(skerry, *words):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
 
 
+@pytest.mark.parametrize("command", ["label", "bandwidthTest"])
+def test_help_that_cannot_be_written_is_a_failure(skerry, command):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([skerry.path, command, "--help"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 1
+    assert b"could not write to standard output" in done.stderr
+
+
 def test_help_and_man_page_cover_every_command_and_option(skerry):
     man_page = skerry("--man-page").stdout.replace("\\-", "-")
     assert "label" in commands(skerry)
