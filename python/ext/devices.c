@@ -34,31 +34,22 @@ static PyObject *record_list(const skerry_record *records, size_t count) {
 
 // Returns (rows, problems, ok), unless the call's progress callback raised.
 static PyObject *take_report(skerry_report *report) {
-    PyObject *rows = PyErr_Occurred() ? NULL : record_list(report->rows, report->row_count);
-    PyObject *problems = rows ? record_list(report->problems, report->problem_count) : NULL;
-    PyObject *result =
-        problems ? PyTuple_Pack(3, rows, problems, report->failed ? Py_False : Py_True) : NULL;
-    Py_XDECREF(rows);
-    Py_XDECREF(problems);
+    PyObject *result = NULL;
+    if (!PyErr_Occurred())
+        result = Py_BuildValue("NNN", record_list(report->rows, report->row_count),
+                               record_list(report->problems, report->problem_count),
+                               PyBool_FromLong(!report->failed));
     skerry_report_destroy(report);
     return result;
 }
 
-// A library call that runs without the GIL.
-typedef struct {
-    PyObject *progress; // a callable, or None
-    PyThreadState *thread;
-} long_call;
-
-// Stops the work on Ctrl-C, and when the caller's function raises.
-static bool pass_on_progress(void *data, size_t done, size_t total) {
-    long_call *call = data;
-    PyEval_RestoreThread(call->thread);
-    if (PyErr_CheckSignals() == 0 && call->progress != Py_None)
-        Py_XDECREF(
-            PyObject_CallFunction(call->progress, "nn", (Py_ssize_t)done, (Py_ssize_t)total));
+// Stops the work on Ctrl-C, and when the caller's function, which may be None, raises.
+static bool pass_on_progress(void *progress, size_t done, size_t total) {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    if (PyErr_CheckSignals() == 0 && progress != Py_None)
+        Py_XDECREF(PyObject_CallFunction(progress, "nn", (Py_ssize_t)done, (Py_ssize_t)total));
     const bool go_on = !PyErr_Occurred();
-    call->thread = PyEval_SaveThread();
+    PyGILState_Release(state);
     return go_on;
 }
 
@@ -67,42 +58,28 @@ static PyObject *devices(PyObject *module, PyObject *unused) {
     return WITHOUT_GIL(skerry_devices(&report)) ? take_report(report) : NULL;
 }
 
-// Exactly one of the options is given.
-static PyObject *run(long_call *call, const skerry_bandwidth_options *bandwidth_options,
-                     const skerry_check_options *check_options) {
-    skerry_context *context = take_context();
-    if (!context) return NULL;
-    skerry_report *report;
-    call->thread = PyEval_SaveThread();
-    const skerry_status status = check_options
-                                     ? skerry_check(context, check_options, &report)
-                                     : skerry_bandwidth(context, bandwidth_options, &report);
-    PyEval_RestoreThread(call->thread);
-    return_context(context);
-    return succeeded(status) ? take_report(report) : NULL;
-}
-
 static PyObject *bandwidth(PyObject *module, PyObject *arguments) {
-    long_call call;
-    skerry_bandwidth_options options = {.progress = pass_on_progress, .progress_data = &call};
+    skerry_report *report;
+    skerry_bandwidth_options options = {.progress = pass_on_progress};
     Py_buffer sizes; // of uint64_t
     int sweep;
     if (!PyArg_ParseTuple(arguments, "zzzy*pO:bandwidth", &options.device, &options.routes,
-                          &options.memory, &sizes, &sweep, &call.progress))
+                          &options.memory, &sizes, &sweep, &options.progress_data))
         return NULL;
     options.sizes = sizes.buf;
     options.size_count = sizes.len / sizeof *options.sizes;
     options.sweep = sweep;
-    PyObject *result = run(&call, &options, NULL);
+    const bool done = WITH_CONTEXT(skerry_bandwidth(context, &options, &report));
     PyBuffer_Release(&sizes);
-    return result;
+    return done ? take_report(report) : NULL;
 }
 
 static PyObject *check(PyObject *module, PyObject *arguments) {
-    long_call call;
-    skerry_check_options options = {.progress = pass_on_progress, .progress_data = &call};
-    if (!PyArg_ParseTuple(arguments, "zO:check", &options.device, &call.progress)) return NULL;
-    return run(&call, NULL, &options);
+    skerry_report *report;
+    skerry_check_options options = {.progress = pass_on_progress};
+    if (!PyArg_ParseTuple(arguments, "zO:check", &options.device, &options.progress_data))
+        return NULL;
+    return WITH_CONTEXT(skerry_check(context, &options, &report)) ? take_report(report) : NULL;
 }
 
 PyMethodDef device_functions[] = {{"devices", devices, METH_NOARGS, NULL},

@@ -1,6 +1,4 @@
 // Reading and making the capsules of DLPack.
-#include "dlpack.h"
-
 #include "objects.h"
 
 #include <stdlib.h>
@@ -22,7 +20,7 @@ enum { DL_CUDA = 2 };
 static const char DL_UNUSED[] = "dltensor";
 
 // Gives (address, code, bits, lanes, shape, strides). The capsule stays the memory's owner.
-PyObject *read_dlpack(PyObject *module, PyObject *capsule) {
+static PyObject *read_dlpack(PyObject *module, PyObject *capsule) {
     const dl_tensor *tensor = PyCapsule_GetPointer(capsule, DL_UNUSED);
     if (!tensor) return NULL;
     return Py_BuildValue(
@@ -48,7 +46,7 @@ static void delete_if_unused(PyObject *capsule) {
 }
 
 // Takes (owner, address, gpu, code, bits, shape), for an array in C order.
-PyObject *make_dlpack(PyObject *module, PyObject *arguments) {
+static PyObject *make_dlpack(PyObject *module, PyObject *arguments) {
     PyObject *owner, *shape;
     unsigned long long address;
     int gpu;
@@ -72,3 +70,6 @@ PyObject *make_dlpack(PyObject *module, PyObject *arguments) {
     if (!capsule) delete_tensor(tensor);
     return capsule;
 }
+
+PyMethodDef dlpack_functions[] = {
+    {"read_dlpack", read_dlpack, METH_O}, {"make_dlpack", make_dlpack, METH_VARARGS}, {0}};

@@ -1,5 +1,4 @@
 // What arrays without a framework of their own need: GPU memory and fences.
-#include "dlpack.h"
 #include "library.h"
 
 static const char FENCE[] = "skerry.fence";
@@ -65,8 +64,6 @@ static PyObject *await_fence(PyObject *module, PyObject *arguments) {
 }
 
 PyMethodDef interop_functions[] = {
-    {"read_dlpack", read_dlpack, METH_O},
-    {"make_dlpack", make_dlpack, METH_VARARGS},
     {"locate", locate, METH_O},
     {"create_memory", create_memory, METH_VARARGS},
     {"destroy_memory", destroy_memory, METH_VARARGS},
