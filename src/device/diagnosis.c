@@ -1,6 +1,7 @@
 // The usual causes of the driver's errors, and their fixes.
 #include "device/diagnosis.h"
 
+#include "core/basics.h"
 #include "device/driver_api.h"
 #include "os/host.h"
 #include "os/library.h"
@@ -49,54 +50,42 @@ static void diagnose_no_device(sk_problem *problem, const char *path) {
             "the driver is installed but sees no GPU");
 }
 
-static void diagnose_code(sk_problem *problem, unsigned code, const char *path) {
-    switch (code) {
-    case SK_CUDA_ERROR_NOT_INITIALIZED:
-        sk_set_problem(problem,
-                       "Start workers with spawn or forkserver, or fork before any use of a GPU.",
-                       "CUDA cannot start, usually because this process was forked from one that "
-                       "had already started it");
-        break;
-    case SK_CUDA_ERROR_STUB_LIBRARY:
-        sk_set_problem(
-            problem,
-            "Take the stubs folder out of LD_LIBRARY_PATH, and install the NVIDIA driver "
-            "if there is none.",
-            "%.300s is the toolkit's stub library, not a driver", path);
-        break;
-    case SK_CUDA_ERROR_NO_DEVICE: diagnose_no_device(problem, path); break;
-    case SK_CUDA_ERROR_SYSTEM_NOT_READY:
-        sk_set_problem(problem,
-                       "Install the Fabric Manager of the driver's exact version, then run "
-                       "systemctl start nvidia-fabricmanager.",
-                       "Fabric Manager is stopped, missing or of another version than the driver");
-        break;
-    case SK_CUDA_ERROR_SYSTEM_DRIVER_MISMATCH:
-        sk_set_problem(problem, "Reboot. If that does not help, reinstall the driver.",
-                       "the kernel module and %.300s differ in version, usually after an upgrade",
-                       path);
-        break;
-    case SK_CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE:
-        sk_set_problem(
-            problem, "Remove the container's cuda-compat package, or upgrade the host's driver.",
-            "%.300s is a forward-compatibility library, which this GPU does not support", path);
-        break;
-    case SK_CUDA_ERROR_UNKNOWN:
-        sk_set_problem(problem,
-                       "Run rmmod nvidia_uvm and modprobe nvidia_uvm as root, and nvidia-modprobe "
-                       "-u -c 0 if /dev/nvidia-uvm is missing. A reboot does both.",
-                       "the nvidia_uvm module needs reloading, as often after suspend, or its "
-                       "device node is missing");
-        break;
-    default:
-        sk_set_problem(problem, "See whether nvidia-smi works, and look for NVRM lines in dmesg.",
-                       "the driver did not start");
-    }
-}
+// A cause is a format, which may name the library's path.
+static const struct {
+    unsigned code;
+    const char *cause, *fix;
+} start_failures[] = {
+    {SK_CUDA_ERROR_NOT_INITIALIZED,
+     "CUDA cannot start, usually because this process was forked from one that had already "
+     "started it",
+     "Start workers with spawn or forkserver, or fork before any use of a GPU."},
+    {SK_CUDA_ERROR_STUB_LIBRARY, "%.300s is the toolkit's stub library, not a driver",
+     "Take the stubs folder out of LD_LIBRARY_PATH, and install the NVIDIA driver if there is "
+     "none."},
+    {SK_CUDA_ERROR_SYSTEM_NOT_READY,
+     "Fabric Manager is stopped, missing or of another version than the driver",
+     "Install the Fabric Manager of the driver's exact version, then run "
+     "systemctl start nvidia-fabricmanager."},
+    {SK_CUDA_ERROR_SYSTEM_DRIVER_MISMATCH,
+     "the kernel module and %.300s differ in version, usually after an upgrade",
+     "Reboot. If that does not help, reinstall the driver."},
+    {SK_CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE,
+     "%.300s is a forward-compatibility library, which this GPU does not support",
+     "Remove the container's cuda-compat package, or upgrade the host's driver."},
+    {SK_CUDA_ERROR_UNKNOWN,
+     "the nvidia_uvm module needs reloading, as often after suspend, or its device node is missing",
+     "Run rmmod nvidia_uvm and modprobe nvidia_uvm as root, and nvidia-modprobe "
+     "-u -c 0 if /dev/nvidia-uvm is missing. A reboot does both."},
+};
 
 void sk_diagnose_start(sk_problem *problem, unsigned code, const char *code_text,
                        const char *path) {
-    diagnose_code(problem, code, path);
+    sk_set_problem(problem, "See whether nvidia-smi works, and look for NVRM lines in dmesg.",
+                   "the driver did not start");
+    for (size_t i = 0; i < SK_COUNT_OF(start_failures); i++)
+        if (code == start_failures[i].code)
+            sk_set_problem(problem, start_failures[i].fix, start_failures[i].cause, path);
+    if (code == SK_CUDA_ERROR_NO_DEVICE) diagnose_no_device(problem, path);
     problem->code = code;
     problem->code_text =
         code == SK_CUDA_ERROR_STUB_LIBRARY ? "CUDA driver is a stub library" : code_text;

@@ -134,6 +134,13 @@ skerry_status sk_queue_is_capturing(const sk_queue *queue, bool *capturing) {
     return SKERRY_OK;
 }
 
+skerry_status sk_refuse_capture(const sk_queue *queue, const char *reason) {
+    bool capturing;
+    SK_TRY(sk_queue_is_capturing(queue, &capturing));
+    if (capturing) SK_REFUSE("this call cannot be captured in a graph, because it %s", reason);
+    return SKERRY_OK;
+}
+
 skerry_status sk_default_stream_is_blocked(bool *blocked) {
     CUstreamCaptureStatus state = 0;
     const CUresult result = SK_DRIVER_RESULT(cuStreamIsCapturing, NULL, &state);

@@ -41,6 +41,9 @@ skerry_status sk_queue_fill(const sk_queue *queue, void *to, unsigned char byte,
 skerry_status sk_queue_wait(const sk_queue *queue);
 skerry_status sk_queue_is_capturing(const sk_queue *queue, bool *capturing);
 
+// Fails while the stream is being captured, for a call that has to wait because it `reason`.
+skerry_status sk_refuse_capture(const sk_queue *queue, const char *reason);
+
 // Whether using the default stream of the open queue's GPU would break another stream's capture.
 skerry_status sk_default_stream_is_blocked(bool *blocked);
 

@@ -7,8 +7,8 @@
 #include "device/stream.h"
 
 skerry_status sk_mailbox_open(const sk_queue *queue, size_t bytes, void **data) {
-    sk_gpu_state *state;
-    SK_TRY(sk_state_of(queue, &state));
+    SK_TRY(sk_attach_devices(queue->context));
+    sk_gpu_state *state = sk_state_of(queue);
     if (!state->posted) SK_TRY(sk_event_create(&state->posted));
     SK_TRY(sk_pinned_borrow(&state->mailbox, queue->gpu, bytes, NULL));
     *data = state->mailbox.data;
@@ -16,21 +16,15 @@ skerry_status sk_mailbox_open(const sk_queue *queue, size_t bytes, void **data) 
 }
 
 skerry_status sk_mailbox_post(const sk_queue *queue) {
-    sk_gpu_state *state;
-    SK_TRY(sk_state_of(queue, &state));
-    return sk_event_record(queue, state->posted);
+    return sk_event_record(queue, sk_state_of(queue)->posted);
 }
 
 skerry_status sk_mailbox_collect(const sk_queue *queue) {
-    sk_gpu_state *state;
-    SK_TRY(sk_state_of(queue, &state));
-    return SK_DRIVER(cuEventSynchronize, state->posted);
+    return SK_DRIVER(cuEventSynchronize, sk_state_of(queue)->posted);
 }
 
 skerry_status sk_mailbox_close(const sk_queue *queue, skerry_status status) {
-    sk_gpu_state *state;
-    SK_TRY(sk_state_of(queue, &state));
     if (status) (void)SK_DRIVER_RESULT(cuStreamSynchronize, queue->stream);
-    sk_pinned_return(&state->mailbox);
+    sk_pinned_return(&sk_state_of(queue)->mailbox);
     return status;
 }

@@ -2,7 +2,7 @@
 #include "device/state.h"
 
 #include "core/context.h"
-#include "core/status.h"
+#include "core/scratch.h"
 #include "device/memory_pool.h"
 #include "device/pinned.h"
 #include "device/stream.h"
@@ -45,13 +45,14 @@ skerry_status sk_attach_devices(skerry_context *context) {
     return SKERRY_OK;
 }
 
-skerry_status sk_state_of(const sk_queue *queue, sk_gpu_state **state) {
-    SK_TRY(sk_attach_devices(queue->context));
-    *state = &queue->context->devices->gpus[queue->gpu];
-    return SKERRY_OK;
+sk_gpu_state *sk_state_of(const sk_queue *queue) {
+    return &queue->context->devices->gpus[queue->gpu];
 }
 
-skerry_status sk_device_release_memory(void) {
+// It may be called at any time, and does not start CUDA.
+skerry_status skerry_release_memory(void) {
+    sk_release_kept_scratch();
+    sk_trim_heap();
     if (!keeps_memory()) return SKERRY_OK;
     sk_lock(&lock);
     sk_release_kept_pinned();

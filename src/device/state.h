@@ -13,9 +13,5 @@ typedef struct {
 // Counts the context among those for which memory is kept.
 skerry_status sk_attach_devices(skerry_context *context);
 
-// Attaches the queue's context if need be.
-skerry_status sk_state_of(const sk_queue *queue, sk_gpu_state **state);
-
-// Gives back the GPU memory and pinned memory that no call is using. It may be called at any time,
-// and does not start CUDA.
-skerry_status sk_device_release_memory(void);
+// The queue's context must be attached.
+sk_gpu_state *sk_state_of(const sk_queue *queue);

@@ -108,6 +108,3 @@ static inline bool sk_may_overflow(const sk_gpu_task *task) {
 
 // Waits for the counts that have been posted to the mailbox, checks them and adds them up.
 skerry_status sk_collect_counts(sk_gpu_task *task, uint64_t *total);
-
-// Fails while the stream is being captured, for a call that has to wait because it `reason`.
-skerry_status sk_refuse_capture(const sk_queue *queue, const char *reason);

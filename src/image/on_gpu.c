@@ -6,13 +6,6 @@
 
 #include <string.h>
 
-skerry_status sk_refuse_capture(const sk_queue *queue, const char *reason) {
-    bool capturing;
-    SK_TRY(sk_queue_is_capturing(queue, &capturing));
-    if (capturing) SK_REFUSE("this call cannot be captured in a graph, because it %s", reason);
-    return SKERRY_OK;
-}
-
 static skerry_status check_workspace(const sk_site *site, size_t needed) {
     bool reachable;
     SK_TRY(sk_queue_can_reach(site->queue, site->workspace, &reachable));

@@ -14,52 +14,49 @@
 // The fields that come straight from the driver. Those with several attributes are lists.
 static const struct {
     const char *key;
-    enum { NUMBER, FLAG } kind;
     int attributes[3];
+    bool is_flag;
 } properties[] = {
-    {"multiprocessors", NUMBER, {A(MULTIPROCESSOR_COUNT)}},
-    {"clock_khz", NUMBER, {A(CLOCK_RATE)}},
-    {"memory_clock_khz", NUMBER, {A(MEMORY_CLOCK_RATE)}},
-    {"memory_bus_bits", NUMBER, {A(GLOBAL_MEMORY_BUS_WIDTH)}},
-    {"cache_bytes", NUMBER, {A(L2_CACHE_SIZE)}},
-    {"constant_memory_bytes", NUMBER, {A(TOTAL_CONSTANT_MEMORY)}},
-    {"shared_bytes_per_block", NUMBER, {A(MAX_SHARED_MEMORY_PER_BLOCK)}},
-    {"shared_bytes_per_multiprocessor", NUMBER, {A(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)}},
-    {"registers_per_block", NUMBER, {A(MAX_REGISTERS_PER_BLOCK)}},
-    {"warp_size", NUMBER, {A(WARP_SIZE)}},
-    {"max_threads_per_multiprocessor", NUMBER, {A(MAX_THREADS_PER_MULTIPROCESSOR)}},
-    {"max_threads_per_block", NUMBER, {A(MAX_THREADS_PER_BLOCK)}},
-    {"max_block", NUMBER, {A(MAX_BLOCK_DIM_X), A(MAX_BLOCK_DIM_Y), A(MAX_BLOCK_DIM_Z)}},
-    {"max_grid", NUMBER, {A(MAX_GRID_DIM_X), A(MAX_GRID_DIM_Y), A(MAX_GRID_DIM_Z)}},
-    {"max_pitch_bytes", NUMBER, {A(MAX_PITCH)}},
-    {"max_texture_1d", NUMBER, {A(MAXIMUM_TEXTURE1D_WIDTH)}},
-    {"max_texture_2d", NUMBER, {A(MAXIMUM_TEXTURE2D_WIDTH), A(MAXIMUM_TEXTURE2D_HEIGHT)}},
+    {"multiprocessors", {A(MULTIPROCESSOR_COUNT)}},
+    {"clock_khz", {A(CLOCK_RATE)}},
+    {"memory_clock_khz", {A(MEMORY_CLOCK_RATE)}},
+    {"memory_bus_bits", {A(GLOBAL_MEMORY_BUS_WIDTH)}},
+    {"cache_bytes", {A(L2_CACHE_SIZE)}},
+    {"constant_memory_bytes", {A(TOTAL_CONSTANT_MEMORY)}},
+    {"shared_bytes_per_block", {A(MAX_SHARED_MEMORY_PER_BLOCK)}},
+    {"shared_bytes_per_multiprocessor", {A(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)}},
+    {"registers_per_block", {A(MAX_REGISTERS_PER_BLOCK)}},
+    {"warp_size", {A(WARP_SIZE)}},
+    {"max_threads_per_multiprocessor", {A(MAX_THREADS_PER_MULTIPROCESSOR)}},
+    {"max_threads_per_block", {A(MAX_THREADS_PER_BLOCK)}},
+    {"max_block", {A(MAX_BLOCK_DIM_X), A(MAX_BLOCK_DIM_Y), A(MAX_BLOCK_DIM_Z)}},
+    {"max_grid", {A(MAX_GRID_DIM_X), A(MAX_GRID_DIM_Y), A(MAX_GRID_DIM_Z)}},
+    {"max_pitch_bytes", {A(MAX_PITCH)}},
+    {"max_texture_1d", {A(MAXIMUM_TEXTURE1D_WIDTH)}},
+    {"max_texture_2d", {A(MAXIMUM_TEXTURE2D_WIDTH), A(MAXIMUM_TEXTURE2D_HEIGHT)}},
     {"max_texture_3d",
-     NUMBER,
      {A(MAXIMUM_TEXTURE3D_WIDTH), A(MAXIMUM_TEXTURE3D_HEIGHT), A(MAXIMUM_TEXTURE3D_DEPTH)}},
     {"max_layered_texture_1d",
-     NUMBER,
      {A(MAXIMUM_TEXTURE1D_LAYERED_WIDTH), A(MAXIMUM_TEXTURE1D_LAYERED_LAYERS)}},
     {"max_layered_texture_2d",
-     NUMBER,
      {A(MAXIMUM_TEXTURE2D_LAYERED_WIDTH), A(MAXIMUM_TEXTURE2D_LAYERED_HEIGHT),
       A(MAXIMUM_TEXTURE2D_LAYERED_LAYERS)}},
-    {"texture_alignment_bytes", NUMBER, {A(TEXTURE_ALIGNMENT)}},
-    {"surface_alignment_bytes", NUMBER, {A(SURFACE_ALIGNMENT)}},
-    {"copy_engines", NUMBER, {A(ASYNC_ENGINE_COUNT)}},
-    {"copies_overlap_kernels", FLAG, {A(GPU_OVERLAP)}},
-    {"kernel_time_limit", FLAG, {A(KERNEL_EXEC_TIMEOUT)}},
-    {"integrated", FLAG, {A(INTEGRATED)}},
-    {"maps_host_memory", FLAG, {A(CAN_MAP_HOST_MEMORY)}},
-    {"ecc", FLAG, {A(ECC_ENABLED)}},
-    {"unified_addressing", FLAG, {A(UNIFIED_ADDRESSING)}},
-    {"managed_memory", FLAG, {A(MANAGED_MEMORY)}},
-    {"compute_preemption", FLAG, {A(COMPUTE_PREEMPTION_SUPPORTED)}},
-    {"cooperative_launch", FLAG, {A(COOPERATIVE_LAUNCH)}},
-    {"cooperative_multi_device_launch", FLAG, {A(COOPERATIVE_MULTI_DEVICE_LAUNCH)}},
-    {"pci_domain", NUMBER, {A(PCI_DOMAIN_ID)}},
-    {"pci_bus", NUMBER, {A(PCI_BUS_ID)}},
-    {"pci_device", NUMBER, {A(PCI_DEVICE_ID)}},
+    {"texture_alignment_bytes", {A(TEXTURE_ALIGNMENT)}},
+    {"surface_alignment_bytes", {A(SURFACE_ALIGNMENT)}},
+    {"copy_engines", {A(ASYNC_ENGINE_COUNT)}},
+    {"copies_overlap_kernels", {A(GPU_OVERLAP)}, .is_flag = true},
+    {"kernel_time_limit", {A(KERNEL_EXEC_TIMEOUT)}, .is_flag = true},
+    {"integrated", {A(INTEGRATED)}, .is_flag = true},
+    {"maps_host_memory", {A(CAN_MAP_HOST_MEMORY)}, .is_flag = true},
+    {"ecc", {A(ECC_ENABLED)}, .is_flag = true},
+    {"unified_addressing", {A(UNIFIED_ADDRESSING)}, .is_flag = true},
+    {"managed_memory", {A(MANAGED_MEMORY)}, .is_flag = true},
+    {"compute_preemption", {A(COMPUTE_PREEMPTION_SUPPORTED)}, .is_flag = true},
+    {"cooperative_launch", {A(COOPERATIVE_LAUNCH)}, .is_flag = true},
+    {"cooperative_multi_device_launch", {A(COOPERATIVE_MULTI_DEVICE_LAUNCH)}, .is_flag = true},
+    {"pci_domain", {A(PCI_DOMAIN_ID)}},
+    {"pci_bus", {A(PCI_BUS_ID)}},
+    {"pci_device", {A(PCI_DEVICE_ID)}},
 };
 
 static void put_properties(sk_record *row, const sk_gpu_facts *facts) {
@@ -70,7 +67,7 @@ static void put_properties(sk_record *row, const sk_gpu_facts *facts) {
             values[count] = facts->attributes[properties[i].attributes[count]];
         if (count > 1)
             sk_put_list(row, properties[i].key, values, count);
-        else if (properties[i].kind == FLAG)
+        else if (properties[i].is_flag)
             sk_put_flag(row, properties[i].key, (int)values[0]);
         else
             sk_put_integer(row, properties[i].key, values[0]);

@@ -135,11 +135,7 @@ static skerry_status form_groups(sk_run *run, double host_seconds) {
 }
 
 static skerry_status follow_caller(const sk_run *run, const sk_queue *queue) {
-    bool capturing;
-    SK_TRY(sk_queue_is_capturing(queue, &capturing));
-    if (capturing)
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "this call cannot be captured in a graph, because it waits for its lanes");
+    SK_TRY(sk_refuse_capture(queue, "waits for its lanes"));
     return run->on_callers_stream ? SKERRY_OK : sk_queue_wait(queue);
 }
 
