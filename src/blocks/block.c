@@ -10,9 +10,9 @@
 
 skerry_status sk_summarise_block(const sk_block *block, skerry_packet *summary) {
     sk_local_labels self = {block};
-    skerry_packet made[2] = {0};
-    const skerry_status status = sk_release_local_labels(&self, sk_label_locally(&self, made));
-    return sk_packet_deliver(status, made, summary, NULL);
+    skerry_packet made = {0};
+    const skerry_status status = sk_release_local_labels(&self, sk_label_locally(&self, &made));
+    return sk_packet_deliver(status, &made, summary);
 }
 
 static skerry_status write_labels(const sk_local_labels *self, const uint64_t *verdicts) {
@@ -65,7 +65,7 @@ static skerry_status finish(sk_local_labels *self, const sk_header *numbering,
 skerry_status sk_finish_block(const sk_block *block, const sk_header *numbering,
                               skerry_packet *rows) {
     sk_local_labels self = {block};
-    skerry_packet made[2] = {0};
-    const skerry_status status = sk_release_local_labels(&self, finish(&self, numbering, made));
-    return sk_packet_deliver(status, made, rows, NULL);
+    skerry_packet made = {0};
+    const skerry_status status = sk_release_local_labels(&self, finish(&self, numbering, &made));
+    return sk_packet_deliver(status, &made, rows);
 }

@@ -16,30 +16,13 @@
 
 struct sk_block_tuning sk_block_tuning = {.most_pixels = 1 << 26, .least_pixels = 1 << 20};
 
-// 0 unless the request is for host images, and names a GPU. It fails if that GPU is missing.
-static skerry_status count_lanes(const sk_request *request, int *lanes) {
-    const sk_components *wanted = request->parameters;
-    const char *devices = request->options->execution.device;
-    *lanes = 0;
-    if (!devices || request->location != SKERRY_HOST || wanted->first_pixels) return SKERRY_OK;
-    sk_selection selection;
-    uint64_t gpus;
-    SK_TRY(sk_parse_selection(devices, &selection));
-    SK_TRY(sk_selected_gpus(&selection, &gpus));
-    if (gpus)
-        *lanes = selection.host + selection.gpu_count +
-                 (selection.every_gpu ? __builtin_popcountll(gpus) : 0);
-    return SKERRY_OK;
-}
-
-static bool is_worth_dividing(skerry_context *context, const sk_request *request, int lanes) {
-    sk_selection selection;
-    if (request->images >= lanes || request->pixels < 2 * sk_block_tuning.least_pixels ||
-        sk_parse_selection(request->options->execution.device, &selection))
+static bool is_worth_dividing(skerry_context *context, const sk_request *request, int lanes,
+                              bool names_host) {
+    if (request->images >= lanes || request->pixels < 2 * sk_block_tuning.least_pixels)
         return false;
     // Blocks are labelled twice. A host that outruns the link is better left to label them once.
     const sk_labelling *labelling = request->parameters;
-    return !selection.host ||
+    return !names_host ||
            sk_labelling_cost(labelling, request->operands.lists[SK_INPUT]) * LINK_RATE >
                (double)(labelling->input_size + labelling->output_size) *
                    sk_thread_count(context, &request->options->execution);
@@ -105,8 +88,9 @@ static skerry_status fill_table(const sk_division *all, int64_t rows, int64_t *c
     return status;
 }
 
-static skerry_status run_blocks(sk_division *all, int64_t *counts) {
+static skerry_status run_blocks(sk_division *all) {
     const sk_request *request = all->request;
+    int64_t *counts = request->results.counts;
     SK_TRY(sk_cut_division(all));
     SK_TRY(run_pass(all));
     int64_t rows = 0;
@@ -120,14 +104,13 @@ static skerry_status run_blocks(sk_division *all, int64_t *counts) {
     return has_table ? fill_table(all, rows, counts) : SKERRY_OK;
 }
 
-static skerry_status try_block_size(sk_division all, int64_t *counts) {
-    const skerry_status status = run_blocks(&all, counts);
+static skerry_status try_block_size(sk_division all) {
+    const skerry_status status = run_blocks(&all);
     sk_release_division(&all);
     return status;
 }
 
 static skerry_status divide(skerry_context *context, const sk_request *request, int lanes) {
-    int64_t *counts = request->results.counts;
     enum { BLOCKS_A_LANE = 4, SHRINKING = 4, SMALLEST_SHARE = 64 };
     sk_division all = {context, request};
     SK_TRY(sk_plan_create(&all.plan, &request->operands));
@@ -136,18 +119,28 @@ static skerry_status divide(skerry_context *context, const sk_request *request, 
         SK_MIN(SK_MAX(share, sk_block_tuning.least_pixels), sk_block_tuning.most_pixels);
     // What a block needs depends on its content, so smaller ones are tried until one fits.
     const int64_t smallest = SK_MAX(sk_block_tuning.least_pixels / SMALLEST_SHARE, 1);
-    skerry_status status = try_block_size(all, counts);
+    skerry_status status = try_block_size(all);
     while (status == SKERRY_ERROR_MEMORY && (all.block_pixels /= SHRINKING) >= smallest)
-        status = try_block_size(all, counts);
+        status = try_block_size(all);
     sk_plan_destroy(&all.plan);
     return status;
 }
 
 skerry_status sk_place_or_divide(skerry_context *context, const sk_request *request) {
-    int lanes;
-    SK_TRY(count_lanes(request, &lanes));
-    if (lanes > 1 && is_worth_dividing(context, request, lanes))
+    const sk_components *wanted = request->parameters;
+    const char *devices = request->options->execution.device;
+    if (!devices || request->location != SKERRY_HOST || wanted->first_pixels)
+        return sk_place_request(context, request);
+    sk_selection selection;
+    uint64_t gpus;
+    SK_TRY(sk_parse_selection(devices, &selection));
+    SK_TRY(sk_selected_gpus(&selection, &gpus));
+    if (!gpus) return sk_place_request(context, request);
+
+    const int lanes = selection.host + selection.gpu_count +
+                      (selection.every_gpu ? __builtin_popcountll(gpus) : 0);
+    if (lanes > 1 && is_worth_dividing(context, request, lanes, selection.host))
         return divide(context, request, lanes);
     const skerry_status status = sk_place_request(context, request);
-    return status == SKERRY_ERROR_MEMORY && lanes ? divide(context, request, lanes) : status;
+    return status == SKERRY_ERROR_MEMORY ? divide(context, request, lanes) : status;
 }

@@ -2,6 +2,7 @@
 #include "blocks/division.h"
 
 #include "core/array.h"
+#include "core/cut.h"
 #include "core/memory.h"
 #include "core/status.h"
 
@@ -49,34 +50,26 @@ static void add_parts(sk_division *all, const sk_frame *frame, const sk_box *box
     }
 }
 
-// Image `index` of an array. `strides` is room for the array's.
-static skerry_array image_of(const skerry_array *array, int axes, int64_t index, int64_t *strides) {
-    const int leading = array->ndim - axes;
-    char *data = array->data;
-    sk_get_strides(array, strides);
-    for (int axis = leading - 1; axis >= 0; index /= array->shape[axis--])
-        data += index % array->shape[axis] * strides[axis];
-    return (skerry_array){data, array->type, axes, array->shape + leading, strides + leading};
-}
-
 static void cut_images(sk_division *all) {
     const sk_request *request = all->request;
+    const skerry_array *const *lists = request->operands.lists;
     sk_divided_image *image = all->images;
     all->count = 0;
     for (size_t i = 0; i < request->operands.count; i++) {
-        const skerry_array *array = &request->operands.lists[SK_INPUT][i];
+        const skerry_array *array = &lists[SK_INPUT][i];
         const int axes = sk_image_axes(&request->operands, array);
-        const int64_t count = sk_count_images(&request->operands, array);
-        int64_t strides[SKERRY_MAX_OPERANDS][SKERRY_MAX_AXES];
-        for (int64_t index = 0; index < count; index++, image++) {
+        const int leading = array->ndim - axes;
+        const sk_cut into_images = {leading, array->shape[leading],
+                                    sk_count_images(&request->operands, array)};
+        int64_t numbers[SKERRY_MAX_OPERANDS][2 * 3];
+        for (int64_t index = 0; index < into_images.parts; index++, image++) {
             image->first_part = image->end_part = all->count;
             if (!sk_element_count(array)) continue;
             skerry_array wholes[SKERRY_MAX_OPERANDS] = {{0}};
             for (int list = 0; list < SKERRY_MAX_OPERANDS; list++)
-                if (all->request->operands.lists[list])
-                    wholes[list] = image_of(&all->request->operands.lists[list][i], axes, index,
-                                            strides[list]);
-            image->frame = sk_make_frame(request, axes, array->shape + array->ndim - axes);
+                if (lists[list])
+                    wholes[list] = sk_cut_part(&lists[list][i], into_images, index, numbers[list]);
+            image->frame = sk_make_frame(request, axes, array->shape + leading);
             const sk_box box = whole_box(&image->frame);
             add_parts(all, &image->frame, &box, i, wholes);
             image->end_part = all->count;

@@ -162,5 +162,6 @@ skerry_status skerry_block_join(const skerry_packet *first, const skerry_packet 
     const skerry_status status = join_parts(&join, &made[0], &made[1]);
     sk_fragments_release(&join.set);
     free(join.parents);
-    return sk_packet_deliver(status, made, joined, seam);
+    sk_packet_deliver(status, &made[0], joined);
+    return sk_packet_deliver(status, &made[1], seam);
 }

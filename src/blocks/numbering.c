@@ -104,5 +104,6 @@ skerry_status skerry_block_split(const skerry_packet *seam, const skerry_packet 
     skerry_status status = first ? number_part(&split, 0, &made[0]) : SKERRY_OK;
     if (!status && second) status = number_part(&split, 1, &made[1]);
     free(split.verdicts);
-    return sk_packet_deliver(status, made, first, second);
+    sk_packet_deliver(status, &made[0], first);
+    return sk_packet_deliver(status, &made[1], second);
 }

@@ -90,14 +90,10 @@ void skerry_packet_free(skerry_packet *packet) {
     *packet = (skerry_packet){0};
 }
 
-skerry_status sk_packet_deliver(skerry_status status, skerry_packet made[2], skerry_packet *first,
-                                skerry_packet *second) {
-    skerry_packet *const targets[] = {first, second};
-    for (int i = 0; i < 2; i++) {
-        if (!status && targets[i])
-            *targets[i] = made[i];
-        else
-            skerry_packet_free(&made[i]);
-    }
+skerry_status sk_packet_deliver(skerry_status status, skerry_packet *made, skerry_packet *to) {
+    if (!status && to)
+        *to = *made;
+    else
+        skerry_packet_free(made);
     return status;
 }

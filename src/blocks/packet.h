@@ -65,9 +65,8 @@ void sk_packet_seal(sk_header *header);
 skerry_status sk_packet_open(const skerry_packet *packet, sk_packet_kind kind,
                              const sk_header **header);
 
-// Hands two packets to the caller, or frees them if `status`, which it returns, is a failure.
-skerry_status sk_packet_deliver(skerry_status status, skerry_packet made[2], skerry_packet *first,
-                                skerry_packet *second);
+// Hands a packet to the caller, or frees it if `status`, which it returns, is a failure.
+skerry_status sk_packet_deliver(skerry_status status, skerry_packet *made, skerry_packet *to);
 
 uint64_t sk_hash_words(uint64_t hash, const void *words, size_t bytes);
 

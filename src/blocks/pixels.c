@@ -87,11 +87,7 @@ static void renumber_some(void *argument, size_t index, int worker) {
     (void)worker;
     const sk_renumber_job *job = argument;
     const uint64_t first = index * TASK_PIXELS, end = SK_MIN(first + TASK_PIXELS, job->pixels);
-    switch (job->size) {
-    case 2: renumber_stretch(*job, first, end, 2); break;
-    case 4: renumber_stretch(*job, first, end, 4); break;
-    default: renumber_stretch(*job, first, end, 8);
-    }
+    SK_WITH_CONSTANT_SIZE(job->size, renumber_stretch, *job, first, end);
 }
 
 skerry_status sk_renumber(const sk_site *site, sk_renumber_job job, size_t count) {

@@ -13,7 +13,7 @@ typedef struct {
     sk_box box;
     size_t memory_limit;
     const sk_header *numbering; // NULL for the first pass
-    skerry_packet made[2];
+    skerry_packet made;
 } pass;
 
 static skerry_status check_place(const skerry_block *block, sk_box *box) {
@@ -47,8 +47,8 @@ static skerry_status run_placed(void *state, const sk_site *site, const sk_opera
         sk_thread_count(site->context, &(skerry_execution){.threads = site->threads});
     block.site.workspace = NULL;
     if (site->queue) SK_TRY(sk_refuse_capture(site->queue, "waits for a block's faces"));
-    return self->numbering ? sk_finish_block(&block, self->numbering, self->made)
-                           : sk_summarise_block(&block, self->made);
+    return self->numbering ? sk_finish_block(&block, self->numbering, &self->made)
+                           : sk_summarise_block(&block, &self->made);
 }
 
 // A block is checked and placed as a call on it alone would be. Its counts and its table come
@@ -84,7 +84,7 @@ static skerry_status run_pass(skerry_context *context, const skerry_block *block
     sk_watch_begin(&watch, &request.options->execution);
     const skerry_status status =
         sk_watch_end(&watch, sk_run_placed(context, &request, run_placed, &self));
-    return sk_packet_deliver(status, self.made, result, NULL);
+    return sk_packet_deliver(status, &self.made, result);
 }
 
 skerry_status skerry_block_summarise(skerry_context *context, const skerry_block *block,
