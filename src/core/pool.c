@@ -64,13 +64,6 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static sk_pool *create(void) {
-    sk_pool *pool = sk_allocate(1, sizeof *pool);
-    if (pool)
-        *pool = (sk_pool){sk_process_id(), SK_MUTEX_INIT, SK_CONDITION_INIT, SK_CONDITION_INIT};
-    return pool;
-}
-
 // Only the calling thread can ask whether the workers should stop, so it wakes now and then.
 static void wait_for_workers(sk_pool *pool) {
     sk_wait_at_most(&pool->work_done, &pool->lock, sk_interrupt_seconds);
@@ -106,7 +99,10 @@ void sk_pool_run(sk_pool **pool, int threads, size_t count, sk_task *task, void 
     const int used = (int)SK_MIN((size_t)SK_MIN(threads, SK_MAX_THREADS), count);
     if (used > 1 && (!*pool || (*pool)->process != sk_process_id())) {
         free(*pool);
-        *pool = create();
+        *pool = sk_allocate(1, sizeof **pool);
+        if (*pool)
+            **pool =
+                (sk_pool){sk_process_id(), SK_MUTEX_INIT, SK_CONDITION_INIT, SK_CONDITION_INIT};
     }
     if (used > 1 && *pool)
         run_together(*pool, used - 1, count, task, argument);

@@ -12,10 +12,6 @@ struct skerry_fence {
     CUevent event;
 };
 
-static skerry_status null_pointer(const char *name) {
-    return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is a null pointer", name);
-}
-
 static skerry_status open_at(sk_queue *queue, skerry_context *context, skerry_location location,
                              void *stream) {
     if (location <= SKERRY_HOST) return sk_fail(SKERRY_ERROR_ARGUMENT, "the location is not a GPU");
@@ -23,7 +19,7 @@ static skerry_status open_at(sk_queue *queue, skerry_context *context, skerry_lo
 }
 
 skerry_status skerry_locate(const void *address, skerry_location *location) {
-    if (!location) return null_pointer("location");
+    if (!location) SK_REFUSE("location is a null pointer");
     SK_TRY(sk_driver_start());
     sk_allocation memory;
     SK_TRY(sk_find_allocation(NULL, address, &memory));
@@ -34,7 +30,7 @@ skerry_status skerry_locate(const void *address, skerry_location *location) {
 
 skerry_status skerry_pool_allocate(skerry_context *context, skerry_location location, void *stream,
                                    size_t bytes, void **data) {
-    if (!context || !data) return null_pointer(context ? "data" : "context");
+    if (!context || !data) SK_REFUSE("%s is a null pointer", context ? "data" : "context");
     sk_queue queue;
     SK_TRY(open_at(&queue, context, location, stream));
     const skerry_status status = sk_queue_close(&queue, sk_queue_allocate(&queue, bytes, data));
@@ -76,7 +72,7 @@ skerry_status skerry_pool_free(skerry_location location, void *data) {
 }
 
 skerry_status skerry_fence_create(skerry_location location, void *stream, skerry_fence **fence) {
-    if (!fence) return null_pointer("fence");
+    if (!fence) SK_REFUSE("fence is a null pointer");
     *fence = NULL;
     sk_queue queue;
     SK_TRY(open_at(&queue, NULL, location, stream));
@@ -87,12 +83,11 @@ skerry_status skerry_fence_create(skerry_location location, void *stream, skerry
         status = sk_event_record(&queue, made->event);
     }
     status = sk_queue_close(&queue, status);
-    if (status) {
+    if (status)
         skerry_fence_destroy(made);
-        return status;
-    }
-    *fence = made;
-    return SKERRY_OK;
+    else
+        *fence = made;
+    return status;
 }
 
 void skerry_fence_destroy(skerry_fence *fence) {
@@ -101,14 +96,14 @@ void skerry_fence_destroy(skerry_fence *fence) {
 }
 
 skerry_status skerry_fence_order(const skerry_fence *fence, void *stream) {
-    if (!fence) return null_pointer("fence");
+    if (!fence) SK_REFUSE("fence is a null pointer");
     sk_queue queue;
     SK_TRY(open_at(&queue, NULL, fence->location, stream));
     return sk_queue_close(&queue, sk_event_await(&queue, fence->event));
 }
 
 skerry_status skerry_fence_wait(const skerry_fence *fence) {
-    if (!fence) return null_pointer("fence");
+    if (!fence) SK_REFUSE("fence is a null pointer");
     sk_queue queue;
     SK_TRY(open_at(&queue, NULL, fence->location, NULL));
     return sk_queue_close(&queue, SK_DRIVER(cuEventSynchronize, fence->event));

@@ -60,23 +60,15 @@ static sk_finding check_driver(examination *gpu) {
     return finding;
 }
 
-typedef skerry_status exercise(const sk_queue *, const sk_gpu_facts *, sk_outcome *);
-
-static skerry_status run_exercise(const examination *gpu, exercise *run, sk_outcome *outcome) {
-    sk_queue queue;
-    SK_TRY(sk_gpu_open(&queue, gpu->facts.gpu));
-    return sk_queue_close(&queue, run(&queue, &gpu->facts, outcome));
-}
-
 static sk_finding check_kernel(examination *gpu) {
     sk_outcome outcome;
-    const skerry_status status = run_exercise(gpu, sk_run_known_answer, &outcome);
+    const skerry_status status = sk_run_known_answer(&gpu->facts, &outcome);
     return status ? just_failed(status) : sk_judge_answers(&outcome);
 }
 
 static sk_finding check_memory(examination *gpu) {
     sk_outcome outcome;
-    const skerry_status status = run_exercise(gpu, sk_run_memory_pattern, &outcome);
+    const skerry_status status = sk_run_memory_pattern(&gpu->facts, &outcome);
     return status ? just_failed(status) : sk_judge_pattern(&gpu->facts, &outcome);
 }
 

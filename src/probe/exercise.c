@@ -36,19 +36,20 @@ static skerry_status compute_answers(const sk_queue *queue, unsigned blocks,
     return SKERRY_OK;
 }
 
-skerry_status sk_run_known_answer(const sk_queue *queue, const sk_gpu_facts *facts,
-                                  sk_outcome *outcome) {
+skerry_status sk_run_known_answer(const sk_gpu_facts *facts, sk_outcome *outcome) {
+    sk_queue queue;
+    SK_TRY(sk_gpu_open(&queue, facts->gpu));
     const unsigned blocks = grid_blocks(facts);
     *outcome = (sk_outcome){.tested = blocks * SK_PROBE_THREADS};
     uint32_t *answers = sk_allocate(outcome->tested, sizeof *answers);
-    if (!answers) return SKERRY_ERROR_MEMORY;
+    if (!answers) return sk_queue_close(&queue, SKERRY_ERROR_MEMORY);
     sk_buffer device;
-    skerry_status status = sk_buffer_allocate(&device, SK_BUFFER_DEVICE, queue->gpu,
+    skerry_status status = sk_buffer_allocate(&device, SK_BUFFER_DEVICE, facts->gpu,
                                               outcome->tested * sizeof *answers, NULL);
-    if (!status) status = compute_answers(queue, blocks, &device, answers, outcome);
+    if (!status) status = compute_answers(&queue, blocks, &device, answers, outcome);
     sk_buffer_release(&device);
     free(answers);
-    return status;
+    return sk_queue_close(&queue, status);
 }
 
 // Nearly all of an idle GPU. Whoever else is using the memory may soon want more of it.
@@ -80,14 +81,15 @@ static skerry_status try_patterns(const sk_queue *queue, unsigned blocks, const 
     return SKERRY_OK;
 }
 
-skerry_status sk_run_memory_pattern(const sk_queue *queue, const sk_gpu_facts *facts,
-                                    sk_outcome *outcome) {
+skerry_status sk_run_memory_pattern(const sk_gpu_facts *facts, sk_outcome *outcome) {
+    sk_queue queue;
+    SK_TRY(sk_gpu_open(&queue, facts->gpu));
     sk_buffer tally, memory = {0};
     skerry_status status =
-        sk_buffer_allocate(&tally, SK_BUFFER_DEVICE, queue->gpu, sizeof(sk_wrong_words), NULL);
+        sk_buffer_allocate(&tally, SK_BUFFER_DEVICE, facts->gpu, sizeof(sk_wrong_words), NULL);
     if (!status) status = allocate_free_memory(facts, &memory);
-    if (!status) status = try_patterns(queue, grid_blocks(facts), &memory, &tally, outcome);
+    if (!status) status = try_patterns(&queue, grid_blocks(facts), &memory, &tally, outcome);
     sk_buffer_release(&memory);
     sk_buffer_release(&tally);
-    return status;
+    return sk_queue_close(&queue, status);
 }

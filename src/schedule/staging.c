@@ -197,21 +197,17 @@ skerry_status sk_staging_fetch(sk_staging *staging) {
     return staging->memory ? transfer(staging, SKERRY_WRITE) : SKERRY_OK;
 }
 
-static skerry_status complete_copies(sk_staging *staging, skerry_status status) {
+skerry_status sk_staging_end(sk_staging *staging, skerry_status status) {
     const sk_queue *queue = staging->queue;
     if (staging->location != SKERRY_HOST) status = sk_queue_free(queue, staging->memory, status);
     staging->memory = NULL;
-    if (!queue) return status;
-    if (!status) status = sk_queue_wait(queue);
-    if (status) // copies to or from the caller's pinned arrays may still be under way
-        (void)SK_DRIVER_RESULT(cuStreamSynchronize, queue->stream);
-    else
-        pack(packing_for(staging, SKERRY_WRITE));
-    return status;
-}
-
-skerry_status sk_staging_end(sk_staging *staging, skerry_status status) {
-    status = complete_copies(staging, status);
+    if (queue) {
+        if (!status) status = sk_queue_wait(queue);
+        if (status) // copies to or from the caller's pinned arrays may still be under way
+            (void)SK_DRIVER_RESULT(cuStreamSynchronize, queue->stream);
+        else
+            pack(packing_for(staging, SKERRY_WRITE));
+    }
     sk_pinned_return(&staging->pinned);
     sk_scratch_release(&staging->pageable);
     if (staging->lists.size > SK_MOST_OWN_BYTES) sk_scratch_release(&staging->lists);
