@@ -49,9 +49,8 @@ static skerry_status finish(sk_local_labels *self, const sk_header *numbering,
     const uint64_t print = ((const sk_header *)summary.data)->subject.print;
     skerry_packet_free(&summary);
     if (print != numbering->subject.print)
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "the block is not the one that was summarised for this numbering: its "
-                       "pixels, its place or the options have changed");
+        SK_REFUSE("the block is not the one that was summarised for this numbering: its "
+                  "pixels, its place or the options have changed");
     uint64_t *verdicts = sk_allocate(self->set.count + 1, sizeof *verdicts);
     if (!verdicts) return SKERRY_ERROR_MEMORY;
     sk_pass_verdicts(&self->set, numbering, verdicts + 1);

@@ -27,8 +27,7 @@ static skerry_status find_shared_face(joining *join) {
     const int axis = join->axis,
               lower = join->lower = boxes[1]->first[axis] < boxes[0]->first[axis];
     if (differences != 1 || boxes[lower]->end[axis] != boxes[!lower]->first[axis])
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "the two summaries do not make a box: they must share one whole face");
+        SK_REFUSE("the two summaries do not make a box: they must share one whole face");
     join->set.box = *boxes[lower];
     join->set.box.end[axis] = boxes[!lower]->end[axis];
     return SKERRY_OK;
@@ -138,8 +137,7 @@ static skerry_status record_seam(const joining *join, const sk_header *joined,
 static skerry_status join_parts(joining *join, skerry_packet *joined, skerry_packet *seam) {
     sk_fragment_set *set = &join->set;
     if (join->parts[0]->frame.signature != join->parts[1]->frame.signature)
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "the two summaries differ in their options, type or whole shape");
+        SK_REFUSE("the two summaries differ in their options, type or whole shape");
     set->frame = &join->parts[0]->frame;
     for (int part = 0; part < 2; part++)
         set->parts[part] = sk_lines_in(join->parts[part], SK_LINES);
@@ -155,7 +153,7 @@ static skerry_status join_parts(joining *join, skerry_packet *joined, skerry_pac
 skerry_status skerry_block_join(const skerry_packet *first, const skerry_packet *second,
                                 skerry_packet *joined, skerry_packet *seam) {
     joining join = {0};
-    if (!joined || !seam) return sk_fail(SKERRY_ERROR_ARGUMENT, "joined or seam is a null pointer");
+    if (!joined || !seam) SK_REFUSE("joined or seam is a null pointer");
     SK_TRY(sk_packet_open(first, SK_SUMMARY, &join.parts[0]));
     SK_TRY(sk_packet_open(second, SK_SUMMARY, &join.parts[1]));
     skerry_packet made[2] = {0};

@@ -10,12 +10,11 @@
 skerry_status skerry_block_number(const skerry_packet *summary, skerry_packet *numbering,
                                   int64_t *count) {
     const sk_header *whole;
-    if (!numbering) return sk_fail(SKERRY_ERROR_ARGUMENT, "numbering is a null pointer");
+    if (!numbering) SK_REFUSE("numbering is a null pointer");
     SK_TRY(sk_packet_open(summary, SK_SUMMARY, &whole));
     for (int axis = 0; axis < 3; axis++)
         if (!sk_box_spans(&whole->frame, &whole->subject.box, axis))
-            return sk_fail(SKERRY_ERROR_ARGUMENT,
-                           "the summary is not of the whole image: join all blocks first");
+            SK_REFUSE("the summary is not of the whole image: join all blocks first");
     const sk_fragment *pending = sk_section(whole, SK_ITEMS);
     const size_t pending_count = whole->bytes[SK_ITEMS] / sizeof *pending;
     const uint64_t kept = sk_count_at(sk_lines_in(whole, SK_LINES), 0); // the image is one line
@@ -94,8 +93,7 @@ skerry_status skerry_block_split(const skerry_packet *seam, const skerry_packet 
     SK_TRY(sk_packet_open(seam, SK_SEAM, &split.seam));
     SK_TRY(sk_packet_open(numbering, SK_NUMBERING, &split.numbering));
     if (split.seam->subject.print != split.numbering->subject.print)
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "the numbering is not for the box that the seam made");
+        SK_REFUSE("the numbering is not for the box that the seam made");
     split.set = fragments_of(split.seam);
     split.verdicts = sk_allocate(split.set.count, sizeof *split.verdicts);
     if (!split.verdicts) return SKERRY_ERROR_MEMORY;

@@ -70,17 +70,15 @@ skerry_status sk_packet_open(const skerry_packet *packet, sk_packet_kind kind,
                              const sk_header **header) {
     static const char *const names[] = {"summary", "seam", "numbering", "packet of rows"};
     const sk_header *found = *header = packet ? packet->data : NULL;
-    if (!found) return sk_fail(SKERRY_ERROR_ARGUMENT, "the %s is a null pointer", names[kind]);
+    if (!found) SK_REFUSE("the %s is a null pointer", names[kind]);
     if ((uintptr_t)packet->data % sizeof(uint64_t))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "the %s is not aligned to 8 bytes", names[kind]);
+        SK_REFUSE("the %s is not aligned to 8 bytes", names[kind]);
     if (packet->size < sizeof *found || found->mark != own_mark())
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "the %s is not a packet of Skerry " SKERRY_VERSION,
-                       names[kind]);
+        SK_REFUSE("the %s is not a packet of Skerry " SKERRY_VERSION, names[kind]);
     if (!is_whole(found, packet->size) || found->kind > SK_ROWS)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "the %s is damaged or cut short", names[kind]);
+        SK_REFUSE("the %s is damaged or cut short", names[kind]);
     if (found->kind != kind)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "a %s was given in place of a %s", names[found->kind],
-                       names[kind]);
+        SK_REFUSE("a %s was given in place of a %s", names[found->kind], names[kind]);
     return SKERRY_OK;
 }
 

@@ -53,8 +53,7 @@ skerry_status sk_gather_rows(const skerry_packet *packets, size_t count,
     }
     const size_t rows = (end - first) / size;
     if (!labels_rise(first, rows, size)) qsort(first, rows, size, compare_labels);
-    if (!labels_rise(first, rows, size))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "the rows of one block were given twice");
+    if (!labels_rise(first, rows, size)) SK_REFUSE("the rows of one block were given twice");
 
     const sk_translation to_frame = from_batch(frame, batch);
     sk_translation back = {{0}};
@@ -69,13 +68,12 @@ skerry_status sk_gather_rows(const skerry_packet *packets, size_t count,
 
 static skerry_status open_rows(const skerry_packet *packets, size_t count, const sk_frame **frame,
                                size_t *bytes) {
-    if (!count || !packets) return sk_fail(SKERRY_ERROR_ARGUMENT, "there are no packets of rows");
+    if (!count || !packets) SK_REFUSE("there are no packets of rows");
     for (size_t i = 0; i < count; i++) {
         const sk_header *rows;
         SK_TRY(sk_packet_open(&packets[i], SK_ROWS, &rows));
         if (i && rows->frame.signature != (*frame)->signature)
-            return sk_fail(SKERRY_ERROR_ARGUMENT,
-                           "the rows differ in their options or whole shape");
+            SK_REFUSE("the rows differ in their options or whole shape");
         *frame = &rows->frame;
         *bytes += rows->bytes[SK_REGIONS];
     }

@@ -38,33 +38,26 @@ bool sk_type_is_float(skerry_type type) { return type >= SKERRY_FLOAT16; }
 bool sk_type_is_signed(skerry_type type) { return types[type].is_signed; }
 
 skerry_status sk_check_layout(const skerry_array *array, const char *name) {
-    if (!array) return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is a null pointer", name);
+    if (!array) SK_REFUSE("%s is a null pointer", name);
     if (!skerry_type_size(array->type))
         return sk_fail(SKERRY_ERROR_TYPE, "%s has the unknown type %d", name, (int)array->type);
     if (array->ndim < 0 || array->ndim > SKERRY_MAX_AXES)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "%s has %d axes; the limit is %d", name, array->ndim,
-                       SKERRY_MAX_AXES);
-    if (array->ndim && !array->shape)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "the shape of %s is a null pointer", name);
-    if (array->location < 0)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "%s has the unknown location %d", name,
-                       array->location);
+        SK_REFUSE("%s has %d axes; the limit is %d", name, array->ndim, SKERRY_MAX_AXES);
+    if (array->ndim && !array->shape) SK_REFUSE("the shape of %s is a null pointer", name);
+    if (array->location < 0) SK_REFUSE("%s has the unknown location %d", name, array->location);
 
     int64_t bytes = types[array->type].size;
     for (int axis = 0; axis < array->ndim; axis++) {
         const int64_t length = array->shape[axis];
         if (length < 0)
-            return sk_fail(SKERRY_ERROR_ARGUMENT, "axis %d of %s has the negative length %" PRId64,
-                           axis, name, length);
+            SK_REFUSE("axis %d of %s has the negative length %" PRId64, axis, name, length);
         if (length < 2) continue;
         if (__builtin_mul_overflow(bytes, length, &bytes) || bytes > MAX_BYTES)
-            return sk_fail(SKERRY_ERROR_ARGUMENT, "the shape of %s is larger than any memory",
-                           name);
+            SK_REFUSE("the shape of %s is larger than any memory", name);
         int64_t reach = 0;
         if (array->strides && (__builtin_mul_overflow(array->strides[axis], length - 1, &reach) ||
                                reach > MAX_BYTES || reach < -MAX_BYTES))
-            return sk_fail(SKERRY_ERROR_ARGUMENT, "stride %d of %s reaches past any memory", axis,
-                           name);
+            SK_REFUSE("stride %d of %s reaches past any memory", axis, name);
     }
     return SKERRY_OK;
 }
@@ -72,7 +65,7 @@ skerry_status sk_check_layout(const skerry_array *array, const char *name) {
 skerry_status sk_check_array(const skerry_array *array, const char *name) {
     SK_TRY(sk_check_layout(array, name));
     if (!array->data && sk_element_count(array))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "the data of %s is a null pointer", name);
+        SK_REFUSE("the data of %s is a null pointer", name);
     return SKERRY_OK;
 }
 
@@ -96,10 +89,9 @@ skerry_status sk_check_alike(const skerry_array *array, const char *name,
     bool same_shape = array->ndim == input->ndim;
     for (int axis = 0; same_shape && axis < input->ndim; axis++)
         same_shape = array->shape[axis] == input->shape[axis];
-    if (!same_shape)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "%s does not have the shape of the input", name);
+    if (!same_shape) SK_REFUSE("%s does not have the shape of the input", name);
     if (array->location != input->location || array->indirect != input->indirect)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is not on the same device as the input", name);
+        SK_REFUSE("%s is not on the same device as the input", name);
     return SKERRY_OK;
 }
 
@@ -107,7 +99,7 @@ skerry_status sk_check_output(const skerry_array *output, const char *name,
                               const skerry_array *input) {
     SK_TRY(sk_check_alike(output, name, input));
     if (output->strides && sk_element_count(output) && !elements_are_distinct(output))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "the strides of %s make its elements overlap", name);
+        SK_REFUSE("the strides of %s make its elements overlap", name);
     return SKERRY_OK;
 }
 

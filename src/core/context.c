@@ -11,7 +11,7 @@
 static atomic_size_t contexts; // the last one takes the kept scratch with it
 
 skerry_status skerry_context_create(skerry_context **context) {
-    if (!context) return sk_fail(SKERRY_ERROR_ARGUMENT, "context is a null pointer");
+    if (!context) SK_REFUSE("context is a null pointer");
     *context = NULL;
     sk_isa isa;
     SK_TRY(sk_choose_isa(&isa));
@@ -37,10 +37,9 @@ const char *skerry_context_isa(const skerry_context *context) {
 }
 
 skerry_status sk_check_call(const skerry_context *context, const skerry_execution *execution) {
-    if (!context) return sk_fail(SKERRY_ERROR_ARGUMENT, "context is a null pointer");
+    if (!context) SK_REFUSE("context is a null pointer");
     if (execution->threads < 0)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "threads is %d; it cannot be negative",
-                       execution->threads);
+        SK_REFUSE("threads is %d; it cannot be negative", execution->threads);
     return sk_check_reserved(execution->reserved, sizeof execution->reserved);
 }
 

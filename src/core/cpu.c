@@ -34,5 +34,5 @@ skerry_status sk_choose_isa(sk_isa *isa) {
         *isa = SK_MIN(*isa, level);
         return SKERRY_OK;
     }
-    return sk_fail(SKERRY_ERROR_ARGUMENT, "SKERRY_ISA is '%s'; use avx512, avx2 or portable", cap);
+    SK_REFUSE("SKERRY_ISA is '%s'; use avx512, avx2 or portable", cap);
 }

@@ -22,8 +22,8 @@ skerry_status sk_check_reserved(const uint64_t *words, size_t bytes) {
     uint64_t used = 0;
     for (size_t i = 0; i < bytes / sizeof *words; i++) used |= words[i];
     if (!used) return SKERRY_OK;
-    return sk_fail(SKERRY_ERROR_ARGUMENT, "the options' reserved fields are not zero: zero the "
-                                          "struct first, or use a newer Skerry library");
+    SK_REFUSE("the options' reserved fields are not zero: zero the "
+              "struct first, or use a newer Skerry library");
 }
 
 const char *skerry_error_message(void) { return message.text; }

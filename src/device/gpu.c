@@ -84,10 +84,9 @@ static skerry_status adopt_created_stream(sk_queue *queue) {
     if (sk_driver.cuStreamGetGreenCtx) // since CUDA 12.4, like green contexts
         SK_TRY(SK_DRIVER(cuStreamGetGreenCtx, queue->stream, &green));
     if (!green)
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "the stream belongs to another GPU or CUDA context: create it in the "
-                       "primary context of cuda:%d, which CUDA's runtime uses",
-                       queue->gpu);
+        SK_REFUSE("the stream belongs to another GPU or CUDA context: create it in the "
+                  "primary context of cuda:%d, which CUDA's runtime uses",
+                  queue->gpu);
     CUdevResource share = {0};
     SK_TRY(SK_DRIVER(cuGreenCtxGetDevResource, green, &share, SK_CU_DEV_RESOURCE_TYPE_SM));
     queue->multiprocessors = share.multiprocessors;

@@ -113,7 +113,7 @@ skerry_status sk_launch_with_list(const sk_queue *queue, sk_kernel *kernel, unsi
     bool capturing;
     SK_TRY(sk_queue_is_capturing(queue, &capturing));
     if (capturing) // a replay would copy from memory that is gone by then
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "so long a list cannot be captured in a graph");
+        SK_REFUSE("so long a list cannot be captured in a graph");
     void *copy;
     SK_TRY(sk_queue_allocate(queue, bytes, &copy));
     skerry_status status = sk_queue_copy(queue, copy, *pointer, bytes);

@@ -10,11 +10,11 @@
 
 static skerry_status check_location(skerry_location location) {
     if (location >= SKERRY_HOST) return SKERRY_OK;
-    return sk_fail(SKERRY_ERROR_ARGUMENT, "%d is not a location", location);
+    SK_REFUSE("%d is not a location", location);
 }
 
 skerry_status skerry_memory_allocate(skerry_location location, size_t bytes, void **data) {
-    if (!data) return sk_fail(SKERRY_ERROR_ARGUMENT, "data is a null pointer");
+    if (!data) SK_REFUSE("data is a null pointer");
     *data = NULL;
     SK_TRY(check_location(location));
     sk_buffer buffer;
@@ -35,7 +35,7 @@ skerry_status skerry_memory_copy(void *to, skerry_location to_location, const vo
                                  skerry_location from_location, size_t bytes) {
     SK_TRY(check_location(SK_MIN(to_location, from_location)));
     if (!bytes) return SKERRY_OK;
-    if (!to || !from) return sk_fail(SKERRY_ERROR_ARGUMENT, "a copy was given a null pointer");
+    if (!to || !from) SK_REFUSE("a copy was given a null pointer");
     if (to_location || from_location)
         return sk_copy_and_wait(SK_MAX(to_location, from_location) - SKERRY_CUDA(0), to, from,
                                 bytes);
@@ -47,10 +47,9 @@ static skerry_status allocate_plainly(const sk_queue *queue, size_t bytes, CUdev
     bool capturing;
     SK_TRY(sk_queue_is_capturing(queue, &capturing));
     if (capturing)
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "this call cannot be captured in a graph without a workspace, because "
-                       "cuda:%d has no memory pools",
-                       queue->gpu);
+        SK_REFUSE("this call cannot be captured in a graph without a workspace, because "
+                  "cuda:%d has no memory pools",
+                  queue->gpu);
     return SK_DRIVER(cuMemAlloc_v2, address, bytes);
 }
 

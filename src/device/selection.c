@@ -34,15 +34,13 @@ skerry_status sk_parse_selection(const char *text, sk_selection *selection) {
     if (selection->automatic) return SKERRY_OK;
     for (const char *item = text;; item++) {
         if (selection->gpu_count == SK_MAX_GPUS)
-            return sk_fail(SKERRY_ERROR_ARGUMENT, "a device list names at most %d GPUs",
-                           SK_MAX_GPUS);
+            SK_REFUSE("a device list names at most %d GPUs", SK_MAX_GPUS);
         item += strspn(item, " ");
         const size_t length = strcspn(item, ",");
         if (!parse_item(item, length, selection))
-            return sk_fail(SKERRY_ERROR_ARGUMENT,
-                           "device is '%.200s'; use auto, cpu, cuda, cuda:N, or a list such as "
-                           "cpu,cuda:0",
-                           text);
+            SK_REFUSE("device is '%.200s'; use auto, cpu, cuda, cuda:N, or a list such as "
+                      "cpu,cuda:0",
+                      text);
         item += length;
         if (!*item) return SKERRY_OK;
     }

@@ -20,19 +20,15 @@ static skerry_status check_product(const skerry_array *matrix, const skerry_arra
                        "the matrix is %s, so the vector and the result must be too",
                        skerry_type_name(matrix->type));
     if (matrix->ndim != 2 || vector->ndim != 1 || result->ndim != 1)
-        return sk_fail(
-            SKERRY_ERROR_ARGUMENT,
-            "the matrix, the vector and the result have %d, %d and %d axes, not 2, 1 and 1",
-            matrix->ndim, vector->ndim, result->ndim);
+        SK_REFUSE("the matrix, the vector and the result have %d, %d and %d axes, not 2, 1 and 1",
+                  matrix->ndim, vector->ndim, result->ndim);
     if (*vector->shape != matrix->shape[1] || *result->shape != matrix->shape[0])
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "the matrix is %" PRId64 " x %" PRId64 ", but the vector has %" PRId64
-                       " elements and the result %" PRId64,
-                       matrix->shape[0], matrix->shape[1], *vector->shape, *result->shape);
+        SK_REFUSE("the matrix is %" PRId64 " x %" PRId64 ", but the vector has %" PRId64
+                  " elements and the result %" PRId64,
+                  matrix->shape[0], matrix->shape[1], *vector->shape, *result->shape);
     if (result->strides && *result->shape > 1 &&
         (size_t)llabs(*result->strides) < skerry_type_size(result->type))
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "the stride of the result makes its elements overlap");
+        SK_REFUSE("the stride of the result makes its elements overlap");
     return SKERRY_OK;
 }
 
@@ -76,7 +72,7 @@ static bool overlaps(const extent *sorted, size_t count, const skerry_array *arr
 skerry_status sk_check_products(const skerry_array *matrices, const skerry_array *vectors,
                                 const skerry_array *results, size_t count) {
     if (count && (!matrices || !vectors || !results))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "matrices, vectors or results is a null pointer");
+        SK_REFUSE("matrices, vectors or results is a null pointer");
     for (size_t i = 0; i < count; i++) {
         const skerry_status status = check_product(&matrices[i], &vectors[i], &results[i]);
         if (status) return sk_fail(status, "product %zu: %s", i, skerry_error_message());
@@ -100,5 +96,5 @@ skerry_status sk_check_products(const skerry_array *matrices, const skerry_array
         clash++;
     if (sorted != &only) free(sorted);
     if (clash == count) return SKERRY_OK;
-    return sk_fail(SKERRY_ERROR_ARGUMENT, "a result overlaps an array of product %zu", clash);
+    SK_REFUSE("a result overlaps an array of product %zu", clash);
 }

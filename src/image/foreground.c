@@ -88,20 +88,19 @@ static position place_scalar(const number_line *line, const skerry_scalar *scala
 static skerry_status check_scalars(const skerry_label_options *options) {
     const unsigned threshold = options->threshold.kind, background = options->background.kind;
     if (threshold > SKERRY_SCALAR_FLOAT64 || background > SKERRY_SCALAR_FLOAT64)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "threshold or background has an unknown kind");
+        SK_REFUSE("threshold or background has an unknown kind");
     if (threshold >= SKERRY_SCALAR_REAL && isnan(options->threshold.as_real))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "threshold is NaN, which no value exceeds");
+        SK_REFUSE("threshold is NaN, which no value exceeds");
     if (background && options->no_background)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "a background value conflicts with no background");
+        SK_REFUSE("a background value conflicts with no background");
     const bool nonzero = background >= SKERRY_SCALAR_REAL
                              ? options->background.as_real != 0
                              : background && options->background.as_uint;
     if (threshold && (nonzero || options->no_background))
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "threshold and background conflict: with a threshold, "
-                       "the background is every value up to it");
+        SK_REFUSE("threshold and background conflict: with a threshold, "
+                  "the background is every value up to it");
     if (options->invert && options->no_background)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "invert needs a background to swap with");
+        SK_REFUSE("invert needs a background to swap with");
     return SKERRY_OK;
 }
 

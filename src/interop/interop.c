@@ -14,7 +14,7 @@ struct skerry_fence {
 
 static skerry_status open_at(sk_queue *queue, skerry_context *context, skerry_location location,
                              void *stream) {
-    if (location <= SKERRY_HOST) return sk_fail(SKERRY_ERROR_ARGUMENT, "the location is not a GPU");
+    if (location <= SKERRY_HOST) SK_REFUSE("the location is not a GPU");
     return sk_queue_open(queue, context, location - SKERRY_CUDA(0), stream);
 }
 

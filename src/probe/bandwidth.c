@@ -164,7 +164,7 @@ static skerry_status measure_all(bandwidth_run *work) {
     work->series_count =
         sk_plan_series(options, &wishes, selection.host, work->gpus, work->gpu_count, NULL);
     if (!work->series_count && !work->report->problem_count)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "none of the routes applies to the chosen devices");
+        SK_REFUSE("none of the routes applies to the chosen devices");
     work->report->failed |= !work->series_count;
     work->series = sk_allocate(work->series_count, sizeof *work->series);
     work->flows = sk_allocate(2 * work->gpu_count, sizeof *work->flows);

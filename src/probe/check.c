@@ -210,7 +210,7 @@ static skerry_status check_machine(skerry_context *context, const skerry_check_o
     SK_TRY(sk_check_call(context, &(skerry_execution){0}));
     SK_TRY(sk_check_reserved(options->reserved, sizeof options->reserved));
     SK_TRY(sk_parse_selection(options->device, &selection));
-    if (selection.host) return sk_fail(SKERRY_ERROR_ARGUMENT, "only GPUs can be checked, not cpu");
+    if (selection.host) SK_REFUSE("only GPUs can be checked, not cpu");
     if (sk_driver_start())
         return add_finding(report, NULL, "driver",
                            &(sk_finding){SK_FAIL, "no usable GPU", *sk_driver_problem()});

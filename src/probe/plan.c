@@ -34,12 +34,11 @@ static bool parse_names(const char *list, const char *const *names, unsigned *bi
 static skerry_status check_sizes(const skerry_bandwidth_options *options) {
     const size_t most = options->sweep ? 1 : SKERRY_MAX_SIZES;
     if (options->size_count > most)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "there are too many sizes: %s takes at most %zu",
-                       options->sweep ? "a sweep" : "a call", most);
-    if (options->size_count && !options->sizes)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "sizes is a null pointer");
+        SK_REFUSE("there are too many sizes: %s takes at most %zu",
+                  options->sweep ? "a sweep" : "a call", most);
+    if (options->size_count && !options->sizes) SK_REFUSE("sizes is a null pointer");
     for (size_t i = 0; i < options->size_count; i++)
-        if (!options->sizes[i]) return sk_fail(SKERRY_ERROR_ARGUMENT, "a size cannot be 0");
+        if (!options->sizes[i]) SK_REFUSE("a size cannot be 0");
     return SKERRY_OK;
 }
 
@@ -53,14 +52,12 @@ skerry_status sk_read_wishes(const skerry_bandwidth_options *options, sk_wishes 
         wishes->memory = 1u << SK_BUFFER_PINNED;
     }
     if (!parse_names(options->routes, sk_route_names, &wishes->routes))
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "the routes are '%.200s'; choose from host_to_device, device_to_host, "
-                       "both_ways, within_device, between_devices, within_host and latency",
-                       options->routes);
+        SK_REFUSE("the routes are '%.200s'; choose from host_to_device, device_to_host, "
+                  "both_ways, within_device, between_devices, within_host and latency",
+                  options->routes);
     if (!parse_names(options->memory, sk_memory_names, &wishes->memory))
-        return sk_fail(SKERRY_ERROR_ARGUMENT,
-                       "memory is '%.200s'; choose from pinned, pageable and write_combined",
-                       options->memory);
+        SK_REFUSE("memory is '%.200s'; choose from pinned, pageable and write_combined",
+                  options->memory);
     wishes->latency = wishes->routes >> SK_ROUTES & 1;
     return SKERRY_OK;
 }

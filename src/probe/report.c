@@ -84,7 +84,7 @@ static skerry_status append(const skerry_record **records, size_t *count, const 
 }
 
 skerry_status sk_report_create(skerry_report **report) {
-    if (!report) return sk_fail(SKERRY_ERROR_ARGUMENT, "report is a null pointer");
+    if (!report) SK_REFUSE("report is a null pointer");
     *report = sk_allocate(1, sizeof **report);
     return *report ? SKERRY_OK : SKERRY_ERROR_MEMORY;
 }

@@ -41,9 +41,8 @@ static double finish_with(const sk_group *group, double cost) {
 static skerry_status refuse(const sk_run *run, uint32_t piece) {
     if (run->setback.status) return sk_fail(run->setback.status, "%s", run->setback.message.text);
     const size_t task = run->work->pieces[piece].task;
-    return sk_fail(SKERRY_ERROR_ARGUMENT,
-                   "task %zu (%.200s) has no device function, and the device list has no cpu", task,
-                   sk_task_name(run->work, task));
+    SK_REFUSE("task %zu (%.200s) has no device function, and the device list has no cpu", task,
+              sk_task_name(run->work, task));
 }
 
 // Sets `seconds` to when the last group would finish.

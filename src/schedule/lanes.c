@@ -69,8 +69,7 @@ skerry_status sk_gpu_lane(skerry_context *context, int gpu, int repeat, sk_lane 
     for (int i = 0; i < SK_MAX_GPU_LANES; i++)
         if (!lanes[i] || (lanes[i]->gpu == gpu && lanes[i]->repeat == repeat))
             return provide(&lanes[i], gpu, repeat, lane);
-    return sk_fail(SKERRY_ERROR_ARGUMENT, "a context has at most %d lanes on GPUs",
-                   SK_MAX_GPU_LANES);
+    SK_REFUSE("a context has at most %d lanes on GPUs", SK_MAX_GPU_LANES);
 }
 
 skerry_status sk_prepare_slot(sk_slot *slot, const skerry_context *parent) {

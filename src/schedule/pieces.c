@@ -12,10 +12,9 @@ skerry_status sk_check_reals(const skerry_array *array, const char *name) {
     if (array->type != SKERRY_FLOAT32 && array->type != SKERRY_FLOAT64)
         return sk_fail(SKERRY_ERROR_TYPE, "%s must be float32 or float64, not %s", name,
                        skerry_type_name(array->type));
-    if (array->indirect) return sk_fail(SKERRY_ERROR_ARGUMENT, "%s cannot be indirect", name);
+    if (array->indirect) SK_REFUSE("%s cannot be indirect", name);
     if (array->location != SKERRY_HOST && !sk_is_aligned(array))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is on a GPU, so its elements must be aligned",
-                       name);
+        SK_REFUSE("%s is on a GPU, so its elements must be aligned", name);
     return SKERRY_OK;
 }
 

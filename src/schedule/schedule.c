@@ -36,8 +36,8 @@ static skerry_status note_holder(sk_run *run, const sk_piece *piece, const skerr
     sk_allocation found;
     SK_TRY(sk_blame_gpu(gpu, sk_find_allocation(cache, array->data, &found)));
     if (sk_gpu_reaches(gpu, &found)) return SKERRY_OK;
-    return sk_fail(SKERRY_ERROR_ARGUMENT, "an array of %.200s %zu is not in the memory of cuda:%d",
-                   run->work->name, piece->task, gpu);
+    SK_REFUSE("an array of %.200s %zu is not in the memory of cuda:%d", run->work->name,
+              piece->task, gpu);
 }
 
 static const skerry_array *largest_operand(const sk_piece *piece) {
@@ -221,8 +221,7 @@ static skerry_status run_all(sk_run *run) {
 
 skerry_status sk_schedule(skerry_context *context, const skerry_schedule_options *options,
                           const sk_work *work) {
-    if (work->count >= UINT32_MAX)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "one call takes fewer than 2^32 tasks");
+    if (work->count >= UINT32_MAX) SK_REFUSE("one call takes fewer than 2^32 tasks");
     sk_run run = {context, options, work, .began = sk_seconds(), .lock = SK_MUTEX_INIT};
     void *memory = sk_allocate(lay_out(&run, NULL), 1);
     if (!memory) return SKERRY_ERROR_MEMORY;

@@ -47,9 +47,7 @@ static skerry_status choose_passage(const sk_staging *staging, const skerry_oper
     if (array->location == staging->location) return SKERRY_OK;
     const bool contiguous = sk_is_contiguous(array) || !sk_element_count(array);
     if (array->indirect || (array->location && operand->access & SKERRY_WRITE && !contiguous))
-        return sk_fail(
-            SKERRY_ERROR_ARGUMENT,
-            "an indirect array or a strided output on a GPU must be processed on that GPU");
+        SK_REFUSE("an indirect array or a strided output on a GPU must be processed on that GPU");
     if (array->location != SKERRY_HOST) {
         const sk_span span = sk_array_span(array);
         *way = (passage){DIRECT_ZONE, 0, span.end - span.begin};

@@ -49,16 +49,15 @@ static skerry_status run_bundle(sk_bundle *bundle) {
 static bool is_estimate(double seconds) { return seconds >= 0 && seconds <= 1e9; }
 
 static skerry_status describe(const skerry_task *task, sk_piece *piece) {
-    if (!task->host) return sk_fail(SKERRY_ERROR_ARGUMENT, "it has no host function");
-    if (task->operand_count && !task->operands)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "operands is a null pointer");
+    if (!task->host) SK_REFUSE("it has no host function");
+    if (task->operand_count && !task->operands) SK_REFUSE("operands is a null pointer");
     if (!is_estimate(task->host_seconds) || !is_estimate(task->device_seconds))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "its estimates must be from 0 to 1e9 seconds");
+        SK_REFUSE("its estimates must be from 0 to 1e9 seconds");
     double host = CALL_SECONDS, device = LAUNCH_SECONDS;
     for (size_t i = 0; i < task->operand_count; i++) {
         const skerry_operand *operand = &task->operands[i];
         if (operand->access < SKERRY_READ || operand->access > SKERRY_READ_WRITE)
-            return sk_fail(SKERRY_ERROR_ARGUMENT, "operand %zu has no valid access", i);
+            SK_REFUSE("operand %zu has no valid access", i);
         SK_TRY(operand->access & SKERRY_WRITE
                    ? sk_check_output(&operand->array, "an operand", &operand->array)
                    : sk_check_array(&operand->array, "an operand"));
@@ -76,7 +75,7 @@ static skerry_status describe(const skerry_task *task, sk_piece *piece) {
 skerry_status skerry_run_tasks(skerry_context *context, const skerry_task *tasks, size_t count,
                                const skerry_schedule_options *options) {
     SK_TRY(sk_check_schedule(context, &options));
-    if (count && !tasks) return sk_fail(SKERRY_ERROR_ARGUMENT, "tasks is a null pointer");
+    if (count && !tasks) SK_REFUSE("tasks is a null pointer");
     sk_piece *pieces = sk_allocate(count, sizeof *pieces);
     if (!pieces) return SKERRY_ERROR_MEMORY;
     task_list list = {tasks};

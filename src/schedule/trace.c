@@ -65,8 +65,7 @@ static void write_events(FILE *file, const skerry_timeline *timeline) {
 }
 
 skerry_status skerry_timeline_write(const skerry_timeline *timeline, const char *path) {
-    if (!timeline || !path)
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "the timeline or the path is a null pointer");
+    if (!timeline || !path) SK_REFUSE("the timeline or the path is a null pointer");
     FILE *file = fopen(path, "we");
     if (file) {
         write_events(file, timeline);

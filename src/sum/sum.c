@@ -153,8 +153,7 @@ static skerry_status schedule(skerry_context *context, const skerry_array *array
 skerry_status skerry_sum(skerry_context *context, const skerry_array *arrays, size_t count,
                          double *total, const skerry_schedule_options *options) {
     SK_TRY(sk_check_schedule(context, &options));
-    if (!total || (count && !arrays))
-        return sk_fail(SKERRY_ERROR_ARGUMENT, "%s is a null pointer", total ? "arrays" : "total");
+    if (!total || (count && !arrays)) SK_REFUSE("%s is a null pointer", total ? "arrays" : "total");
     double bytes = 0;
     bool on_host = true;
     for (size_t i = 0; i < count; i++) {
