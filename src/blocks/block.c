@@ -8,13 +8,6 @@
 
 #include <stdlib.h>
 
-skerry_status sk_summarise_block(const sk_block *block, skerry_packet *summary) {
-    sk_local_labels self = {block};
-    skerry_packet made = {0};
-    const skerry_status status = sk_release_local_labels(&self, sk_label_locally(&self, &made));
-    return sk_packet_deliver(status, &made, summary);
-}
-
 static skerry_status write_labels(const sk_local_labels *self, const uint64_t *verdicts) {
     const sk_block *block = self->block;
     sk_renumber_job job = {self->labels.data,
@@ -61,10 +54,11 @@ static skerry_status finish(sk_local_labels *self, const sk_header *numbering,
     return status;
 }
 
-skerry_status sk_finish_block(const sk_block *block, const sk_header *numbering,
-                              skerry_packet *rows) {
+skerry_status sk_pass_over_block(const sk_block *block, const sk_header *numbering,
+                                 skerry_packet *result) {
     sk_local_labels self = {block};
     skerry_packet made = {0};
-    const skerry_status status = sk_release_local_labels(&self, finish(&self, numbering, &made));
-    return sk_packet_deliver(status, &made, rows);
+    const skerry_status status =
+        numbering ? finish(&self, numbering, &made) : sk_label_locally(&self, &made);
+    return sk_packet_deliver(sk_release_local_labels(&self, status), &made, result);
 }

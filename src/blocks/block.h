@@ -8,8 +8,7 @@
 // not empty.
 sk_frame sk_make_frame(const sk_request *request, int ndim, const int64_t *shape);
 
-skerry_status sk_summarise_block(const sk_block *block, skerry_packet *summary);
-
-// `rows` is made if the frame is measured.
-skerry_status sk_finish_block(const sk_block *block, const sk_header *numbering,
-                              skerry_packet *rows);
+// Without a numbering it gives the summary. With one it writes any labels, and gives the rows if
+// the frame is measured.
+skerry_status sk_pass_over_block(const sk_block *block, const sk_header *numbering,
+                                 skerry_packet *result);

@@ -43,8 +43,7 @@ static skerry_status run_bundle(sk_bundle *bundle) {
         if (moves(all, SK_INTENSITY)) block.intensity = next++;
         skerry_packet *result = all->finishing ? &all->rows[bundle->pieces[i]] : &own->packet;
         skerry_packet_free(result); // from a try that ran out of memory
-        SK_TRY(all->finishing ? sk_finish_block(&block, own->packet.data, result)
-                              : sk_summarise_block(&block, result));
+        SK_TRY(sk_pass_over_block(&block, all->finishing ? own->packet.data : NULL, result));
     }
     return SKERRY_OK;
 }

@@ -47,8 +47,7 @@ static skerry_status run_placed(void *state, const sk_site *site, const sk_opera
         sk_thread_count(site->context, &(skerry_execution){.threads = site->threads});
     block.site.workspace = NULL;
     if (site->queue) SK_TRY(sk_refuse_capture(site->queue, "waits for a block's faces"));
-    return self->numbering ? sk_finish_block(&block, self->numbering, &self->made)
-                           : sk_summarise_block(&block, &self->made);
+    return sk_pass_over_block(&block, self->numbering, &self->made);
 }
 
 // A block is checked and placed as a call on it alone would be. Its counts and its table come
