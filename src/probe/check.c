@@ -124,7 +124,7 @@ static sk_finding check_link(examination *gpu) {
         if (!measure(gpu, SK_HOST_TO_DEVICE, bytes, &up, &finding) ||
             !measure(gpu, SK_DEVICE_TO_HOST, bytes, &down, &finding))
             break;
-        finding = sk_judge_link(&gpu->facts, &(sk_link_speed){up, down, gpu->link});
+        finding = sk_judge_link(&gpu->facts, up, down, gpu->link);
         if (isnan(gpu->facts.link_peak)) break;
     }
     return finding;

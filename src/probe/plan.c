@@ -58,7 +58,6 @@ skerry_status sk_read_wishes(const skerry_bandwidth_options *options, sk_wishes 
     if (!parse_names(options->memory, sk_memory_names, &wishes->memory))
         SK_REFUSE("memory is '%.200s'; choose from pinned, pageable and write_combined",
                   options->memory);
-    wishes->latency = wishes->routes >> SK_ROUTES & 1;
     return SKERRY_OK;
 }
 
@@ -69,7 +68,7 @@ typedef struct {
 } planner;
 
 static void add(planner *plan, sk_series series) {
-    if (!series.latency && !(plan->wishes->routes >> series.route & 1)) return;
+    if (!(plan->wishes->routes >> (series.latency ? SK_ROUTES : series.route) & 1)) return;
     if (plan->series) plan->series[plan->count] = series;
     plan->count++;
 }
@@ -94,8 +93,7 @@ size_t sk_plan_series(const skerry_bandwidth_options *options, const sk_wishes *
     const size_t alone = options->only_together ? 0 : gpu_count;
     for (size_t i = 0; i < alone; i++) {
         add_gpu_routes(&plan, &gpus[i], 1, true);
-        for (sk_route route = SK_HOST_TO_DEVICE; wishes->latency && route <= SK_DEVICE_TO_HOST;
-             route++)
+        for (sk_route route = SK_HOST_TO_DEVICE; route <= SK_DEVICE_TO_HOST; route++)
             add(&plan,
                 (sk_series){route, SK_BUFFER_PINNED, true, &gpus[i], NULL, 1, LATENCY_BYTES});
         for (size_t to = 0; to < alone; to++)

@@ -27,10 +27,9 @@ typedef struct {
     size_t largest_size;
 } sk_series;
 
-// The routes and kinds of memory that the options ask for, as bits.
+// The routes and kinds of memory that the options ask for, as bits. Bit SK_ROUTES is latency.
 typedef struct {
     unsigned routes, memory;
-    bool latency;
 } sk_wishes;
 
 // Checks the options, apart from `device`.

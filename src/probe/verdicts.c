@@ -95,24 +95,24 @@ static bool excuse_integration(sk_finding *finding, const sk_gpu_facts *facts) {
     return integrated;
 }
 
-sk_finding sk_judge_link(const sk_gpu_facts *facts, const sk_link_speed *speed) {
+sk_finding sk_judge_link(const sk_gpu_facts *facts, sk_copy_speed up, sk_copy_speed down,
+                         sk_pcie_link seen) {
     sk_finding finding = {SK_PASS};
-    describe(&finding, "%.1f GB/s to the GPU, %.1f back", speed->to_device.rate / 1e9,
-             speed->to_host.rate / 1e9);
+    describe(&finding, "%.1f GB/s to the GPU, %.1f back", up.rate / 1e9, down.rate / 1e9);
     if (excuse_integration(&finding, facts)) return finding;
     if (isnan(facts->link_peak)) {
         cannot_judge(&finding, facts, "the link's rate");
         return finding;
     }
-    const sk_pcie_link best = facts->nvml.best, seen = speed->link;
-    const double share = fmin(speed->to_device.rate, speed->to_host.rate) / facts->link_peak;
+    const sk_pcie_link best = facts->nvml.best;
+    const double share = fmin(up.rate, down.rate) / facts->link_peak;
     describe(&finding, ": %.0f%% of PCIe %d x%d", 100 * share, best.generation, best.width);
     if (facts->nvml.card_generation > best.generation)
         describe(&finding, " (the card can do PCIe %d)", facts->nvml.card_generation);
 
     const sk_verdict verdict = grade(share, LINK_PASS, LINK_WARN);
     if (verdict == SK_PASS) return finding;
-    if (speed->to_device.cramped)
+    if (up.cramped)
         CONCLUDE(&finding, SK_WARN, ROOM_FIX, "too little memory is free to fill the link");
     else if (sk_pcie_peak(seen) < facts->link_peak)
         CONCLUDE(&finding, verdict,
