@@ -337,6 +337,7 @@ PLACED: dict[str, Inputs] = {  # from too small for a GPU to large enough
     },
 }
 
+
 def flat(where: np.ndarray) -> Input:
     """One plateau, with a marker at its first and its last pixel."""
     markers = np.zeros(where.shape, np.int32)

@@ -38,8 +38,11 @@ static void draw_heights(const trial *call, trial_array *array, buffer *own, lon
 
 static void draw_markers(buffer *markers, int64_t *values) {
     const uint32_t odds = 1 + random_below(random_below(2) ? 20 : 5000);
-    for (int64_t i = 0; i < markers->elements; i++)
-        set_bits(markers, i, values[i] = random_below(odds) ? 0 : 1 + random_below(120));
+    const bool are_solid = !random_below(4); // with scattered gaps
+    for (int64_t i = 0; i < markers->elements; i++) {
+        const bool is_marked = !random_below(odds) != are_solid;
+        set_bits(markers, i, values[i] = is_marked ? 1 + random_below(120) : 0);
+    }
     upload(markers);
 }
 
