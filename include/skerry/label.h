@@ -40,13 +40,24 @@ typedef struct {
     /* skerry_label and skerry_measure fill holes as skerry_clean does, then split, then drop. */
     int64_t fill_holes;
     bool split; /* cut components at their necks, by a watershed of their distances */
-    /* For `split` and for distances, as in skerry_measure_options, which has its own. */
+    /* For `split`, `keep` and distances, as in skerry_measure_options, which has its own. */
     int32_t spacing_axes;
     double spacing[3];
     /* How far a peak must rise above its pass to a higher one to make a piece, in the spacing's
      * unit. Unset means half the largest spacing plus 2% of the peak. */
     skerry_scalar prominence;
-    uint64_t reserved[9]; /* must be zero */
+    /* Drop the components that do not meet all these, before `largest`. On a GPU the call then
+     * waits, unless they only bound the size or leave out those that touch the border. */
+    const skerry_condition *keep;
+    size_t keep_count;
+    /* For `keep`, as in skerry_measure_options, which has its own. */
+    const skerry_array *intensities;
+    /* NULL, or a name for each channel of either intensities, with commas between them. */
+    const char *channel_names;
+    /* NULL, or up to 256: filters and `fill_holes` act on these classes only. */
+    const skerry_scalar *values;
+    size_t value_count;
+    uint64_t reserved[8]; /* must be zero */
 } skerry_label_options;
 
 /* Labels the connected components of `count` arrays of one type, which may differ in shape.
@@ -67,18 +78,28 @@ SKERRY_API skerry_status skerry_label_workspace_size(const skerry_array *images,
                                                      const skerry_label_options *options,
                                                      size_t *bytes);
 
+/* Gives each pixel the size of its component, and 0 to the background and what is dropped. The type
+ * of `sizes` is one that labels may have, and must hold the size of an image. On a GPU the call
+ * waits as skerry_measure does. */
+SKERRY_API skerry_status skerry_sizes(skerry_context *context, const skerry_array *images,
+                                      const skerry_array *sizes, size_t count,
+                                      const skerry_label_options *options);
+
 /* ---- Measuring ---- */
 
 typedef struct {
     skerry_label_options label;
-    const skerry_array *intensities; /* NULL, or an array like each image, all of one type */
-    double spacing[3];               /* pixel size along each axis of an image; 0 means 1 */
+    /* NULL, or an array like each image, all of one type. They may have one more, last axis, of up
+     * to 1024 channels. */
+    const skerry_array *intensities;
+    double spacing[3]; /* pixel size along each axis of an image; 0 means 1 */
     bool moments;
     /* One row for each value, in rising order, as for an instance mask. An integer value is its own
      * label, which is uint64 if the images are. `min_size` then applies to whole rows. */
     bool unconnected;
     int32_t
         spacing_axes; /* 0, or the number of axes that `spacing` is meant for, which is checked */
+    const char *columns; /* NULL, or those to add to the default ones, as in "perimeter,solidity" */
     uint64_t reserved[8]; /* must be zero */
 } skerry_measure_options;
 
@@ -100,16 +121,18 @@ SKERRY_API skerry_status skerry_measure_columns(const skerry_array *images, size
 /* ---- Cleaning ---- */
 
 typedef struct {
-    skerry_label_options label; /* `min_size` and `largest` choose what is dropped */
+    skerry_label_options label; /* its filters choose what is dropped */
     /* The largest hole to fill, after dropping: 0 for none, INT64_MAX for all. A hole is a
      * face-connected background region that reaches no border and touches only one value. */
     int64_t fill_holes;
+    bool joint;           /* for the filters, classes connect as one: all, or those in `values` */
     uint64_t reserved[8]; /* must be zero */
 } skerry_clean_options;
 
 /* Copies each image to its output, with dropped components set to the background and holes filled.
  * Outputs have the images' type; in binary mode, or with a threshold or `invert`, they are
- * SKERRY_BOOL masks. They do not overlap any image. On a GPU the call does not wait. */
+ * SKERRY_BOOL masks. They do not overlap any image. On a GPU the call waits only for `keep`,
+ * `values` or `joint`. */
 SKERRY_API skerry_status skerry_clean(skerry_context *context, const skerry_array *images,
                                       const skerry_array *outputs, size_t count,
                                       const skerry_clean_options *options);

@@ -11,7 +11,8 @@ enum { SKERRY_MAX_OPERANDS = 4 };
 typedef struct {
     const char *name; /* NULL if the operation has no such operand */
     bool written, optional;
-    bool per_axis; /* it has one more, first axis, with an entry for each axis of an image */
+    bool per_axis;     /* it has one more, first axis, with an entry for each axis of an image */
+    bool has_channels; /* it may have one more, last axis */
 } skerry_role;
 
 typedef struct {
@@ -35,14 +36,16 @@ typedef struct {
     enum {
         SKERRY_SETTING_FLAG = 1, /* `number` is the integer 0 or 1 */
         SKERRY_SETTING_NUMBER,
-        SKERRY_SETTING_TEXT, /* in UTF-8; the options may point to it */
-        SKERRY_SETTING_LIST, /* `count` of `items` */
-        SKERRY_SETTING_NONE  /* the default, so that only the name is checked */
+        SKERRY_SETTING_TEXT,       /* in UTF-8; the options may point to it */
+        SKERRY_SETTING_LIST,       /* `count` of `items`; the options may point to them */
+        SKERRY_SETTING_CONDITIONS, /* `count` of `conditions`; likewise */
+        SKERRY_SETTING_NONE        /* the default, so that only the name is checked */
     } kind;
     skerry_scalar number;
     const char *text;
     const skerry_scalar *items;
     size_t count;
+    const skerry_condition *conditions;
 } skerry_setting;
 
 /* Sets an option by the name that Python gives it. An unknown name, or a value of the wrong kind,

@@ -10,6 +10,13 @@ typedef struct {
     void *data; /* an array in the images' location; NULL skips the column */
 } skerry_column;
 
+/* A row meets it if its column, such as "area" or "centroid-0", lies between the bounds, inclusive.
+ * One that is unset is no bound. NaN meets no condition. */
+typedef struct {
+    const char *column;
+    skerry_scalar least, most;
+} skerry_condition;
+
 /* A call fills the columns that the table lists, in any order. A name that the call does not have
  * is an error, and so is another type than the column's own. */
 typedef struct skerry_table {

@@ -19,7 +19,8 @@ static bool read_options(python_call *call, PyObject *keywords) {
     call->call.options = &call->options;
     watch_for_signals(&call->options.execution);
     for (Py_ssize_t position = 0; PyDict_Next(keywords, &position, &key, &value);)
-        if (!set_option(call->call.operation, &call->options, keywords, key, value)) return false;
+        if (!set_option(call->call.operation, &call->options, keywords, key, value, &call->held))
+            return false;
     return true;
 }
 
@@ -101,6 +102,7 @@ bool provide_outputs(python_call *call, const skerry_description *description) {
 }
 
 void release_call(python_call *call) {
+    Py_XDECREF(call->held);
     for (int i = 0; i < SKERRY_MAX_OPERANDS; i++)
         if (call->given[i]) release_arrays(&call->operands[i]);
 }

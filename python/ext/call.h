@@ -14,6 +14,7 @@ enum { FIRST_OPERAND = 3 };
 typedef struct {
     skerry_call call;
     skerry_any_options options;
+    PyObject *held;                       // NULL, or what the options point into
     PyObject *given[SKERRY_MAX_OPERANDS]; // borrowed
     array_list operands[SKERRY_MAX_OPERANDS];
 } python_call;

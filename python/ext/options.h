@@ -4,6 +4,7 @@
 #include "objects.h"
 
 // Sets one keyword of a dict that belongs to this call, and which `options` may then point into.
-// Raises and returns false on failure.
+// They may point into `*held` too, a list that is made if need be. Raises and returns false on
+// failure.
 bool set_option(const skerry_operation *operation, skerry_any_options *options, PyObject *keywords,
-                PyObject *key, PyObject *value);
+                PyObject *key, PyObject *value, PyObject **held);

@@ -11,7 +11,10 @@ static bool is_named(PyObject *key, const char *name) {
 static bool read_execution(scheduled_call *c, PyObject *keywords, PyObject *key, PyObject *value) {
     skerry_any_options options;
     options.execution = c->options.execution;
-    if (!set_option(skerry_operation_at(0), &options, keywords, key, value)) return false;
+    PyObject *held = NULL;
+    const bool is_set = set_option(skerry_operation_at(0), &options, keywords, key, value, &held);
+    Py_XDECREF(held);
+    if (!is_set) return false;
     c->options.execution = options.execution;
     return true;
 }

@@ -7,7 +7,7 @@ from ._compute import gemv, sum
 from ._device_array import DeviceArray
 from ._devices import Report, bandwidth, check, devices
 from ._distance import distance, expand, watershed
-from ._label import ForegroundOptions, Labelled, Options, clean, compress, label, measure
+from ._label import ForegroundOptions, Labelled, Options, clean, compress, label, measure, sizes
 from ._native import DeviceError, release_memory
 from ._native import version as __version__
 from ._schedule import ScheduleOptions, Span
@@ -36,6 +36,7 @@ __all__ = [
     "measure",
     "release_memory",
     "run_tasks",
+    "sizes",
     "sum",
     "watershed",
 ]

@@ -1,9 +1,10 @@
-"""label, measure, clean and compress."""
+"""label, measure, sizes, clean and compress."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
 from ._arrays import Array, coerce, is_whole_array
+from ._channels import with_channels
 from ._native import is_list, run
 from ._streams import following
 
@@ -36,12 +37,21 @@ class Options(ForegroundOptions, total=False):
 
     connectivity: 4 or 8 in 2D; 6, 18 or 26 in 3D; or scikit-image's 1, 2, 3. Default: all.
     min_size: drops components of fewer pixels.
+    keep: keeps the components whose columns have these values, or lie in these inclusive ranges,
+        as in {"area": (50, None), "touches_border": False}. It acts before `largest`.
     largest: keeps this many components of each value.
+    values: the classes that filters and hole filling act on. Default: all.
     """
 
     connectivity: int | None
     min_size: int | None
+    keep: dict[str, float | tuple[float | None, float | None]] | None
     largest: int | None
+    values: Sequence[float] | None
+
+
+def _as_text(columns: str | Sequence[str]) -> str:
+    return columns if isinstance(columns, str) else ",".join(columns)
 
 
 class Labelled(tuple[Array, Any]):
@@ -70,6 +80,7 @@ def label(
     intensity: Any = None,
     spacing: float | Sequence[float] | None = None,
     moments: bool = False,
+    columns: str | Sequence[str] | None = None,
     **options: Unpack[Options],
 ) -> Labelled:
     """Numbers the connected components of an image 1..N, in the order of their first pixels.
@@ -88,13 +99,16 @@ def label(
     ([[1, 1, 0], [0, 0, 2], [3, 0, 2]], 3)
     """
     if not measure:
-        if moments or intensity is not None:
-            raise ValueError("intensity and moments need measure=True")
-        if split is False and fill_holes is False and spacing is None:
+        if moments or columns is not None or (intensity is not None and "keep" not in options):
+            raise ValueError("columns, intensity and moments need measure=True")
+        if split is False and fill_holes is False and spacing is None and intensity is None:
             return Labelled(run(stream, "label", options, dtype, image, out))
         settings = dict(options, split=split, fill_holes=fill_holes, spacing=spacing)
-        return Labelled(run(stream, "label", settings, dtype, image, out))
+        intensity = with_channels(intensity, settings, stream)
+        return Labelled(run(stream, "label", settings, dtype, image, out, intensity))
     settings = dict(options, split=split, fill_holes=fill_holes, spacing=spacing, moments=moments)
+    settings["columns"] = None if columns is None else _as_text(columns)
+    intensity = with_channels(intensity, settings, stream)
     out = ... if out is None else out
     labels, count, table = run(stream, "measure", settings, dtype, image, out, intensity)
     result = Labelled((labels, count))
@@ -108,6 +122,7 @@ def measure(
     intensity: Any = None,
     spacing: float | Sequence[float] | None = None,
     moments: bool = False,
+    columns: str | Sequence[str] | None = None,
     connected: bool = True,
     split: bool | float = False,
     fill_holes: bool | int = False,
@@ -120,6 +135,9 @@ def measure(
     `touches_border` and, in a batch, `image`. `connected=False` gives one row for each value.
     `split` and `fill_holes` are as in `label`.
 
+    `columns` adds others by name, such as "perimeter", "solidity" or "intensity_median". An
+    `intensity` with one more, last axis gives columns for each channel, and so does a dict of them.
+
     >>> table = measure([[1, 1, 0], [0, 0, 2], [1, 0, 2]])
     >>> table["area"].tolist(), table["centroid-0"].tolist()
     ([2.0, 2.0, 1.0], [0.0, 1.5, 2.0])
@@ -127,29 +145,65 @@ def measure(
     settings = dict(options, spacing=spacing, moments=moments, connected=connected)
     if split is not False or fill_holes is not False:
         settings.update(split=split, fill_holes=fill_holes)
+    if columns is not None:
+        settings["columns"] = _as_text(columns)
+    if isinstance(intensity, Mapping):
+        intensity = with_channels(intensity, settings, stream)
     table: dict[str, Array] = run(stream, "measure", settings, None, image, None, intensity)[0]
     return table
+
+
+def sizes(
+    image: Any,
+    *,
+    out: Any = None,
+    dtype: Any = None,
+    stream: object = None,
+    split: bool | float = False,
+    fill_holes: bool | int = False,
+    intensity: Any = None,
+    spacing: float | Sequence[float] | None = None,
+    **options: Unpack[Options],
+) -> Array:
+    """Gives each pixel the number of pixels in its component, and the background 0.
+
+    The arguments are as for `label`.
+
+    >>> sizes([1, 1, 0, 2, 1, 1, 1]).tolist()
+    [2, 2, 0, 1, 3, 3, 3]
+    """
+    settings = dict(options, split=split, fill_holes=fill_holes, spacing=spacing)
+    intensity = with_channels(intensity, settings, stream)
+    return run(stream, "sizes", settings, dtype, image, out, intensity)[0]
 
 
 def clean(
     image: Any,
     *,
     fill_holes: bool | int = False,
+    joint: bool = False,
+    intensity: Any = None,
+    spacing: float | Sequence[float] | None = None,
     out: Any = None,
     stream: object = None,
     **options: Unpack[Options],
 ) -> Array:
-    """Drops the components that `min_size` and `largest` do not keep, and then fills holes.
+    """Drops the components that `min_size`, `keep` and `largest` do not keep, and then fills holes.
 
     The result has the image's type and values; with `binary`, `threshold` or `invert` it is a bool
     mask. `fill_holes` is True, or the largest area to fill. A hole is a face-connected background
-    region that reaches no border and touches only one value.
+    region that reaches no border and touches only one value. With `joint`, the classes connect as
+    one for the filters, and keep their own values. `intensity` and `spacing` are for `keep`.
 
     >>> clean([[7, 7, 7, 0, 3], [7, 0, 7, 0, 0], [7, 7, 7, 0, 0]], min_size=2, fill_holes=True)[:2]
     array([[7, 7, 7, 0, 0],
            [7, 7, 7, 0, 0]])
     """
-    return run(stream, "clean", dict(options, fill_holes=fill_holes), None, image, out)[0]
+    settings = dict(options, fill_holes=fill_holes)
+    if joint or spacing is not None or intensity is not None:
+        settings.update(joint=joint, spacing=spacing)
+        intensity = with_channels(intensity, settings, stream)
+    return run(stream, "clean", settings, None, image, out, intensity)[0]
 
 
 def compress(

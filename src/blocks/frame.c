@@ -24,7 +24,7 @@ sk_frame sk_make_frame(const sk_request *request, int ndim, const int64_t *shape
                                 labelling->choice.largest,
                                 SK_MIN(labelling->connectivity, (uint32_t)ndim),
                                 labelling->by_value,
-                                wanted->measuring.summing.moments,
+                                wanted->measuring.listed,
                                 request->operands.lists[SK_INTENSITY] ? request->types[SK_INTENSITY]
                                                                       : 0};
     frame.signature =

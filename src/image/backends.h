@@ -19,6 +19,10 @@ typedef struct {
     int64_t *counts;     // NULL, or one for each image; for a GPU, in any memory
     sk_records *records; // NULL unless they are wanted on the host
     skerry_table *table; // in their place, one that a GPU fills itself
+    // Optional, on a GPU: is given the records there, once the mailbox has their counts.
+    skerry_status (*inspect)(void *inspector, void *records);
+    void *inspector;
+    const char *wait; // optional: why else a GPU's call has to wait, which gives it a mailbox
     size_t record_size;
     size_t image_offset;  // where a record has its image's index, as a uint64_t
     uint64_t count_limit; // the greatest count that the output can hold
@@ -100,6 +104,10 @@ skerry_status sk_provide_workspace(sk_gpu_task *task, size_t bytes, void **works
 // Runs another back end as one step of a task, in the part of its workspace that `space` has left.
 skerry_status sk_run_step(const sk_gpu_task *task, const sk_backends *backends,
                           const void *parameters, const sk_plan *plan, sk_carver space, size_t end);
+
+// The same with all of the workspace, and with results of its own. It needs the task's mailbox.
+skerry_status sk_run_within(sk_gpu_task *task, const sk_backends *backends, const void *parameters,
+                            const sk_plan *plan, sk_results *results);
 
 // If so, the counts must be collected before anything is painted.
 static inline bool sk_may_overflow(const sk_gpu_task *task) {

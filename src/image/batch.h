@@ -30,7 +30,7 @@ typedef struct {
             sk_view input, output;
         };
     };
-    int64_t axis_stride;                    // of an operand that has an entry for each axis
+    int64_t axis_stride;                    // along an operand's own axis
     uintptr_t readable_begin, readable_end; // the span of the input's array, for wide loads
     uint8_t wraps, borders; // bit SK_Z, SK_Y or SK_X is set if that axis is periodic, or has ends
     bool all_border;        // an image that is one pixel thin

@@ -93,7 +93,7 @@ skerry_status skerry_set_option(const skerry_operation *operation, skerry_any_op
     if (!operation || !options || !name || !value) SK_REFUSE("an argument is a null pointer");
     const sk_operation *entry = (const sk_operation *)operation;
     const sk_option *const lists[] = {entry->options[0], entry->options[1], entry->options[2],
-                                      common_options};
+                                      entry->options[3], common_options};
     for (size_t i = 0; i < SK_COUNT_OF(lists); i++)
         for (const sk_option *row = lists[i]; row && row->name; row++) {
             if (*row->name != *name || strcmp(row->name, name) != 0) continue;

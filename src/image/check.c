@@ -69,6 +69,23 @@ static skerry_status take_first_axis(sk_request *request, int operand, const ske
     return SKERRY_OK;
 }
 
+// The same for a last axis of channels, which the first array of a list decides on.
+static skerry_status take_channels(sk_request *request, int operand, size_t index,
+                                   skerry_array *array) {
+    const char *name = request->operation->about.roles[operand].name;
+    const int image_axes = request->operands.lists[SK_INPUT][index].ndim;
+    SK_TRY(sk_check_layout(array, name));
+    const int64_t channels = array->ndim == image_axes + 1 ? array->shape[image_axes] : -1;
+    if (index && channels != (request->operands.channelled ? request->channels : -1))
+        SK_REFUSE("%s differs in its channels within the batch", name);
+    if (channels < 0) return SKERRY_OK;
+    if (!channels) SK_REFUSE("%s has a last axis of no channels", name);
+    array->ndim--;
+    request->operands.channelled = operand;
+    request->channels = channels;
+    return SKERRY_OK;
+}
+
 static skerry_status check_arrays_at(sk_request *request, size_t index) {
     const skerry_array *image = &request->operands.lists[SK_INPUT][index];
     SK_TRY(check_image(request, image));
@@ -79,6 +96,7 @@ static skerry_status check_arrays_at(sk_request *request, size_t index) {
         skerry_array array = list[index];
         if (request->operands.outputs_to_come) array.data = &array; // which nothing will read
         if (role->per_axis) SK_TRY(take_first_axis(request, operand, image, &array));
+        if (role->has_channels) SK_TRY(take_channels(request, operand, index, &array));
         SK_TRY((role->written ? sk_check_output : sk_check_alike)(&array, role->name, image));
         if (array.type != list->type)
             return sk_fail(SKERRY_ERROR_TYPE, "%s differs in type within the batch", role->name);

@@ -85,6 +85,17 @@ static position place_scalar(const number_line *line, const skerry_scalar *scala
     return place_real(line, scalar->as_real);
 }
 
+sk_orders sk_orders_between(skerry_type type, const skerry_scalar *least,
+                            const skerry_scalar *most) {
+    const number_line line = line_of(type);
+    sk_orders orders = {line.first, most->kind ? place_scalar(&line, most).floor : line.last};
+    if (least->kind) {
+        const position place = place_scalar(&line, least);
+        orders.first = place.floor + !place.exact;
+    }
+    return orders;
+}
+
 static skerry_status check_scalars(const skerry_label_options *options) {
     const unsigned threshold = options->threshold.kind, background = options->background.kind;
     if (threshold > SKERRY_SCALAR_FLOAT64 || background > SKERRY_SCALAR_FLOAT64)

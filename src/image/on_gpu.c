@@ -41,6 +41,19 @@ skerry_status sk_run_step(const sk_gpu_task *task, const sk_backends *backends,
         &(sk_gpu_task){&site, parameters, plan, task->results, task->counts, task->mailbox});
 }
 
+skerry_status sk_run_within(sk_gpu_task *task, const sk_backends *backends, const void *parameters,
+                            const sk_plan *plan, sk_results *results) {
+    sk_gpu_task step = *task;
+    step.parameters = parameters;
+    step.plan = plan;
+    step.results = results;
+    if (!results->counts) step.counts = NULL;
+    const skerry_status status = backends->on_gpu(&step);
+    task->own_workspace = step.own_workspace;
+    task->own_workspace_size = step.own_workspace_size;
+    return status;
+}
+
 skerry_status sk_collect_counts(sk_gpu_task *task, uint64_t *total) {
     SK_TRY(sk_mailbox_collect(task->site->queue));
     task->collected = true;
@@ -76,6 +89,7 @@ skerry_status sk_run_on_gpu(const sk_site *site, const sk_backends *backends,
         SK_TRY(sk_queue_can_reach(queue, results->counts, &direct));
     sk_gpu_task task = {site, parameters, plan, results, direct ? results->counts : NULL};
     const char *reason = results->table || results->records ? "waits to size its table"
+                         : results->wait                    ? results->wait
                          : sk_may_overflow(&task) ? "waits to check that the labels fit their type"
                          : !direct                ? "waits to return the counts in pageable memory"
                                                   : NULL;

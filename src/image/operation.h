@@ -8,7 +8,7 @@ typedef struct sk_request sk_request;
 
 typedef struct {
     skerry_operation about;
-    const sk_option *options[3]; // lists of its options beside those that all have
+    const sk_option *options[4]; // lists of its options beside those that all have
     bool in_place;               // the main output may be the very array that is the image
     bool takes_indirect;         // arrays
     bool counts_alone;           // with counts, the main output may be left out
@@ -43,6 +43,7 @@ struct sk_request {
     skerry_location location;
     int64_t images, pixels, largest_image;
     uint32_t axis_counts; // bit n is set if an image has n axes
+    int64_t channels;     // of the operand that has them
 
     // What the operation's check completes.
     skerry_type types[SKERRY_MAX_OPERANDS]; // 0 for an operand that is neither given nor asked for

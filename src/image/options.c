@@ -58,6 +58,12 @@ skerry_status sk_set_limit(const sk_option *option, void *member, const skerry_s
     return SKERRY_OK;
 }
 
+skerry_status sk_set_text(const sk_option *option, void *member, const skerry_setting *value) {
+    if (value->kind != SKERRY_SETTING_TEXT) return sk_wrong_kind(option, "a string");
+    *(const char **)member = value->text;
+    return SKERRY_OK;
+}
+
 skerry_status sk_set_real(const sk_option *option, void *member, const skerry_setting *value) {
     if (value->kind != SKERRY_SETTING_NUMBER) return sk_wrong_kind(option, "a number");
     *(double *)member = sk_scalar_value(value->number);
@@ -67,7 +73,7 @@ skerry_status sk_set_real(const sk_option *option, void *member, const skerry_se
 skerry_status sk_read_spacing(const sk_option *option, const skerry_setting *value,
                               double spacing[3], int32_t *axes) {
     const bool is_list = value->kind == SKERRY_SETTING_LIST;
-    if (value->kind == SKERRY_SETTING_TEXT)
+    if (!is_list && !is_number(value))
         return sk_wrong_kind(option, "a number, or one for each axis");
     if (is_list && (value->count < 1 || value->count > 3))
         SK_REFUSE("spacing must be one number, or one for each axis");

@@ -24,6 +24,8 @@ skerry_status sk_set_int32(const sk_option *option, void *member, const skerry_s
 skerry_status sk_set_int64(const sk_option *option, void *member, const skerry_setting *value);
 skerry_status sk_set_scalar(const sk_option *option, void *member, const skerry_setting *value);
 
+skerry_status sk_set_text(const sk_option *option, void *member, const skerry_setting *value);
+
 // A size into an int64_t, for which True stands for any.
 skerry_status sk_set_limit(const sk_option *option, void *member, const skerry_setting *value);
 skerry_status sk_set_real(const sk_option *option, void *member, const skerry_setting *value);

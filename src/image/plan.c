@@ -45,7 +45,8 @@ static void gather(array_group *group, const sk_operands *operands, size_t index
         if (list) sk_get_strides(&list[index], group->strides[view]);
     }
     int64_t *per_axis = group->strides[operands->per_axis];
-    group->axis_stride = *per_axis;
+    group->axis_stride =
+        operands->channelled ? group->strides[operands->channelled][input->ndim] : *per_axis;
     if (operands->per_axis) memmove(per_axis, per_axis + 1, input->ndim * sizeof *per_axis);
     group->leading = input->ndim - sk_image_axes(operands, input);
     group->count = 1;

@@ -20,6 +20,7 @@ typedef struct {
     int32_t ndim;                                   // axes of an image; 0 means all of an array's
     uint32_t wrap;                                  // as the public options have it
     int per_axis;         // the operand that has a first axis of its own, or 0
+    int channelled;       // or the one that has a last axis of its own
     bool outputs_to_come; // their strides may be any
 } sk_operands;
 

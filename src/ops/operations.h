@@ -4,7 +4,8 @@
 #include "image/operation.h"
 
 // Each is an sk_operation, which its folder defines as sk_NAME_operation.
-#define SK_OPERATIONS(X) X(label) X(measure) X(clean) X(compress) X(distance) X(expand) X(watershed)
+#define SK_OPERATIONS(X)                                                                           \
+    X(label) X(measure) X(sizes) X(clean) X(compress) X(distance) X(expand) X(watershed)
 
 #define SK_DECLARE_OPERATION(name) extern const sk_operation sk_##name##_operation;
 SK_OPERATIONS(SK_DECLARE_OPERATION)

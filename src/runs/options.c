@@ -4,6 +4,7 @@
 #include "core/array.h"
 #include "core/status.h"
 #include "image/foreground.h"
+#include "table/names.h"
 
 #include <string.h>
 
@@ -102,4 +103,30 @@ skerry_status sk_check_labelling(sk_request *request, const skerry_label_options
         SK_REFUSE("numbering by first pixel has no label for a background: it needs no_background, "
                   "and takes no size filter");
     return SKERRY_OK;
+}
+
+void sk_label_mask_instead(sk_labelling *labelling) {
+    labelling->values = sk_values_of(labelling);
+    labelling->rule = sk_nonzero_rule(SKERRY_BOOL);
+    labelling->input_size = 1;
+}
+
+skerry_status sk_begin_measuring(const sk_request *request, const skerry_label_options *options,
+                                 sk_components *components) {
+    if (request->axis_counts & (request->axis_counts - 1))
+        SK_REFUSE("the images of one table must have the same number of axes");
+    if (request->channels > SK_MOST_CHANNELS)
+        SK_REFUSE("intensity has more than %d channels, which is the limit", SK_MOST_CHANNELS);
+    const skerry_type intensity = request->channels ? 0 : request->types[SK_INTENSITY];
+    const sk_values values = sk_values_of(&components->labelling);
+    components->measuring =
+        (sk_measuring){{intensity ? sk_nonzero_rule(intensity) : (sk_rule){0},
+                        skerry_type_size(intensity), .channels = (uint32_t)request->channels},
+                       .ndim = __builtin_ctz(request->axis_counts),
+                       .value_rule = values.type,
+                       .value_type = request->types[SK_INPUT],
+                       .value_size = values.size,
+                       .by_value = components->labelling.by_value,
+                       .channel_names = options->channel_names};
+    return options->channel_names ? sk_check_channel_names(&components->measuring) : SKERRY_OK;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/operation.h"
-#include "runs/labelling.h"
+#include "runs/components.h"
 
 extern const sk_option sk_labelling_options[];
 
@@ -26,10 +26,25 @@ static inline bool sk_reshapes(const skerry_label_options *options) {
     return options->fill_holes || options->split || options->prominence.kind;
 }
 
+// Or one that only `keep` and `values` need.
+static inline bool sk_selects(const skerry_label_options *options) {
+    return options->keep_count || options->values || options->intensities || options->channel_names;
+}
+
 // Checks the periodic axes and the connectivity against a request's arrays. Gives the number of
 // axes along which neighbours may differ.
 skerry_status sk_check_neighbours(sk_request *request, uint32_t wrap, int connectivity,
                                   uint32_t *moved);
+
+// For an input that an earlier step turns into a mask. Components keep the values of the first.
+void sk_label_mask_instead(sk_labelling *labelling);
+
+#define SK_INTENSITY_ROLE                                                                          \
+    { "intensity", .optional = true, .has_channels = true }
+
+// Begins the measuring of components whose labelling has been checked.
+skerry_status sk_begin_measuring(const sk_request *request, const skerry_label_options *options,
+                                 sk_components *components);
 
 // Checks all of them against a request's arrays. `output_size` is left for the caller.
 skerry_status sk_check_labelling(sk_request *request, const skerry_label_options *options,

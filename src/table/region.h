@@ -16,6 +16,9 @@ typedef struct {
     sk_rule intensity_type;
     uint32_t intensity_size; // 0 without intensities
     bool moments;
+    // Intensities with channels are left to a later pass, which sums one channel at a time.
+    uint32_t channels;
+    uint32_t slots; // an even number of finished cells end each record, for such passes to fill
 } sk_summing;
 
 typedef unsigned __int128 sk_u128;
@@ -48,15 +51,26 @@ typedef struct {
 } sk_extras;
 
 SK_INLINE bool sk_has_extras(const sk_summing *summing) {
-    return summing->moments || summing->intensity_size;
+    return summing->moments || summing->intensity_size || summing->channels;
+}
+
+SK_INLINE size_t sk_slot_offset(const sk_summing *summing, uint32_t slot) {
+    return sizeof(sk_region) + (sk_has_extras(summing) ? sizeof(sk_extras) : 0) +
+           slot * sizeof(uint64_t);
 }
 
 SK_INLINE size_t sk_region_size(const sk_summing *summing) {
-    return sizeof(sk_region) + (sk_has_extras(summing) ? sizeof(sk_extras) : 0);
+    return sk_slot_offset(summing, summing->slots);
 }
 
 SK_INLINE sk_region *sk_region_at(void *regions, const sk_summing *summing, uint64_t index) {
     return (sk_region *)((char *)regions + index * sk_region_size(summing));
+}
+
+SK_INLINE uint64_t *sk_slot_of(void *regions, const sk_summing *summing, uint64_t index,
+                               uint32_t slot) {
+    return (uint64_t *)((char *)sk_region_at(regions, summing, index) +
+                        sk_slot_offset(summing, slot));
 }
 
 SK_INLINE sk_extras *sk_extras_of(const sk_region *region) { return (sk_extras *)(region + 1); }

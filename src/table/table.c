@@ -9,19 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ENTRY(name, type, cells, when, value, meaning)                                             \
-    {#name, sizeof #name - 1, SK_##type, SK_CELL_##name, SK_##cells, SK_##when},
-
-typedef struct {
-    char name[sizeof(skerry_column){0}.name];
-    size_t length;
-    sk_column_type type;
-    int first_cell, cells;
-    sk_column_need when;
-} entry;
-
-static const entry entries[] = {SK_COLUMNS(ENTRY)};
-
 skerry_status sk_check_table(const skerry_table *table, const skerry_measure_options *options,
                              sk_measuring *measuring) {
     SK_TRY(sk_check_reserved(options->reserved, sizeof options->reserved));
@@ -31,68 +18,21 @@ skerry_status sk_check_table(const skerry_table *table, const skerry_measure_opt
                             measuring->spacing);
 }
 
-static int count_cells(const entry *column, const sk_measuring *measuring, bool is_batch) {
-    const sk_summing *summing = &measuring->summing;
-    const bool present[] = {[SK_ALWAYS] = true,
-                            [SK_IN_A_BATCH] = is_batch,
-                            [SK_WITH_INTENSITY] = summing->intensity_size,
-                            [SK_WITH_MOMENTS] = summing->moments,
-                            [SK_WITH_MOMENTS_IN_2D] = summing->moments && measuring->ndim == 2};
-    return present[column->when] ? sk_cell_count(column->cells, measuring->ndim) : 0;
-}
-
-static skerry_type type_of(const entry *column, const sk_measuring *measuring) {
-    const bool wide_labels = measuring->unconnected && measuring->value_type == SKERRY_UINT64;
-    const skerry_type types[] = {[SK_WHOLE] = SKERRY_INT64,
-                                 [SK_REAL] = SKERRY_FLOAT64,
-                                 [SK_FLAG] = SKERRY_BOOL,
-                                 [SK_LABEL] = wide_labels ? SKERRY_UINT64 : SKERRY_INT64,
-                                 [SK_VALUE] = measuring->value_type};
-    return types[column->type];
-}
-
-void sk_list_columns(const sk_measuring *measuring, bool is_batch, skerry_column *columns,
-                     size_t *count) {
-    const size_t room = *count;
-    *count = 0;
-    for (const entry *column = entries; column < entries + SK_COUNT_OF(entries); column++)
-        for (int cell = 0; cell < count_cells(column, measuring, is_batch); cell++) {
-            if ((*count)++ >= room) continue;
-            skerry_column *listed = &columns[*count - 1];
-            memcpy(listed->name, column->name, sizeof listed->name);
-            if (column->cells != SK_ONE)
-                memcpy(listed->name + column->length, (char[]){'-', (char)('0' + cell)}, 2);
-            listed->type = type_of(column, measuring);
-            listed->data = NULL;
-        }
-}
-
-// Which of the entry's cells has this name, or -1.
-static int cell_named(const entry *column, const char *name) {
-    if (memcmp(name, column->name, column->length) != 0) return -1;
-    const char *rest = name + column->length;
-    if (column->cells == SK_ONE) return *rest ? -1 : 0;
-    return rest[0] == '-' && rest[1] >= '0' && !rest[2] ? rest[1] - '0' : -1;
-}
-
-// Columns mostly come in the list's order, so the search starts where the last one ended.
+// Columns mostly come in the list's order, so the search starts at the last `cell`.
 static skerry_status take_column(const skerry_column *given, const sk_measuring *measuring,
-                                 sk_columns *columns, size_t *start) {
-    for (size_t tried = 0; tried < SK_COUNT_OF(entries); tried++) {
-        const size_t at = (*start + tried) % SK_COUNT_OF(entries);
-        const entry *column = &entries[at];
-        const int cell = cell_named(column, given->name);
-        if (cell < 0 || cell >= count_cells(column, measuring, true)) continue;
-        if (given->type != type_of(column, measuring))
-            return sk_fail(SKERRY_ERROR_TYPE, "the column %s must be %s", given->name,
-                           skerry_type_name(type_of(column, measuring)));
-        if (columns->cells[column->first_cell + cell])
-            SK_REFUSE("the column %s is listed twice", given->name);
-        columns->cells[column->first_cell + cell] = given->data;
-        *start = at;
-        return SKERRY_OK;
-    }
-    SK_REFUSE("this call has no column named '%.*s'", (int)sizeof given->name, given->name);
+                                 sk_columns *columns, sk_cell *cell) {
+    if (!memchr(given->name, 0, sizeof given->name)) SK_REFUSE("a column's name does not end");
+    SK_TRY(sk_find_cell(measuring, given->name, cell->column, cell));
+    if (!(measuring->listed >> cell->column & 1) && cell->column != SK_COLUMN_image)
+        SK_REFUSE("this call has no column named '%s', since its options do not ask for it",
+                  given->name);
+    if (given->type != cell->type)
+        return sk_fail(SKERRY_ERROR_TYPE, "the column %s must be %s", given->name,
+                       skerry_type_name(cell->type));
+    if (cell->slot != SK_NO_SLOT) return SKERRY_OK;
+    if (columns->cells[cell->index]) SK_REFUSE("the column %s is listed twice", given->name);
+    columns->cells[cell->index] = given->data;
+    return SKERRY_OK;
 }
 
 skerry_status sk_reserve_table(skerry_table *table, const sk_measuring *measuring, size_t rows,
@@ -105,8 +45,9 @@ skerry_status sk_reserve_table(skerry_table *table, const sk_measuring *measurin
                        table->capacity, rows);
     if (table->column_count && !table->columns) SK_REFUSE("the table's columns are a null pointer");
     *columns = (sk_columns){0};
-    for (size_t i = 0, start = 0; i < table->column_count; i++)
-        SK_TRY(take_column(&table->columns[i], measuring, columns, &start));
+    sk_cell cell = {0};
+    for (size_t i = 0; i < table->column_count; i++)
+        SK_TRY(take_column(&table->columns[i], measuring, columns, &cell));
     return SKERRY_OK;
 }
 
@@ -123,37 +64,76 @@ static skerry_status put_rows(const sk_columns columns, const sk_measuring measu
     return SKERRY_OK;
 }
 
+skerry_status sk_read_cells(const sk_measuring *measuring, const sk_plan *plan,
+                            const sk_records *regions, const sk_cell *cell, void *values) {
+    if (cell->slot == SK_NO_SLOT) {
+        sk_columns only = {0};
+        only.cells[cell->index] = values;
+        return put_rows(only, *measuring, plan, regions);
+    }
+    for (size_t row = 0; row < regions->count; row++)
+        ((uint64_t *)values)[row] =
+            *sk_slot_of(regions->data, &measuring->summing, row, cell->slot);
+    return sk_check_interrupt();
+}
+
 // Another GPU than the table's may have done the work.
-static skerry_status upload_rows(const sk_columns *targets, int owner,
-                                 const sk_measuring *measuring, const sk_plan *plan,
-                                 const sk_records *regions, const sk_queue *queue) {
-    const size_t rows = regions->count;
-    int64_t *memory = sk_allocate(rows * SK_CELLS, sizeof *memory);
-    if (!memory) return SKERRY_ERROR_MEMORY;
-    sk_columns copies = {0};
-    for (int cell = 0; cell < SK_CELLS; cell++)
-        if (targets->cells[cell]) copies.cells[cell] = memory + cell * rows;
-    skerry_status status = put_rows(copies, *measuring, plan, regions);
-    for (const entry *column = entries; column < entries + SK_COUNT_OF(entries); column++)
-        for (int cell = column->first_cell; !status && cell < column->first_cell + column->cells;
-             cell++) {
-            void *to = targets->cells[cell];
-            const size_t bytes = rows * skerry_type_size(type_of(column, measuring));
-            if (!to || !rows) continue;
-            status = queue->gpu == owner ? sk_queue_copy(queue, to, copies.cells[cell], bytes)
-                                         : sk_copy_and_wait(owner, to, copies.cells[cell], bytes);
-        }
-    free(memory);
-    return status;
+static skerry_status upload(const sk_queue *queue, int owner, void *to, const void *from,
+                            size_t bytes) {
+    return queue->gpu == owner ? sk_queue_copy(queue, to, from, bytes)
+                               : sk_copy_and_wait(owner, to, from, bytes);
+}
+
+typedef struct {
+    const skerry_table *table;
+    skerry_location location;
+    const sk_measuring *measuring;
+    const sk_plan *plan;
+    const sk_records *regions;
+    const sk_queue *queue;
+    uint64_t *memory; // for a table on a GPU: room for all its columns
+} filling;
+
+// Where the host writes one of the table's columns.
+static void *room_for(const filling *all, size_t column) {
+    return all->memory ? all->memory + column * all->regions->count
+                       : all->table->columns[column].data;
+}
+
+static skerry_status fill_columns(const filling *all, sk_columns summed) {
+    const skerry_table *table = all->table;
+    sk_cell cell = {0};
+    for (size_t i = 0; (all->memory || all->measuring->slotted) && i < table->column_count; i++) {
+        if (!table->columns[i].data) continue;
+        SK_TRY(sk_find_cell(all->measuring, table->columns[i].name, cell.column, &cell));
+        if (cell.slot == SK_NO_SLOT)
+            summed.cells[cell.index] = room_for(all, i);
+        else
+            SK_TRY(sk_read_cells(all->measuring, all->plan, all->regions, &cell, room_for(all, i)));
+    }
+    SK_TRY(put_rows(summed, *all->measuring, all->plan, all->regions));
+    for (size_t i = 0; all->memory && i < table->column_count; i++) {
+        const skerry_column *column = &table->columns[i];
+        if (column->data)
+            SK_TRY(upload(all->queue, all->location - SKERRY_CUDA(0), column->data,
+                          room_for(all, i), all->regions->count * skerry_type_size(column->type)));
+    }
+    return SKERRY_OK;
 }
 
 skerry_status sk_fill_table(skerry_table *table, skerry_location location,
                             const sk_measuring *measuring, const sk_plan *plan, sk_records *regions,
                             int64_t *counts, const sk_queue *queue) {
-    if (measuring->unconnected) SK_TRY(sk_merge_by_value(measuring, plan->images, regions, counts));
-    sk_columns columns;
-    SK_TRY(sk_reserve_table(table, measuring, regions->count, &columns));
-    return location == SKERRY_HOST
-               ? put_rows(columns, *measuring, plan, regions)
-               : upload_rows(&columns, location - SKERRY_CUDA(0), measuring, plan, regions, queue);
+    if (measuring->unconnected)
+        SK_TRY(sk_merge_by_value(measuring, plan->images, regions, counts, NULL));
+    sk_columns summed;
+    SK_TRY(sk_reserve_table(table, measuring, regions->count, &summed));
+    if (!regions->count) return SKERRY_OK;
+    filling all = {table, location, measuring, plan, regions, queue};
+    if (location != SKERRY_HOST &&
+        !(all.memory = sk_allocate(regions->count * table->column_count, sizeof *all.memory)))
+        return SKERRY_ERROR_MEMORY;
+    const skerry_status status = fill_columns(&all, summed);
+    free(all.memory);
+    return status;
 }

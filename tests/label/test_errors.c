@@ -110,7 +110,7 @@ static void wrong_options(void **state) {
     ASSERT_REFUSED(options.threshold = options.background = one, ARGUMENT, "conflict");
     ASSERT_REFUSED(options.invert = options.no_background = true, ARGUMENT, "invert");
     ASSERT_REFUSED(options.numbering = SKERRY_NUMBER_FIRST_PIXEL, ARGUMENT, "no_background");
-    ASSERT_REFUSED(options.reserved[8] = 1, ARGUMENT, "reserved");
+    ASSERT_REFUSED(options.reserved[7] = 1, ARGUMENT, "reserved");
     ASSERT_REFUSED(options.execution.threads = -2, ARGUMENT, "threads");
     ASSERT_REFUSED(options.execution.device = "gpu", ARGUMENT, "'gpu'");
     ASSERT_REFUSED(options.execution.device = "cpu,cuda:999", NO_DEVICE, "");

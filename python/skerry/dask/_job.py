@@ -112,8 +112,8 @@ def make_job(
     measured: bool,
 ) -> Job:
     """Raises at once what `skerry.label` would for these options."""
-    for name in ("split", "fill_holes"):
-        if options.get(name, False) is not False:
+    for name in ("split", "fill_holes", "keep", "values", "columns"):
+        if options.get(name) is not None and options[name] is not False:
             raise ValueError(f"{name} needs the whole image, so it does not work with Dask")
     empty = np.zeros((0,) * len(shape), bool)
     labels, counts = _label.label(empty, dtype=label_type, ndim=options.get("ndim"))

@@ -173,7 +173,7 @@ skerry_status SK_SIZED(sk_clean_on_host)(sk_host_task *task) {
     const sk_cleaning *cleaning = task->parameters;
     if (sk_needs_wide_ids(task->batch, cleaning->dropping.by_value))
         return sk_clean_on_host_wide(task);
-    SK_TRY(run_pass(task, &cleaning->dropping, drop));
+    if (!cleaning->by_rows) SK_TRY(run_pass(task, &cleaning->dropping, drop));
     if (!cleaning->fills) return SKERRY_OK;
     const sk_image_batch cleaned =
         sk_with_input(task->batch, &task->batch->output, cleaning->filling.input_size);

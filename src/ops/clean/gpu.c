@@ -43,9 +43,13 @@ static skerry_status fill(void *own, const sk_pipeline *p) {
 
 // Returns how many there are.
 static int list_passes(state *own, sk_pass passes[2]) {
-    passes[0] = (sk_pass){&own->cleaning->dropping, .state = own, .run = drop};
-    passes[1] = (sk_pass){&own->cleaning->filling, true, false, own, place_rims, fill};
-    return 1 + own->cleaning->fills;
+    const sk_cleaning *cleaning = own->cleaning;
+    int count = 0;
+    if (!cleaning->by_rows)
+        passes[count++] = (sk_pass){&cleaning->dropping, .state = own, .run = drop};
+    if (cleaning->fills)
+        passes[count++] = (sk_pass){&cleaning->filling, true, false, own, place_rims, fill};
+    return count;
 }
 
 skerry_status sk_clean_on_gpu(sk_gpu_task *task) {

@@ -21,9 +21,9 @@ static skerry_status check_common(sk_request *request, const skerry_label_option
     sk_labelling labelling = {0};
     SK_TRY(sk_check_labelling(request, options, &labelling, background));
     if (options->connectivity || options->min_size || options->largest || options->numbering ||
-        sk_reshapes(options))
+        sk_reshapes(options) || sk_selects(options))
         SK_REFUSE("%s finds no components, so it takes no connectivity, min_size, largest, "
-                  "fill_holes or split",
+                  "keep, values, fill_holes or split",
                   request->operation->about.name);
     return sk_set_up_distances(request, &labelling, options->spacing, options->spacing_axes, border,
                                request->parameters);

@@ -5,6 +5,7 @@
 #include "core/interrupt.h"
 #include "core/status.h"
 #include "image/place.h"
+#include "ops/label/steps.h"
 #include "ops/operations.h"
 #include "runs/options.h"
 
@@ -56,11 +57,11 @@ static skerry_status run_pass(skerry_context *context, const skerry_block *block
                               const skerry_packet *numbering, const skerry_array *labels,
                               skerry_packet *result, const skerry_measure_options *options) {
     if (!block) SK_REFUSE("block is a null pointer");
-    const skerry_call call = {block->measured ? &sk_measure_operation.about
-                                              : &sk_label_operation.about,
-                              options,
-                              1,
-                              {&block->image, labels, options ? options->intensities : NULL}};
+    const skerry_call call = {
+        block->measured ? &sk_measure_operation.about : &sk_label_operation.about,
+        options,
+        1,
+        {&block->image, labels, options && block->measured ? options->intensities : NULL}};
     sk_request request = SK_REQUEST(&call);
     request.results_to_come = true;
     SK_TRY(sk_check_call(context, &request.options->execution));
@@ -69,9 +70,10 @@ static skerry_status run_pass(skerry_context *context, const skerry_block *block
         block->image.indirect)
         SK_REFUSE("a block is part of one image, not a batch");
     if (options && options->label.numbering) SK_REFUSE("blocks cannot be numbered by first pixel");
-    if (options && sk_reshapes(&options->label))
-        SK_REFUSE("split and fill_holes do not work in blocks");
     SK_TRY(sk_check_request(&request));
+    if (sk_needs_whole_images(&request))
+        SK_REFUSE("split, fill_holes, keep, values, channels, and columns of outlines, spread or "
+                  "medians do not work in blocks");
     pass self = {.memory_limit = block->memory_limit};
     SK_TRY(check_place(block, &self.box));
     self.frame = sk_make_frame(&request, block->image.ndim, block->whole_shape);

@@ -34,10 +34,7 @@ static skerry_status set_up_filling(const sk_request *request, const skerry_labe
     steps->filling.dropping = *labelling;
     steps->filling.dropping.choice = (sk_choice){0};
     SK_TRY(sk_set_up_cleaning(request, options, background, options->fill_holes, &steps->filling));
-    if (!sk_is_binary(options)) return SKERRY_OK;
-    labelling->values = sk_values_of(labelling);
-    labelling->rule = sk_nonzero_rule(SKERRY_BOOL);
-    labelling->input_size = 1;
+    if (sk_is_binary(options)) sk_label_mask_instead(labelling);
     return SKERRY_OK;
 }
 
@@ -78,11 +75,44 @@ static skerry_status check_components(sk_request *request, const double spacing[
     return SKERRY_OK;
 }
 
-static skerry_status check_label(sk_request *request) {
+// For components whose measuring has its columns.
+static skerry_status check_rows(sk_request *request, sk_row_output gives) {
     const skerry_label_options *options = (const void *)request->options;
-    if (sk_has_spacing(options) && !options->split)
-        SK_REFUSE("spacing needs split, or measure=True");
-    return check_components(request, options->spacing, options->spacing_axes);
+    sk_components *wanted = request->parameters;
+    sk_by_rows *by_rows = &((sk_label_steps *)request->parameters)->by_rows;
+    if (sk_selects(options))
+        SK_TRY(sk_set_up_selection(options, false, wanted, &by_rows->selection));
+    if (!by_rows->selection.options && !wanted->measuring.slotted && gives == SK_GIVES_LABELS)
+        return SKERRY_OK;
+    by_rows->backends = &sk_early_steps_backends;
+    by_rows->gives = gives;
+    return sk_set_up_by_rows(request, wanted, by_rows);
+}
+
+static skerry_status check_without_table(sk_request *request, sk_row_output gives) {
+    const skerry_label_options *options = (const void *)request->options;
+    if (sk_has_spacing(options) && !options->split && !options->keep_count)
+        SK_REFUSE("spacing needs split, keep, or measure=True");
+    SK_TRY(check_components(request, options->spacing, options->spacing_axes));
+    if (!sk_selects(options) && !request->call->operands[SK_INTENSITY] && gives == SK_GIVES_LABELS)
+        return SKERRY_OK;
+    SK_TRY(sk_begin_selection(request, options, request->parameters));
+    return check_rows(request, gives);
+}
+
+static skerry_status check_label(sk_request *request) {
+    return check_without_table(request, SK_GIVES_LABELS);
+}
+
+static skerry_status check_sizes(sk_request *request) {
+    skerry_type *type = &request->types[SK_OUTPUT];
+    if (!*type && request->largest_image > INT32_MAX) *type = SKERRY_INT64;
+    if (((const skerry_label_options *)request->options)->numbering)
+        SK_REFUSE("sizes are not numbered");
+    SK_TRY(check_without_table(request, SK_GIVES_SIZES));
+    if ((uint64_t)request->largest_image <= request->results.count_limit) return SKERRY_OK;
+    return sk_fail(SKERRY_ERROR_OVERFLOW, "image has more pixels than %s can count",
+                   skerry_type_name(*type));
 }
 
 static double cost(const void *parameters, const skerry_array *images) {
@@ -94,17 +124,27 @@ static double cost(const void *parameters, const skerry_array *images) {
 }
 
 static skerry_status place(skerry_context *context, const sk_request *request) {
-    return (sk_has_early_steps(request->parameters) ? sk_place_request
-                                                    : sk_place_or_divide)(context, request);
+    return (sk_needs_whole_images(request) ? sk_place_selecting : sk_place_or_divide)(context,
+                                                                                      request);
 }
 
 const sk_operation sk_label_operation = {
-    {"label", {{"image"}, {"out", true}}, .has_counts = true},
-    .options = {sk_labelling_options, step_options},
+    {"label", {{"image"}, {"out", true}, SK_INTENSITY_ROLE}, .has_counts = true},
+    .options = {sk_labelling_options, step_options, sk_selection_options},
     .takes_indirect = true,
     .counts_alone = true,
     .parameter_size = sizeof(sk_label_steps),
     .check = check_label,
+    .backends = &sk_label_steps_backends,
+    .cost = cost,
+    .place = place,
+};
+
+const sk_operation sk_sizes_operation = {
+    {"sizes", {{"image"}, {"out", true}, SK_INTENSITY_ROLE}},
+    .options = {sk_labelling_options, step_options, sk_selection_options},
+    .parameter_size = sizeof(sk_label_steps),
+    .check = check_sizes,
     .backends = &sk_label_steps_backends,
     .cost = cost,
     .place = place,
@@ -127,41 +167,36 @@ static const sk_option measure_options[] = {
     {"spacing", set_spacing},
     {"moments", sk_set_flag, offsetof(skerry_measure_options, moments)},
     {"connected", set_opposite, offsetof(skerry_measure_options, unconnected)},
+    {"columns", sk_set_text, offsetof(skerry_measure_options, columns)},
     {0}};
 
 static skerry_status check_measure(sk_request *request) {
     const skerry_measure_options *options = (const void *)request->options;
     sk_components *wanted = request->parameters;
     sk_labelling *labelling = &wanted->labelling;
-    if (sk_has_spacing(&options->label)) SK_REFUSE("measuring has a spacing of its own");
+    if (sk_has_spacing(&options->label) || options->label.intensities)
+        SK_REFUSE("measuring has a spacing and intensities of its own");
     SK_TRY(check_components(request, options->spacing, options->spacing_axes));
     if (options->unconnected && options->label.split)
         SK_REFUSE("split makes pieces, which a table with a row for each value (connected=False) "
                   "cannot show");
     if (wanted->first_pixels) SK_REFUSE("numbering by first pixel takes no table");
-    if (request->axis_counts & (request->axis_counts - 1))
-        SK_REFUSE("the images of one table must have the same number of axes");
     if (options->unconnected && labelling->output_size)
         SK_REFUSE("an unconnected table has no labels to go with it");
 
-    const skerry_type intensity = request->types[SK_INTENSITY];
-    const sk_values values = sk_values_of(labelling);
     wanted->measures = true;
-    wanted->measuring = (sk_measuring){{intensity ? sk_nonzero_rule(intensity) : (sk_rule){0},
-                                        skerry_type_size(intensity), options->moments},
-                                       .ndim = __builtin_ctz(request->axis_counts),
-                                       .value_rule = values.type,
-                                       .value_type = request->types[SK_INPUT],
-                                       .value_size = values.size,
-                                       .by_value = labelling->by_value};
+    SK_TRY(sk_begin_measuring(request, &options->label, wanted));
+    SK_TRY(sk_check_table(request->call->table, options, &wanted->measuring));
+    SK_TRY(sk_choose_columns(&wanted->measuring, options->columns, options->moments));
     if (options->unconnected) {
         wanted->measuring.least_row = labelling->choice.min_size;
         labelling->choice.min_size = 0;
     }
     request->table_needs_host = wanted->measuring.least_row;
+    SK_TRY(check_rows(request, SK_GIVES_LABELS));
     request->results.record_size = sk_region_size(&wanted->measuring.summing);
     request->results.image_offset = offsetof(sk_region, image);
-    return sk_check_table(request->call->table, options, &wanted->measuring);
+    return SKERRY_OK;
 }
 
 static void list_columns(const sk_request *request, skerry_column *columns, size_t *count) {
@@ -180,8 +215,8 @@ static skerry_status fill_table(const sk_request *request, const sk_plan *plan, 
 }
 
 const sk_operation sk_measure_operation = {
-    {"measure", {{"image"}, {"out", true, true}, {"intensity", false, true}}, true, true},
-    .options = {sk_labelling_options, measure_options, step_options},
+    {"measure", {{"image"}, {"out", true, true}, SK_INTENSITY_ROLE}, true, true},
+    .options = {sk_labelling_options, measure_options, step_options, sk_selection_options},
     .parameter_size = sizeof(sk_label_steps),
     .check = check_measure,
     .backends = &sk_label_steps_backends,
@@ -197,14 +232,30 @@ _Static_assert(sizeof(skerry_measure_options) <= sizeof(skerry_any_options),
 skerry_status skerry_label(skerry_context *context, const skerry_array *images,
                            const skerry_array *labels, size_t count, int64_t *counts,
                            const skerry_label_options *options) {
-    return skerry_run(
-        context,
-        &(skerry_call){&sk_label_operation.about, options, count, {images, labels}, counts});
+    return skerry_run(context,
+                      &(skerry_call){&sk_label_operation.about,
+                                     options,
+                                     count,
+                                     {images, labels, options ? options->intensities : NULL},
+                                     counts});
+}
+
+skerry_status skerry_sizes(skerry_context *context, const skerry_array *images,
+                           const skerry_array *sizes, size_t count,
+                           const skerry_label_options *options) {
+    return skerry_run(context,
+                      &(skerry_call){&sk_sizes_operation.about,
+                                     options,
+                                     count,
+                                     {images, sizes, options ? options->intensities : NULL}});
 }
 
 skerry_status skerry_label_workspace_size(const skerry_array *images, size_t count,
                                           const skerry_label_options *options, size_t *bytes) {
-    return sk_workspace_size(&(skerry_call){&sk_label_operation.about, options, count, {images}},
+    return sk_workspace_size(&(skerry_call){&sk_label_operation.about,
+                                            options,
+                                            count,
+                                            {images, NULL, options ? options->intensities : NULL}},
                              bytes);
 }
 

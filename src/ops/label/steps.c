@@ -94,4 +94,26 @@ static skerry_status on_gpu(sk_gpu_task *task) {
     return release(&all, fill_and_go_on(&all, task));
 }
 
-const sk_backends sk_label_steps_backends = {on_host, on_gpu, size_workspace};
+const sk_backends sk_early_steps_backends = {on_host, on_gpu, size_workspace};
+
+static skerry_status all_on_host(sk_host_task *task) {
+    const sk_label_steps *steps = task->parameters;
+    if (!steps->by_rows.backends) return on_host(task);
+    task->parameters = &steps->by_rows;
+    return sk_by_rows_backends.on_host(task);
+}
+
+static skerry_status all_on_gpu(sk_gpu_task *task) {
+    const sk_label_steps *steps = task->parameters;
+    if (!steps->by_rows.backends) return on_gpu(task);
+    task->parameters = &steps->by_rows;
+    return sk_by_rows_backends.on_gpu(task);
+}
+
+static skerry_status size_all(const sk_plan *plan, const void *parameters, size_t *bytes) {
+    const sk_label_steps *steps = parameters;
+    return steps->by_rows.backends ? sk_by_rows_backends.workspace(plan, &steps->by_rows, bytes)
+                                   : size_workspace(plan, steps, bytes);
+}
+
+const sk_backends sk_label_steps_backends = {all_on_host, all_on_gpu, size_all};

@@ -11,7 +11,7 @@ SK_INLINE void sum_runs(const sk_image *image, const sk_strip *strip, const tall
     const sk_summing *summing = sums->summing;
     void *regions = sums->regions;
     const sk_view *intensity = &image->batch->views[SK_INTENSITY];
-    const size_t region_size = sizeof(sk_region) + (extras ? sizeof(sk_extras) : 0);
+    const size_t region_size = sk_region_size(summing);
     // A long row is located once. On short ones, asking whether it has changed would cost more.
     const int64_t reused = image->batch->width >= SK_WORD_PIXELS ? image->batch->width : 0;
     int64_t row_start = -reused;

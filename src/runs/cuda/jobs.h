@@ -56,6 +56,7 @@ typedef struct {
     void *regions;
     uint64_t rows;
     sk_sorting keys; // if it has any, the rows go in their order
+    uint32_t slot;   // for copy_slot: what goes to the first of the columns
 } sk_table_job;
 
 #define SK_PAIR_BYTES(slots) (16 + (slots) * (8 + 2))
@@ -96,7 +97,8 @@ typedef struct {
     X(clear_regions, sk_measure_job, 4, 0, clear_regions(job))                                     \
     X(measure_extras, sk_measure_job, 4, SK_TILE_BYTES(wide, true) + SK_PATCH_BYTES(true),         \
       measure_tile(job, true, GENERAL))                                                            \
-    X(put_rows, sk_table_job, 1, 0, put_rows(job))
+    X(put_rows, sk_table_job, 1, 0, put_rows(job))                                                 \
+    X(copy_slot, sk_table_job, 4, 0, copy_slot(job))
 // clang-format on
 
 #ifndef SK_KERNEL_CODE

@@ -44,9 +44,23 @@ static skerry_status sum_regions(table_run *run, uint64_t capacity, bool paints)
     return SK_LAUNCH_TILES(p, plain && !job.tiles.labelling.values.size, measure_tiles, &job);
 }
 
+static skerry_status copy_slots(const sk_pipeline *p, const skerry_table *table,
+                                sk_table_job *job) {
+    sk_cell cell = {0};
+    for (const skerry_column *column = table->columns;
+         column < table->columns + table->column_count; column++) {
+        SK_TRY(sk_find_cell(&job->measuring, column->name, cell.column, &cell));
+        job->slot = cell.slot;
+        if (cell.slot != SK_NO_SLOT && (*job->columns.cells = column->data))
+            SK_TRY(launch_copy_slot(p->on, sk_blocks_for(p->on, job->rows), job));
+    }
+    return SKERRY_OK;
+}
+
 static skerry_status deliver(const table_run *run, uint64_t rows) {
     const sk_pipeline *p = run->p;
     const sk_results *results = p->task->results;
+    if (results->inspect) SK_TRY(results->inspect(results->inspector, run->regions));
     if (results->records) {
         const size_t bytes = rows * results->record_size;
         *results->records = (sk_records){sk_allocate(bytes, 1), rows};
@@ -54,13 +68,18 @@ static skerry_status deliver(const table_run *run, uint64_t rows) {
         SK_TRY(sk_queue_copy(p->on.queue, results->records->data, run->regions, bytes));
         return sk_queue_wait(p->on.queue);
     }
+    if (!results->table) return SKERRY_OK;
     sk_table_job job = {p->layout.tiles, *run->measuring, .regions = run->regions, .rows = rows};
     if (run->key_memory && run->measuring->by_value) {
         job.keys = run->keys;
         SK_TRY(sk_sort_roots(p, &job.keys, false, rows));
     }
     SK_TRY(sk_reserve_table(results->table, run->measuring, rows, &job.columns));
-    return rows ? launch_put_rows(p->on, sk_blocks_for(p->on, rows), &job) : SKERRY_OK;
+    if (!rows) return SKERRY_OK;
+    SK_TRY(launch_put_rows(p->on, sk_blocks_for(p->on, rows), &job));
+    return job.measuring.slotted && results->table->column_count
+               ? copy_slots(p, results->table, &job)
+               : SKERRY_OK;
 }
 
 // `rows` is known only if the counts have been collected. If not, the GPU goes ahead with room for

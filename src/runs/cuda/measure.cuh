@@ -273,3 +273,11 @@ SK_INLINE void put_rows(const sk_table_job *job) {
                    &tiling->batch);
     }
 }
+
+SK_INLINE void copy_slot(const sk_table_job *job) {
+    const sk_id *order = job->keys.keys ? sorted_order(&job->keys) : NULL;
+    FOR_GRID(index, job->rows) {
+        ((uint64_t *)*job->columns.cells)[index] = *sk_slot_of(
+            job->regions, &job->measuring.summing, order ? order[index] : index, job->slot);
+    }
+}

@@ -1,0 +1,12 @@
+// Memory where a site's work runs, for steps that are written once for both back ends.
+#pragma once
+
+#include "image/backends.h"
+
+// On a GPU these are in the stream's order. Freeing passes `status` on, and takes NULL.
+skerry_status sk_site_allocate(const sk_site *site, size_t bytes, void **data);
+skerry_status sk_site_allocate_zeroed(const sk_site *site, size_t bytes, void **data);
+skerry_status sk_site_free(const sk_site *site, void *data, skerry_status status);
+
+// Copies to the host, and waits.
+skerry_status sk_site_fetch(const sk_site *site, void *to, const void *from, size_t bytes);

@@ -1,0 +1,31 @@
+// The list of the passes. Each is a kernel, and a function on the CPU.
+#pragma once
+
+#include "core/cpu.h"
+#include "device/module.h"
+#include "ops/shapes/job.h"
+
+// clang-format off
+#define SK_SHAPE_PASSES(X)                                                                         \
+    X(compare_labels, sk_shape_job, 4, 0, compare_labels(job))                                     \
+    X(place_rows, sk_shape_job, 4, 0, place_rows(job))                                             \
+    X(trace_outlines, sk_shape_job, 4, 0, trace_outlines(job))                                     \
+    X(finish_outlines, sk_shape_job, 1, 0, finish_outlines(job))                                   \
+    X(sum_channel, sk_shape_job, 4, 0, sum_channel(job))                                           \
+    X(note_means, sk_shape_job, 4, 0, note_means(job))                                             \
+    X(spread_channel, sk_shape_job, 4, 0, spread_channel(job))                                     \
+    X(find_medians, sk_shape_job, 4, 128, find_medians(job))                                       \
+    X(finish_channel, sk_shape_job, 2, 0, finish_channel(job))
+// clang-format on
+
+#ifndef SK_KERNEL_CODE
+// One thread's part: these lines, and the job's own rows.
+typedef void sk_host_pass(const sk_shape_job *job, uint64_t first_line, uint64_t end_line);
+
+#define SK_PASS_MEMBER(name, ...) sk_host_pass *name;
+typedef struct {
+    SK_SHAPE_PASSES(SK_PASS_MEMBER)
+} sk_host_passes;
+
+SK_DECLARE_VARIANT(const sk_host_passes, sk_shape_passes, 32);
+#endif

@@ -1,0 +1,133 @@
+// Counts the local patterns along each component's outline, a word at a time, and notes how far
+// each of its lines reaches.
+#pragma once
+
+#include "ops/shapes/job.h"
+
+// Whether neighbour n lies at the pixel's own place along every axis, or at that of `cell`.
+SK_INLINE bool sk_shares_cell(int n, int cell) {
+    return (n / 9 == 1 || n / 9 == cell / 9) && (n / 3 % 3 == 1 || n / 3 % 3 == cell / 3 % 3) &&
+           (n % 3 == 1 || n % 3 == cell % 3);
+}
+
+SK_INLINE int sk_direction_of(int n) {
+    return (n / 9 != 1) << 2 | (n / 3 % 3 != 1) << 1 | (n % 3 != 1);
+}
+
+// With all neighbours, a component is closed squares or cubes. Their corners, edges and faces are
+// numbered like the neighbours beyond them, and each counts for the first pixel that has it. With
+// faces only, its pixels are points, and each counts for the edges, squares and cube that end at
+// it.
+SK_INLINE int sk_count_euler(const uint32_t *masks, uint32_t pixels, sk_reach reach,
+                             bool faces_only) {
+    const int first = sk_first_neighbour(reach), axes = reach == SK_IN_VOLUMES ? 3 : 2;
+    int total = 0;
+    SK_ALL_TURNS
+    for (int cell = first; cell < 27 - first; cell++) {
+        if (faces_only && !sk_shares_cell(cell, 0)) continue;
+        uint32_t counted = pixels;
+        SK_ALL_TURNS
+        for (int n = first; n < SK_ITSELF; n++)
+            if (sk_shares_cell(n, cell)) counted &= faces_only ? masks[n] : ~masks[n];
+        const int direction = sk_direction_of(cell),
+                  moved = direction + direction / 2 + direction / 4;
+        total +=
+            (moved + (faces_only ? 0 : axes)) % 2 ? -sk_popcount(counted) : sk_popcount(counted);
+    }
+    return total;
+}
+
+// For each pixel, how many of four masks have it, in binary.
+typedef struct {
+    uint32_t ones, twos;
+} sk_bit_count;
+
+// Four count as none.
+SK_INLINE sk_bit_count sk_count_four(uint32_t a, uint32_t b, uint32_t c, uint32_t d) {
+    const sk_bit_count count = {a ^ b ^ c ^ d, (a & b) ^ (c & d) ^ ((a ^ b) & (c ^ d))};
+    return count;
+}
+
+// The border pixels whose neighbour n is one of the same component.
+SK_INLINE uint32_t sk_beside_border(const sk_shape_job *job, const uint32_t *masks, int n) {
+    const int count = sk_mask_count(SK_IN_PLANES);
+    if (!masks[n]) return 0;
+    const uint32_t *border =
+        masks + sk_end_neighbour(SK_IN_PLANES) + (n / 3 % 3 - 1) * (int64_t)job->line_words * count;
+    return masks[n] & (n % 3 == 1   ? *border
+                       : n % 3 == 0 ? *border << 1 | (masks[n] & 1 ? border[-count] >> 31 : 0)
+                                    : *border >> 1 | (masks[n] >> 31 ? border[count] << 31 : 0));
+}
+
+// Sorts border pixels by the numbers of those beside them and diagonal to them, as Benkrid and
+// Crookes's estimate of the perimeter does.
+SK_INLINE void sk_sort_steps(const sk_shape_job *job, const uint32_t *masks, uint32_t steps[3]) {
+    uint32_t near[9];
+    SK_ALL_TURNS
+    for (int i = 0; i < 9; i++) near[i] = i == 4 ? 0 : sk_beside_border(job, masks, 9 + i);
+    const sk_bit_count beside = sk_count_four(near[1], near[3], near[5], near[7]),
+                       diagonal = sk_count_four(near[0], near[2], near[6], near[8]);
+    const uint32_t border = masks[sk_end_neighbour(SK_IN_PLANES)],
+                   none_beside = ~(near[1] | near[3] | near[5] | near[7]),
+                   one_beside = beside.ones & ~beside.twos,
+                   three_diagonal = diagonal.ones & diagonal.twos,
+                   four_diagonal = near[0] & near[2] & near[6] & near[8];
+    steps[0] = border & beside.twos & ~three_diagonal & ~four_diagonal;
+    steps[1] =
+        border & ((none_beside & diagonal.twos & ~diagonal.ones) | (one_beside & three_diagonal));
+    steps[2] = border & one_beside & (diagonal.ones ^ diagonal.twos);
+}
+
+// A GPU is spared the atomics that would add nothing.
+SK_INLINE void sk_count(sk_u64 *total, int count) {
+#ifdef SK_KERNEL_CODE
+    if (!count) return;
+#endif
+    sk_add(total, (sk_u64)(int64_t)count);
+}
+
+// A component has a vertex for each of its lines on the right, and then one for each on the left.
+SK_INLINE void sk_note_reach(const sk_shape_job *job, const sk_scanline *line, int64_t x,
+                             const sk_stretch *own) {
+    const sk_region *region = sk_region_of(job, own->row);
+    sk_vertex *right = job->vertices + job->tallies[own->row].first_vertex +
+                       (line->y - sk_first_along(region, SK_Y));
+    sk_reach_to(right, (uint32_t)(x + sk_high_bit(own->pixels) + 1));
+    sk_reach_to(right + sk_length_along(region, SK_Y),
+                (uint32_t)(job->painted.batch.width - x - sk_low_bit(own->pixels)));
+}
+
+// A pixel that has all its neighbours adds nothing to any count.
+SK_INLINE void sk_trace_word(const sk_shape_job *job, const sk_scanline *line, uint64_t column,
+                             sk_reach reach) {
+    const uint32_t *masks = sk_masks_of(job, line->index * job->line_words + column, reach);
+    const int64_t x = 32 * (int64_t)column;
+    if (!masks[SK_ITSELF]) return;
+    uint32_t inner = ~0u, steps[3] = {0, 0, 0};
+    SK_ALL_TURNS
+    for (int n = sk_first_neighbour(reach); n < sk_end_neighbour(reach); n++) inner &= masks[n];
+    uint32_t left = masks[SK_ITSELF] & ~inner;
+    if (reach == SK_IN_PLANES && left && job->needs & SK_NEEDS_STEPS)
+        sk_sort_steps(job, masks, steps);
+    for (sk_stretch own; left;) {
+        if (!sk_take_stretch(job, line, x, masks, &left, &own)) continue;
+        sk_tally *tally = &job->tallies[own.row];
+        if (job->needs & SK_NEEDS_EULER)
+            sk_count(&tally->euler_number, job->faces_only
+                                               ? sk_count_euler(masks, own.pixels, reach, true)
+                                               : sk_count_euler(masks, own.pixels, reach, false));
+        if (job->needs & SK_NEEDS_CROSSINGS) {
+            int crossings[SK_DIRECTIONS] = {0};
+            SK_ALL_TURNS
+            for (int n = sk_first_neighbour(reach); n < SK_ITSELF; n++)
+                crossings[sk_direction_of(n)] += sk_popcount(own.pixels & ~masks[n]);
+            const int directions = reach == SK_IN_PLANES ? 4 : SK_DIRECTIONS;
+            SK_ALL_TURNS
+            for (int i = 1; i < directions; i++) sk_count(&tally->crossings[i], crossings[i]);
+        }
+        if (reach != SK_IN_PLANES) continue;
+        SK_ALL_TURNS
+        for (int i = 0; i < 3; i++) sk_count(&tally->steps[i], sk_popcount(own.pixels & steps[i]));
+        if (job->needs & SK_NEEDS_VERTICES) sk_note_reach(job, line, x, &own);
+    }
+}
