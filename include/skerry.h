@@ -21,6 +21,7 @@ extern "C" {
 #include "skerry/interop.h"
 #include "skerry/label.h"
 #include "skerry/operations.h"
+#include "skerry/pairs.h"
 #include "skerry/reports.h"
 #include "skerry/schedule.h"
 #include "skerry/table.h"

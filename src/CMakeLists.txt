@@ -27,6 +27,7 @@ endforeach()
 
 skerry_add_lanes(ops/distance/near.c 16 32)
 skerry_add_lanes(ops/distance/vectors.c 32 64)
+skerry_add_lanes(ops/pairs/vectors.c 64)
 skerry_add_lanes(ops/watershed/vectors.c 32 64)
 foreach(bits 32 64)
   skerry_add_variant(ops/watershed/vectors.c wide_${bits} ${SKERRY_FLAGS_portable}

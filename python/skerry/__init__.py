@@ -10,6 +10,7 @@ from ._distance import distance, expand, watershed
 from ._label import ForegroundOptions, Labelled, Options, clean, compress, label, measure
 from ._native import DeviceError, release_memory
 from ._native import version as __version__
+from ._pairs import compare, contacts, overlap
 from ._schedule import ScheduleOptions, Span
 from ._tasks import Task, run_tasks
 
@@ -27,13 +28,16 @@ __all__ = [
     "bandwidth",
     "check",
     "clean",
+    "compare",
     "compress",
+    "contacts",
     "devices",
     "distance",
     "expand",
     "gemv",
     "label",
     "measure",
+    "overlap",
     "release_memory",
     "run_tasks",
     "sum",

@@ -1,0 +1,41 @@
+// Grows a thread's table of pairs.
+#include "ops/pairs/tally.h"
+
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void sk_release_tally(sk_tally *tally) {
+    free(tally->pairs);
+    free(tally->slots);
+}
+
+static bool grow(sk_tally *tally) {
+    enum { FIRST_ROOM = 64, GROWTH = 4 };
+    sk_tally larger = {.count = tally->count, .room = SK_MAX(GROWTH * tally->room, FIRST_ROOM)};
+    larger.pairs = sk_allocate_table(larger.room, sizeof *larger.pairs);
+    larger.slots = sk_allocate_table(2 * larger.room, sizeof *larger.slots);
+    if (!larger.pairs || !larger.slots) {
+        sk_release_tally(&larger);
+        return false;
+    }
+    if (larger.count) memcpy(larger.pairs, tally->pairs, larger.count * sizeof *larger.pairs);
+    for (size_t i = 0; i < larger.count; i++)
+        *sk_slot_of_pair(&larger, larger.pairs[i].labels[SK_A], larger.pairs[i].labels[SK_B]) =
+            i + 1;
+    sk_release_tally(tally);
+    *tally = larger;
+    return true;
+}
+
+sk_pair *sk_add_pair(sk_tally *tally, uint64_t a, uint64_t b) {
+    if (tally->count == tally->room && (tally->out_of_memory || !grow(tally))) {
+        tally->out_of_memory = true;
+        return NULL;
+    }
+    sk_pair *pair = &tally->pairs[tally->count++];
+    *pair = (sk_pair){{a, b}};
+    *sk_slot_of_pair(tally, a, b) = tally->count;
+    return pair;
+}

@@ -1,0 +1,18 @@
+// The host's loops over pixels, which vectors.c has for each instruction set.
+#pragma once
+
+#include "core/cpu.h"
+#include "ops/pairs/surfaces.h"
+#include "ops/pairs/tally.h"
+
+// A stretch of one row, of a batch that has one image.
+typedef struct {
+    int64_t z, y, first, end;
+} sk_stretch;
+
+typedef const struct {
+    void (*count_pairs)(const sk_walk *walk, sk_stretch stretch, sk_tally *tally);
+    void (*mark_surfaces)(const sk_surfaces *surfaces, sk_stretch stretch);
+} sk_pair_loops;
+
+SK_DECLARE_VARIANT(sk_pair_loops, sk_pair_vectors, 64);
