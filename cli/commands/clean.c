@@ -1,5 +1,5 @@
 // skerry clean: drops small components and fills holes.
-#include "commands/compare.h"
+#include "commands/changes.h"
 #include "commands/no_data.h"
 #include "options/shared.h"
 #include "pipeline/pipeline.h"

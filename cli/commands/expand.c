@@ -1,5 +1,5 @@
 // skerry expand: grows or shrinks objects by a distance.
-#include "commands/compare.h"
+#include "commands/changes.h"
 #include "commands/no_data.h"
 #include "options/shared.h"
 #include "pipeline/budget.h"

@@ -1,5 +1,5 @@
 // Compares an output with its input. Most of it is unchanged, and memcmp passes over that.
-#include "commands/compare.h"
+#include "commands/changes.h"
 
 #include <math.h>
 #include <stdlib.h>
