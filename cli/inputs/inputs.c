@@ -157,7 +157,7 @@ static int compare_stems(const void *left, const void *right) {
     return a_length == b_length ? memcmp(a, b, a_length) : a_length < b_length ? -1 : 1;
 }
 
-static void pair_by_stem(input_list *inputs, input_list *partners) {
+static void pair_by_stem(const settings *asked, input_list *inputs, input_list *partners) {
     input_file *first = partners->files, *last = first + partners->count - 1;
     qsort(first, partners->count, sizeof *first, compare_stems);
     for (input_file *file = inputs->files; file < inputs->files + inputs->count; file++) {
@@ -166,15 +166,15 @@ static void pair_by_stem(input_list *inputs, input_list *partners) {
         if (!match) continue;
         if (match > first && !compare_stems(match - 1, file)) match--;
         if (match < last && !compare_stems(match + 1, file))
-            usage_error("both %s and %s could be the intensities of %s", match[0].path,
-                        match[1].path, file->path);
+            usage_error("both %s and %s could be the %s of %s", match[0].path, match[1].path,
+                        asked->comparing.is_on ? "prediction" : "intensities", file->path);
         file->intensity = format_path("%s", match->path);
     }
 }
 
 bool pair_intensities(const settings *asked, input_list *inputs) {
     if (!asked->intensity) return true;
-    const bool own = !strcmp(asked->intensity, "self");
+    const bool own = !asked->comparing.is_on && !strcmp(asked->intensity, "self");
     if (own || !facts_of(asked->intensity).is_folder) {
         for (input_file *file = inputs->files; file < inputs->files + inputs->count; file++)
             file->intensity = format_path("%s", own ? file->path : asked->intensity);
@@ -182,7 +182,7 @@ bool pair_intensities(const settings *asked, input_list *inputs) {
     }
     listing partners = {asked};
     add_folder(&partners, asked->intensity);
-    if (partners.list.count) pair_by_stem(inputs, &partners.list);
+    if (partners.list.count) pair_by_stem(asked, inputs, &partners.list);
     free_inputs(&partners.list);
     free(partners.first_skipped);
     return partners.list.count > 0;

@@ -28,6 +28,11 @@ bool read_file_list(const char *list, void (*add)(void *receiver, const char *pa
 // Gives each input the --intensity file, or the file of its name in that folder.
 bool pair_intensities(const settings *asked, input_list *inputs);
 
+// What such a file is to its input, for messages.
+static inline const char *partner_name(const settings *asked) {
+    return asked->comparing.is_on ? "prediction" : "intensity image";
+}
+
 // Refuses --shape and --dtype if no file would be read by them.
 void check_layout_applies(const settings *asked, const input_list *inputs);
 

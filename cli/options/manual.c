@@ -7,14 +7,23 @@
 
 #define PURPOSE "exact, fast connected-component labelling on CPUs and NVIDIA GPUs"
 
-extern const command label_command, clean_command, distance_command, expand_command, sum_command,
-    tasks_command, devices_command, bandwidth_command, check_command, device_query_command,
-    bandwidth_test_command;
+extern const command label_command, clean_command, distance_command, expand_command,
+    compare_command, sum_command, tasks_command, devices_command, bandwidth_command, check_command,
+    device_query_command, bandwidth_test_command;
 
-const command *const commands[] = {
-    &label_command, &clean_command,        &distance_command,       &expand_command,
-    &sum_command,   &tasks_command,        &devices_command,        &bandwidth_command,
-    &check_command, &device_query_command, &bandwidth_test_command, NULL};
+const command *const commands[] = {&label_command,
+                                   &clean_command,
+                                   &distance_command,
+                                   &expand_command,
+                                   &compare_command,
+                                   &sum_command,
+                                   &tasks_command,
+                                   &devices_command,
+                                   &bandwidth_command,
+                                   &check_command,
+                                   &device_query_command,
+                                   &bandwidth_test_command,
+                                   NULL};
 
 void print_overview(FILE *stream) {
     fputs("Usage: skerry COMMAND [OPTIONS]\n\nSkerry does " PURPOSE ".\n\nImages:\n", stream);

@@ -29,6 +29,11 @@ typedef struct {
     skerry_scalar growth; // negative to shrink
     channel_choice intensity_channel;
     colour_choice background_colour; // in place of `labelling.background`
+    struct {
+        bool is_on; // `intensity` names the predictions, which are read as labels
+        bool instances;
+        skerry_scalar iou;
+    } comparing;
     bool on_gpu;
     uint64_t memory;      // 0 unless --memory gives it
     double budget;        // bytes for images; set when the work starts

@@ -68,7 +68,8 @@ void fail_job(job *self) {
 bool check_inputs_unchanged(const job *self) {
     return check_unchanged(self->source.mapping) &&
            (check_unchanged(self->intensities.mapping) ||
-            FAIL("its intensity image %s: %s", self->file->intensity, failure_cause()));
+            FAIL("its %s %s: %s", partner_name(self->asked), self->file->intensity,
+                 failure_cause()));
 }
 
 double job_pixels(const job *self) {
@@ -82,6 +83,7 @@ void free_pixels(job *self) {
     free_picture(&self->intensities);
     free_picture(&self->result);
     for (size_t i = 0; i < self->image_count; i++) release_measurements(self->images[i].measured);
+    for (size_t i = 0; i < self->image_count; i++) free(self->images[i].scores);
     free(self->images);
     self->images = NULL;
     self->image_count = 0;

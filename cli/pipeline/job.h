@@ -3,6 +3,7 @@
 #pragma once
 
 #include "inputs/inputs.h"
+#include "outputs/scores.h"
 #include "outputs/table.h"
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     int64_t count; // of its components, or of the pixels that expanding changed
     double greatest_distance;
     image_changes changes;
+    class_scores *scores; // `count` of them, from comparing
     measurements *measured;
     int64_t first_row;
     skerry_scalar background; // the user's, or what stands for it in this file
@@ -82,12 +84,17 @@ typedef struct {
 struct image_operation {
     bool (*compute)(const image_batch *call);
     skerry_type (*output_type)(const job *self, skerry_type input); // 0 for no output
-    // Prints what came of an image, after its name.
+    // Prints what came of an image, after its name. NULL prints no line.
     void (*describe)(const settings *asked, const job_image *image, FILE *stream);
     bool describes_on_stderr;
     // Optional. The most memory that the computing takes, beyond what plain labelling does, when
     // so many of the job's pixels are under way at once.
     double (*scratch_bytes)(const job *self, double pixels);
+
+    // Optional, for a command with a table of its own. The first takes what it needs of a job that
+    // has succeeded, on any thread. The second takes the place of run_pipeline and of --stats.
+    bool (*keep)(const job *self);
+    bool (*run_all)(skerry_context *context, const settings *asked, const input_list *inputs);
 };
 
 // Whether the pixels were left in their file, to be labelled in slabs.

@@ -5,6 +5,7 @@
 #include "formats/meaning.h"
 #include "formats/restore.h"
 #include "inputs/interpret.h"
+#include "inputs/labels.h"
 #include "outputs/preview.h"
 #include "pipeline/streaming.h"
 
@@ -89,6 +90,24 @@ static bool read_intensities(job *self, read_options options) {
     return true;
 }
 
+static bool read_prediction(job *self, read_options options) {
+    const settings *asked = self->asked;
+    const char *path = self->file->intensity;
+    if (!path) return FAIL("%s has no image of the same name to compare it with", asked->intensity);
+    options.claim = claim_samples;
+    picture *values = &self->intensities;
+    if (!make_labels(&self->source, &options, asked)) return false;
+    if (!read_picture(path, &options, values) || !interpret_picture(values, &options, asked) ||
+        !make_labels(values, &options, asked))
+        return FAIL("its prediction %s: %s", path, failure_cause());
+    if (!align_picture(values, &self->source, &options, !asked->spacing_count))
+        return FAIL("its prediction %s %s", path, failure_cause());
+    for (note_kind kind = 0; kind < NOTE_KINDS; kind++)
+        if (values->notes[kind])
+            add_note(&self->source, kind, "its prediction %s: %s", path, values->notes[kind]);
+    return true;
+}
+
 static void calibrate(const job *self, const raster *input, job_image *image) {
     const geometry *place = &input->geometry;
     const int axes = input->image_axes;
@@ -145,7 +164,7 @@ static bool add_images(job *self, size_t part) {
             return false;
     }
     note_calibration(self, input);
-    if (count && !part)
+    if (count && !part && !asked->comparing.is_on)
         note_surprises(&self->source, input, self->asked, scalar_value(self->images->threshold));
     return true;
 }
@@ -184,7 +203,9 @@ bool read_job(job *self) {
         !interpret_picture(source, &options, self->asked))
         return false;
 
-    if (self->asked->intensity && !read_intensities(self, options)) return false;
+    if (self->asked->intensity &&
+        !(self->asked->comparing.is_on ? read_prediction : read_intensities)(self, options))
+        return false;
 
     enum { BYTES_FOR_IMAGE = 1024 }; // its views, here and in the library, and its line of text
     size_t count = 0;

@@ -104,6 +104,8 @@ static void write_step(pipeline *line, slot *current) {
     format_results(&current->work);
     // Any other failure of a file that has changed is only a symptom.
     if (!check_inputs_unchanged(&current->work)) fail_job(&current->work);
+    bool (*keep)(const job *) = line->asked->operation->keep;
+    if (keep && !current->work.failed && !keep(&current->work)) fail_job(&current->work);
     write_job(&current->work);
     pthread_mutex_lock(&line->lock);
     hold(current, (double)(current->work.lines.size + current->work.rows.size));

@@ -51,7 +51,7 @@ static void print_lines(const job *self, FILE *stream) {
     for (size_t i = 0; i < self->image_count; i++) {
         if (asked->json)
             print_json(self, i, stream);
-        else if (!asked->quiet && !table_is_on_standard_output(asked))
+        else if (asked->operation->describe && !asked->quiet && !table_is_on_standard_output(asked))
             print_plain(self, i, stream);
     }
 }

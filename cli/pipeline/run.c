@@ -23,19 +23,26 @@ static skerry_status try_settings(skerry_context *context, const settings *asked
     return skerry_label(context, &image.input, &image.output, 1, NULL, &options);
 }
 
+static bool run_with_table(skerry_context *context, const settings *asked,
+                           const input_list *inputs) {
+    table_file table = {0};
+    bool table_is_sound = !asked->stats || open_table_file(&table, asked);
+    const bool all_done = table_is_sound && run_pipeline(context, asked, inputs, &table);
+    if (asked->stats) table_is_sound &= close_table_file(&table);
+    if (!table_is_sound) report("could not write %s: %s", asked->stats, failure_cause());
+    return all_done && table_is_sound;
+}
+
 static int process(skerry_context *context, settings *asked, const input_list *inputs) {
     char *folder = choose_temporary_folder(asked, inputs);
     asked->reading.temporary_folder = folder;
     asked->budget = find_budget(asked->memory);
     asked->reading.buffer_bytes = asked->budget / 2;
     learn_columns();
-    table_file table = {0};
-    bool table_is_sound = !asked->stats || open_table_file(&table, asked);
-    const bool all_done = table_is_sound && run_pipeline(context, asked, inputs, &table);
-    if (asked->stats) table_is_sound &= close_table_file(&table);
-    if (!table_is_sound) report("could not write %s: %s", asked->stats, failure_cause());
+    const bool all_done = (asked->operation->run_all ? asked->operation->run_all
+                                                     : run_with_table)(context, asked, inputs);
     free(folder);
-    return all_done && table_is_sound && !inputs->incomplete ? EXIT_SUCCESS : EXIT_WORK_FAILED;
+    return all_done && !inputs->incomplete ? EXIT_SUCCESS : EXIT_WORK_FAILED;
 }
 
 int run_image_command(settings asked) {

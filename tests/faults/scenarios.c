@@ -105,6 +105,37 @@ static skerry_status fill_and_split(scene *s) {
                         &(skerry_label_options){s->execution, .fill_holes = 9, .split = true});
 }
 
+static skerry_table table_of(const scene *s, skerry_column *counts) {
+    counts->data = s->out->sizes;
+    return (skerry_table){counts, 1, PIXELS};
+}
+
+static skerry_status count_contacts(scene *s) {
+    skerry_array images[IMAGES];
+    list_of(s, s->in->images, SKERRY_UINT8, images);
+    skerry_table table = table_of(s, &(skerry_column){"num_pairs", SKERRY_INT64});
+    return skerry_contacts(s->context, images, IMAGES, &table,
+                           &(skerry_contacts_options){s->execution});
+}
+
+static skerry_status count_overlaps(scene *s) {
+    const skerry_array a = batch_of(s, s->in->images, SKERRY_UINT8),
+                       b = batch_of(s, s->in->values, SKERRY_UINT32);
+    skerry_table table = table_of(s, &(skerry_column){"num_pixels", SKERRY_INT64});
+    return skerry_overlap(s->context, &a, &b, 1, &table, &(skerry_overlap_options){s->execution});
+}
+
+static skerry_status compare(scene *s, bool instances) {
+    const skerry_array images = batch_of(s, s->in->images, SKERRY_UINT8);
+    skerry_table table = table_of(s, &(skerry_column){"true_positives", SKERRY_INT64});
+    return skerry_compare(
+        s->context, &images, &images, 1, &table,
+        &(skerry_compare_options){s->execution, instances ? 2 : 3, .instances = instances});
+}
+
+static skerry_status compare_classes(scene *s) { return compare(s, false); }
+static skerry_status compare_instances(scene *s) { return compare(s, true); }
+
 static skerry_status call_by_name(scene *s) {
     skerry_array images[IMAGES], labels[IMAGES];
     list_of(s, s->in->images, SKERRY_UINT8, images);
@@ -249,6 +280,10 @@ const scenario library_scenarios[] = {
     SCENARIO(expand, ANYWHERE, "expand "),
     SCENARIO(flood_from_markers, HOST | GPU | STAGED, "watershed "),
     SCENARIO(fill_and_split, ANYWHERE, "label "),
+    SCENARIO(count_contacts, ANYWHERE, "contacts "),
+    SCENARIO(count_overlaps, HOST | GPU, "overlap "),
+    SCENARIO(compare_classes, HOST | GPU, "compare "),
+    SCENARIO(compare_instances, HOST | STAGED, "compare "),
     SCENARIO(call_by_name, HOST | GPU, "operation_at set_option describe measure_columns run "),
     SCENARIO(size_workspaces, HOST,
              "label_workspace_size clean_workspace_size compress_workspace_size "

@@ -11,7 +11,14 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/distances.md", "docs/migration.md", "docs/python.md", "docs/large-data.md"],
+    [
+        "README.md",
+        "docs/comparing.md",
+        "docs/distances.md",
+        "docs/migration.md",
+        "docs/python.md",
+        "docs/large-data.md",
+    ],
 )
 def test_examples(page):
     pytest.importorskip("cc3d")

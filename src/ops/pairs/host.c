@@ -52,16 +52,26 @@ skerry_status sk_mark_surfaces_on_host(const sk_host_task *task, const sk_surfac
 // An item's index is its pair's address.
 static sk_pair *pair_of(sk_keyed item) { return (sk_pair *)(uintptr_t)item.index; }
 
+// For a loop over sorted items, whose pairs lie all over memory.
+static sk_pair *pair_in_turn(const sk_keyed *items, size_t index, size_t count) {
+    enum { AHEAD = 24 };
+    const sk_pair *later = pair_of(items[SK_MIN(index + AHEAD, count - 1)]);
+    __builtin_prefetch(later);
+    __builtin_prefetch(&later->counters[SK_COUNTERS - 1]);
+    return pair_of(items[index]);
+}
+
 // Sorts by the labels of one side, which brings the parts of each of its objects together.
 static skerry_status sort_by_side(const sk_pairing *pairing, sk_keyed *items, size_t count,
                                   int side) {
     for (size_t i = 0; i < count; i++)
-        items[i].key = sk_label_order(&pairing->types[side], pair_of(items[i])->labels[side]);
+        items[i].key =
+            sk_label_order(&pairing->types[side], pair_in_turn(items, i, count)->labels[side]);
     SK_TRY(sk_sort_by_key(items, count));
     for (size_t first = 0, end = 0; sk_needs_sizes(pairing) && first < count;) {
         uint64_t size = 0;
         while (end < count && items[end].key == items[first].key)
-            size += pair_of(items[end++])->counters[SK_SHARED];
+            size += pair_in_turn(items, end++, count)->counters[SK_SHARED];
         while (first < end) pair_of(items[first++])->counters[SK_SIZE_OF_A + side] = size;
     }
     return SKERRY_OK;
@@ -73,7 +83,7 @@ static size_t put_rows(const sk_pairing *pairing, uint64_t image, const sk_keyed
     const int summed = pairing->kind == SK_CONTACTS ? SK_COUNTERS : SK_SHARED + 1;
     size_t made = 0;
     for (size_t i = 0; i < count;) {
-        sk_pair whole = *pair_of(items[i]);
+        sk_pair whole = *pair_in_turn(items, i, count);
         while (++i < count && !memcmp(pair_of(items[i])->labels, whole.labels, sizeof whole.labels))
             for (int k = 0; k < summed; k++) whole.counters[k] += pair_of(items[i])->counters[k];
         if (sk_has_row(pairing, &whole)) rows[made++] = sk_row_of_pair(pairing, image, &whole);

@@ -17,7 +17,7 @@ typedef enum {
     SK_CONTACTS,     // two objects of one image, at neighbouring pixels
     SK_OVERLAPS,     // an object of each image, at one pixel
     SK_ALL_OVERLAPS, // the same, with rows for an object and the background too
-    SK_HISTOGRAM     // any value of the second image, within an object of the first
+    SK_HISTOGRAM     // any value of the second image, within a mask of bytes
 } sk_pair_kind;
 
 typedef struct {
@@ -79,8 +79,10 @@ SK_INLINE bool sk_make_pair(const sk_pairing *pairing, sk_pair_kind kind, uint64
                    second = sk_canonical(&types[SK_B].rule, *b);
     const bool swaps =
         kind == SK_CONTACTS && sk_label_order(types, first) > sk_label_order(types, second);
-    *a = swaps ? second : first;
-    *b = swaps ? first : second;
+    // Without a branch, which a processor would guess wrong half of the time.
+    const uint64_t exchange = (first ^ second) & (0 - (uint64_t)swaps);
+    *a = first ^ exchange;
+    *b = second ^ exchange;
     return kind == SK_CONTACTS    ? first && second && first != second
            : kind == SK_HISTOGRAM ? first != 0
                                   : (first | second) != 0;

@@ -12,10 +12,12 @@ void sk_release_tally(sk_tally *tally) {
 }
 
 static bool grow(sk_tally *tally) {
-    enum { FIRST_ROOM = 64, GROWTH = 4 };
+    enum { FIRST_ROOM = 64, GROWTH = 4, CACHED_ROOM = 1 << 12 };
     sk_tally larger = {.count = tally->count, .room = SK_MAX(GROWTH * tally->room, FIRST_ROOM)};
     larger.pairs = sk_allocate_table(larger.room, sizeof *larger.pairs);
-    larger.slots = sk_allocate_table(2 * larger.room, sizeof *larger.slots);
+    // While slots stay in the caches, collisions cost more than empty ones do.
+    larger.slot_count = larger.room * (larger.room <= CACHED_ROOM ? 8 : 2);
+    larger.slots = sk_allocate_table(larger.slot_count, sizeof *larger.slots);
     if (!larger.pairs || !larger.slots) {
         sk_release_tally(&larger);
         return false;

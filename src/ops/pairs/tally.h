@@ -6,8 +6,8 @@
 // All zero is empty. The padding keeps the tallies of two threads out of one cache line.
 typedef struct {
     sk_pair *pairs; // in the order of their first pixels
-    size_t count, room;
-    size_t *slots; // twice `room` of them: one more than a pair's index, or 0
+    size_t count, room, slot_count;
+    size_t *slots; // one more than a pair's index, or 0
     bool out_of_memory;
     char padding[64];
 } sk_tally;
@@ -18,7 +18,7 @@ void sk_release_tally(sk_tally *tally);
 
 // The slot that holds a pair, or the free one that would.
 SK_INLINE size_t *sk_slot_of_pair(const sk_tally *tally, uint64_t a, uint64_t b) {
-    const size_t slots = 2 * tally->room;
+    const size_t slots = tally->slot_count;
     for (size_t at = sk_pair_slot(a, b, slots);; at = (at + 1) & (slots - 1)) {
         const size_t held = tally->slots[at];
         if (!held ||

@@ -102,7 +102,8 @@ static void count_pairs(const sk_walk *walk, sk_stretch stretch, sk_tally *tally
     if (walk->pairing.kind == SK_CONTACTS)
         SK_WITH_CONSTANT_SIZE(types->size, count_contacts, walk, stretch, tally);
     else if (walk->pairing.kind == SK_HISTOGRAM)
-        count_stretch(walk, stretch, tally, SK_HISTOGRAM, types[SK_A].size, types[SK_B].size);
+        SK_WITH_CONSTANT_SIZE(types[SK_B].size, count_stretch, walk, stretch, tally, SK_HISTOGRAM,
+                              1);
     else
         SK_WITH_CONSTANT_SIZE(types->size, count_overlaps, walk, stretch, tally);
 }
