@@ -70,7 +70,8 @@ def scores(truth, prediction, spacing, least, structure):
 def test_contacts_equal_cc3d(place, seed):
     cc3d = pytest.importorskip("cc3d")
     labels, _, spacing = draw(seed)
-    plain = np.ascontiguousarray(labels, np.uint32)
+    # cc3d counts some diagonals at an image's edges twice.
+    plain = np.ascontiguousarray(np.pad(labels, 1), np.uint32)
     for neighbours in (4, 8) if labels.ndim == 2 else (6, 18, 26):
         table = run(place, skerry.contacts, labels, connectivity=neighbours, spacing=spacing)
         counts = cc3d.contacts(plain, neighbours, surface_area=False)
