@@ -27,13 +27,13 @@ typedef struct {
     const char *spacing_use;
     bool squared, is_signed, border;
     skerry_scalar growth; // negative to shrink
-    channel_choice intensity_channel;
-    colour_choice background_colour; // in place of `labelling.background`
     struct {
+        skerry_scalar iou;
         bool is_on; // `intensity` names the predictions, which are read as labels
         bool instances;
-        skerry_scalar iou;
     } comparing;
+    channel_choice intensity_channel;
+    colour_choice background_colour; // in place of `labelling.background`
     bool on_gpu;
     uint64_t memory;      // 0 unless --memory gives it
     double budget;        // bytes for images; set when the work starts

@@ -35,7 +35,7 @@ static void run_call(result *self, const char *name, skerry_call call) {
     assert_ok(skerry_run(context, &call));
     for (size_t i = 0; i < self->table.column_count; i++) {
         const size_t bytes = self->table.rows * sizeof(int64_t);
-        self->cells[i] = malloc(bytes + 1);
+        self->cells[i] = calloc(bytes + 1, 1);
         if (bytes) copy_at(self->where, self->cells[i], self->columns[i].data, bytes);
         free_at(self->where, self->columns[i].data);
     }
@@ -93,7 +93,7 @@ static partners draw_partners(const trial *call, skerry_type type) {
         const skerry_array *like = &array->image->view;
         buffer *made = all.partners[all.count] =
             make_buffer(call->where, type, like->ndim, like->shape, random_below(LAYOUTS));
-        uint8_t *own = all.shades[all.count] = malloc(made->elements + 1);
+        uint8_t *own = all.shades[all.count] = allocate_at(SKERRY_HOST, made->elements + 1);
         const uint32_t odds = 1 + random_below(200);
         for (int64_t i = 0; i < made->elements; i++) {
             own[i] = (random_below(odds) ? array->shades[i] : random_below(MAX_SHADES)) % shades;
@@ -108,7 +108,7 @@ static partners draw_partners(const trial *call, skerry_type type) {
 static void free_partners(partners *all) {
     for (size_t i = 0; i < all->count; i++) {
         free_buffer(all->partners[i]);
-        free(all->shades[i]);
+        free_at(SKERRY_HOST, all->shades[i]);
     }
 }
 

@@ -103,6 +103,17 @@ def test_compare_follows_the_definitions(place, seed):
     assert_allclose(rows_of(table), [[1, *scores(a, b, spacing, least, None)]], 1e-9)
 
 
+@pytest.mark.parametrize("spacing", [(1, 1), (0.3107, 0.2931), (5, 1, 1), (2.5013, 0.97, 0.97)])
+@pytest.mark.parametrize("away", [1, 8, 9, 10, 60, 300])
+def test_a_stray_pixel_at_any_distance(place, spacing, away):
+    truth = np.zeros((3, 70, 400)[-len(spacing) :], bool)
+    truth[..., 2:68, 2:80] = True
+    prediction = truth.copy()
+    prediction[..., 30, 79 + away] = True
+    table = run(place, skerry.compare, truth, prediction, spacing=spacing, instances=True)
+    assert_allclose(rows_of(table), [[1, *scores(truth, prediction, spacing, 0.5, None)]], 1e-9)
+
+
 def test_which_hd95():
     truth = np.zeros((9, 30), bool)
     truth[2:7, 2:7] = True

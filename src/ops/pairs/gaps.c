@@ -63,17 +63,51 @@ static sk_image_batch with_costs(const sk_surfaces *surfaces, int side, sk_view 
     return batch;
 }
 
+// In a volume, most of a transform's time goes to pixels that are far from both surfaces. So the
+// host first tries one that is exact only nearby, which serves unless a surface strays. In a plane
+// that saves too little, and on a GPU a second try would add waits.
+static sk_distancing first_try(sk_worker on, const sk_distancing *asked,
+                               const sk_image_batch *box) {
+    enum { NEAR_STEPS = 9, FEW_PIXELS = 1 << 12 };
+    sk_distancing near = *asked;
+    if (!on.host || box->depth == 1 || sk_image_pixels(box) <= FEW_PIXELS) return near;
+    for (int axis = 0; axis < sk_axis_count(box); axis++)
+        near.radius = fmin(near.radius, NEAR_STEPS * asked->spacing[axis]);
+    return near;
+}
+
+// Adds the distances to the surface of `side`, unless some are past the transform's radius.
+static skerry_status try_direction(sk_worker on, const sk_distancing *asked,
+                                   const sk_surfaces *surfaces, const transform_memory *parts,
+                                   int side, summary *all, bool *added) {
+    const sk_metric metric = sk_metric_of(asked, &surfaces->box);
+    const sk_pairing pairing = {SK_HISTOGRAM, {{.size = 1}, {.size = sk_cost_size(&metric)}}};
+    const sk_image_batch from = with_costs(surfaces, side, parts->costs),
+                         along = with_costs(surfaces, !side, parts->costs);
+    sk_records histogram = {0};
+    SK_TRY(sk_worker_transform(on, asked, &from, parts->scratch));
+    const skerry_status status = sk_worker_count(on, pairing, &along, &histogram);
+    const sk_pair_row *bins = histogram.data;
+    // It is empty only if another thread has written to an image meanwhile.
+    *added = !status && histogram.count &&
+             bins[histogram.count - 1].labels[SK_B] <= (uint64_t)metric.limit;
+    if (*added) add_direction(all, &histogram, metric.unit);
+    free(histogram.data);
+    return status;
+}
+
 skerry_status sk_measure_gaps(sk_worker on, const sk_distancing *asked, sk_surfaces surfaces,
                               sk_gaps *gaps) {
+    const sk_distancing near = first_try(on, asked, &surfaces.box);
     const sk_metric metric = sk_metric_of(asked, &surfaces.box);
-    const sk_pairing costs_on_marks = {SK_HISTOGRAM,
-                                       {{.size = 1}, {.size = sk_cost_size(&metric)}}};
-    const uint32_t cost_size = costs_on_marks.types[SK_B].size;
+    const uint32_t cost_size = sk_cost_size(&metric);
     transform_memory parts;
     void *memory;
     lay_out(&surfaces, &parts, cost_size, 0, NULL);
     const sk_image_batch like = with_costs(&surfaces, SK_A, parts.costs);
-    const size_t scratch_bytes = sk_worker_transform_bytes(on, asked, &like);
+    const size_t near_bytes = sk_worker_transform_bytes(on, &near, &like),
+                 far_bytes = sk_worker_transform_bytes(on, asked, &like),
+                 scratch_bytes = SK_MAX(near_bytes, far_bytes);
     SK_TRY(
         sk_worker_memory(on, lay_out(&surfaces, &parts, cost_size, scratch_bytes, NULL), &memory));
     lay_out(&surfaces, &parts, cost_size, scratch_bytes, memory);
@@ -81,15 +115,9 @@ skerry_status sk_measure_gaps(sk_worker on, const sk_distancing *asked, sk_surfa
 
     summary all = {0};
     for (int side = SK_A; side < SK_SIDES; side++) {
-        const sk_image_batch from = with_costs(&surfaces, side, parts.costs),
-                             along = with_costs(&surfaces, !side, parts.costs);
-        sk_records histogram = {0};
-        SK_TRY(sk_worker_transform(on, asked, &from, parts.scratch));
-        const skerry_status status = sk_worker_count(on, costs_on_marks, &along, &histogram);
-        // It is empty only if another thread has written to an image meanwhile.
-        if (!status && histogram.count) add_direction(&all, &histogram, metric.unit);
-        free(histogram.data);
-        SK_TRY(status);
+        bool added;
+        SK_TRY(try_direction(on, &near, &surfaces, &parts, side, &all, &added));
+        if (!added) SK_TRY(try_direction(on, asked, &surfaces, &parts, side, &all, &added));
     }
     *gaps = all.gaps;
     gaps->mean = all.total / (double)all.pixels;

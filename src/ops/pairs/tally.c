@@ -26,8 +26,9 @@ static bool grow(sk_tally *tally) {
     for (size_t i = 0; i < larger.count; i++)
         *sk_slot_of_pair(&larger, larger.pairs[i].labels[SK_A], larger.pairs[i].labels[SK_B]) =
             i + 1;
-    sk_release_tally(tally);
+    sk_tally smaller = *tally;
     *tally = larger;
+    sk_release_tally(&smaller);
     return true;
 }
 
