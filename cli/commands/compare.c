@@ -1,223 +1,202 @@
-// Compares an output with its input. Most of it is unchanged, and memcmp passes over that.
-#include "commands/compare.h"
+// skerry compare: scores predicted segmentations against the truth.
+#include "options/shared.h"
+#include "outputs/outputs.h"
+#include "pipeline/budget.h"
+#include "pipeline/pipeline.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-// For functions that are compiled anew for each size of an element.
-#define SIZED static inline __attribute__((always_inline))
-
-enum { BYTE_SUM_PIXELS = 128, BLOCK = 4096, MASK_CHUNK = 1 << 22 }; // pixels
-
-static bool is_heavy(int64_t lost, int64_t pixels) { return 10 * lost > pixels; }
-
-// Keeps the worst losses in order.
-static void note_loss(image_changes *changes, double value, int64_t lost, int64_t pixels) {
-    if (!is_heavy(lost, pixels)) return;
-    const class_loss loss = {value, (double)lost / (double)pixels};
-    int place = MIN(changes->heavy_losses, MOST_NAMED_LOSSES);
-    for (; place > 0 && changes->worst[place - 1].share < loss.share; place--)
-        if (place < MOST_NAMED_LOSSES) changes->worst[place] = changes->worst[place - 1];
-    if (place < MOST_NAMED_LOSSES) changes->worst[place] = loss;
-    changes->heavy_losses++;
-}
-
-// Sums of one byte let the compiler work on many pixels at once.
-SIZED int64_t count_unequal(const void *before, const void *after, size_t size, int64_t count) {
-    int64_t total = 0;
-    for (int64_t first = 0; first < count; first += BYTE_SUM_PIXELS) {
-        uint8_t sum = 0;
-        for (int64_t i = first; i < MIN(first + BYTE_SUM_PIXELS, count); i++)
-            sum += bits_at(before, size, i) != bits_at(after, size, i);
-        total += sum;
-    }
-    return total;
-}
-
-int64_t count_changed(const job_image *image, const void *before) {
-    const void *after = image->output.data;
-    const int64_t pixels = image_pixels(image);
-    switch (skerry_type_size(image->output.type)) {
-    case 1: return count_unequal(before, after, 1, pixels);
-    case 2: return count_unequal(before, after, 2, pixels);
-    case 4: return count_unequal(before, after, 4, pixels);
-    default: return count_unequal(before, after, 8, pixels);
-    }
-}
-
-// ---- Images of classes ----
-
-enum { SLOT_BITS = 10, SLOTS = 1 << SLOT_BITS, MOST_CLASSES = SLOTS / 2, FEW_CLASS_BYTES = 16 };
-
+// The operation, with a place for each input's scores until all are done.
 typedef struct {
-    uint64_t bits;
-    double value;
-    int64_t lost, pixels; // the slot is empty while none is lost
-} class_tally;
-
-typedef struct {
-    job_image *image;
-    const uint8_t *before, *after;
-    size_t size; // of an element
-    double background;
-    int class_count;
-    class_tally *classes[MOST_CLASSES]; // whose loss may be heavy
-    class_tally slots[SLOTS];
+    struct image_operation operation;
+    const input_file *files;
+    case_scores *cases;
 } comparison;
 
-static class_tally *find_class(comparison *self, uint64_t bits) {
-    size_t slot = bits * 0x9e3779b97f4a7c15u >> (64 - SLOT_BITS);
-    while (self->slots[slot].lost && self->slots[slot].bits != bits) slot = (slot + 1) % SLOTS;
-    return &self->slots[slot];
-}
-
-static bool is_class(const comparison *self, double value) {
-    return value != self->background && !isnan(value);
-}
-
-// Counts `pixels` that changed as the one at `at` did. A dropped component inside a hole is both
-// removed and filled.
-static void tally_change(comparison *self, int64_t at, int64_t pixels) {
-    image_changes *changes = &self->image->changes;
-    double before, after;
-    load_doubles(&before, self->before, self->image->input.type, at, 1);
-    load_doubles(&after, self->after, self->image->input.type, at, 1);
-    if (is_class(self, after)) changes->filled += pixels;
-    if (!is_class(self, before)) return;
-    changes->removed += pixels;
-    const uint64_t bits = bits_at(self->before, self->size, at);
-    class_tally *tally = find_class(self, bits);
-    if (tally->lost) {
-        tally->lost += pixels;
-    } else if (self->class_count < MOST_CLASSES) {
-        *tally = (class_tally){bits, before, .lost = pixels};
-        self->classes[self->class_count++] = tally;
-    } else {
-        changes->too_many_classes = true;
+// The predictions take the way of intensity images.
+static bool compare_batch(const image_batch *call) {
+    const settings *asked = call->asked;
+    skerry_compare_options options = {
+        call->options.label.execution, .connectivity = asked->labelling.connectivity,
+        .instances = asked->comparing.instances, .iou = scalar_value(asked->comparing.iou)};
+    memcpy(options.spacing, call->options.spacing, sizeof options.spacing);
+    bool done = true;
+    for (size_t i = 0; done && i < call->count; i++) {
+        class_scores **rows = &call->images[i]->scores;
+        free(*rows); // from a batch that failed as a whole
+        *rows = NULL;
+        done = score_image(call->context, &call->inputs[i], &call->intensities[i], &options, rows,
+                           &call->counts[i]);
     }
-}
-
-// Pixels that follow each other mostly change alike, and are tallied together.
-SIZED void tally_changes(comparison *self, size_t size, int64_t first, int64_t end) {
-    enum { GROUP = 16 };
-    const uint8_t *before = self->before, *after = self->after;
-    int64_t model = first, alike = 0;
-    for (int64_t group = first; group < end; group += GROUP) {
-        if (group + GROUP <= end &&
-            !memcmp(before + group * size, after + group * size, GROUP * size))
-            continue;
-        unsigned changed = 0;
-        for (int i = 0; i < MIN(GROUP, end - group); i++)
-            changed |=
-                (unsigned)(bits_at(before, size, group + i) != bits_at(after, size, group + i))
-                << i;
-        for (; changed; changed &= changed - 1, alike++) {
-            const int64_t at = group + __builtin_ctz(changed);
-            if (bits_at(before, size, at) == bits_at(before, size, model) &&
-                bits_at(after, size, at) == bits_at(after, size, model))
-                continue;
-            if (alike) tally_change(self, model, alike);
-            model = at;
-            alike = 0;
-        }
-    }
-    tally_change(self, model, alike);
-}
-
-SIZED int64_t count_equal(const uint8_t *data, size_t size, int64_t count, uint64_t bits) {
-    int64_t total = 0;
-    for (int64_t first = 0; first < count; first += BYTE_SUM_PIXELS) {
-        uint8_t sum = 0;
-        for (int64_t i = first; i < MIN(first + BYTE_SUM_PIXELS, count); i++)
-            sum += bits_at(data, size, i) == (bits & UINT64_MAX >> (64 - 8 * size));
-        total += sum;
-    }
-    return total;
-}
-
-// A pass over the block for each of a few classes is quicker than looking up each run.
-SIZED void count_classes(comparison *self, size_t size, const uint8_t *block, int64_t count) {
-    if (!memcmp(block, block + size, (count - 1) * size)) {
-        find_class(self, bits_at(block, size, 0))->pixels += count;
-    } else if (self->class_count * size <= FEW_CLASS_BYTES) {
-        for (int i = 0; i < self->class_count; i++)
-            self->classes[i]->pixels += count_equal(block, size, count, self->classes[i]->bits);
-    } else {
-        for (int64_t run = 0, end = 1; run < count; run = end++) {
-            while (end < count && bits_at(block, size, end) == bits_at(block, size, run)) end++;
-            find_class(self, bits_at(block, size, run))->pixels += end - run;
-        }
-    }
-}
-
-// Forgets the classes that have shown enough pixels for their loss to be light.
-static void drop_light_losses(comparison *self) {
-    for (int i = self->class_count - 1; i >= 0; i--)
-        if (!is_heavy(self->classes[i]->lost, self->classes[i]->pixels))
-            self->classes[i] = self->classes[--self->class_count];
-}
-
-SIZED void compare_blocks(comparison *self, size_t size) {
-    const int64_t pixels = image_pixels(self->image);
-    for (int64_t first = 0; first < pixels; first += BLOCK) {
-        const int64_t count = MIN(pixels - first, BLOCK);
-        if (memcmp(self->before + first * size, self->after + first * size, count * size) != 0)
-            tally_changes(self, size, first, first + count);
-    }
-    for (int64_t first = 0; self->class_count && first < pixels; first += BLOCK) {
-        count_classes(self, size, self->before + first * size, MIN(pixels - first, BLOCK));
-        drop_light_losses(self);
-    }
-}
-
-static void compare_classes(job_image *image, double background) {
-    const skerry_type type = image->input.type;
-    comparison self = {image, image->input.data, image->output.data, skerry_type_size(type),
-                       type == SKERRY_FLOAT32 ? (float)background : background};
-    switch (self.size) {
-    case 1: compare_blocks(&self, 1); break;
-    case 2: compare_blocks(&self, 2); break;
-    case 4: compare_blocks(&self, 4); break;
-    default: compare_blocks(&self, 8);
-    }
-    for (int i = 0; i < self.class_count; i++)
-        note_loss(&image->changes, self.classes[i]->value, self.classes[i]->lost,
-                  self.classes[i]->pixels);
-}
-
-// ---- Masks ----
-
-static bool compare_masks(skerry_context *context, const settings *asked, job_image *image,
-                          int threads) {
-    image_changes *changes = &image->changes;
-    const int64_t pixels = image_pixels(image);
-    uint8_t *before = allocate(MIN(pixels, MASK_CHUNK), 1);
-    bool done = before != NULL;
-    int64_t foreground = 0;
-    for (int64_t first = 0; done && first < pixels; first += MASK_CHUNK) {
-        const int64_t count = MIN(pixels - first, MASK_CHUNK);
-        const skerry_array input = stretch_of(&image->input, first, &count);
-        done = make_mask(context, foreground_rule(asked, image, threads), &input, before);
-        if (!done) break;
-        const uint8_t *after = (const uint8_t *)image->output.data + first;
-        const int64_t had = count_equal(before, 1, count, 1);
-        // Each changed pixel was removed or filled, and their difference is the growth.
-        const int64_t growth = count_equal(after, 1, count, 1) - had;
-        const int64_t changed = count_unequal(before, after, 1, count);
-        changes->removed += (changed - growth) / 2;
-        changes->filled += (changed + growth) / 2;
-        foreground += had;
-    }
-    note_loss(changes, 1, changes->removed, foreground);
-    free(before);
     return done;
 }
 
-bool compare_cleaned(skerry_context *context, const settings *asked, job_image *image,
-                     int threads) {
-    image->changes = (image_changes){0};
-    if (!is_by_value(asked)) return compare_masks(context, asked, image, threads);
-    compare_classes(image, scalar_value(image->background));
+static skerry_type no_output(const job *self, skerry_type input) {
+    return (void)self, (void)input, 0;
+}
+
+static void print_classes(const settings *asked, const job_image *image, FILE *stream) {
+    if (!image->count) fputs("both are empty", stream);
+    for (int64_t i = 0; i < image->count; i++) {
+        if (image->count > 1) fputs(i ? "\n  " : "by class\n  ", stream);
+        print_scores(&image->scores[i], image->unit, asked->comparing.instances, stream);
+    }
+}
+
+// Two label images and labelling's own scratch, or else two masks and a transform.
+static double scratch_bytes(const job *self, double pixels) {
+    return (void)self, (DISTANCE_BYTES + 2 * sizeof(uint32_t)) * pixels;
+}
+
+static bool keep_scores(const job *self) {
+    const comparison *all = (const comparison *)self->asked->operation;
+    case_scores *kept = &all->cases[self->file - all->files];
+    class_scores *rows = allocate(self->row_count, sizeof *rows);
+    if (!rows) return false;
+    *kept = (case_scores){self->file->path, rows, 0, (int64_t)self->image_count, self->is_batch};
+    for (const job_image *image = self->images; image < self->images + self->image_count; image++) {
+        if (image->unit) kept->unit = format_phrase("%s", image->unit);
+        for (int64_t i = 0; i < image->count; i++) {
+            rows[kept->count] = image->scores[i];
+            rows[kept->count++].image = image - self->images;
+        }
+    }
     return true;
 }
+
+static int compare_paths(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+// A truth with no partner fails as it is read. This reports the other kind.
+static bool check_predictions_used(const settings *asked, const input_list *truths) {
+    if (!truths->from_folder) return true;
+    settings listing = *asked;
+    listing.arguments++;
+    listing.quiet = true;
+    input_list predictions = list_inputs(&listing);
+    const char **used = allocate(truths->count, sizeof *used);
+    if (!used) fatal_error("out of memory");
+    for (size_t i = 0; i < truths->count; i++)
+        used[i] = truths->files[i].intensity ? truths->files[i].intensity : "";
+    qsort(used, truths->count, sizeof *used, compare_paths);
+    bool all_used = true;
+    for (size_t i = 0; i < predictions.count; i++) {
+        const char *path = predictions.files[i].path;
+        if (bsearch(&path, used, truths->count, sizeof *used, compare_paths)) continue;
+        report("%s: %s has no image of the same name to compare it with", path, *asked->arguments);
+        all_used = false;
+    }
+    free(used);
+    free_inputs(&predictions);
+    return all_used;
+}
+
+static bool write_table(const settings *asked, const case_scores *cases, size_t count) {
+    const bool is_standard = table_is_on_standard_output(asked);
+    if (is_standard || facts_of(asked->stats).is_stream) {
+        FILE *stream = is_standard ? stdout : fopen(asked->stats, "we");
+        if (!stream) return write_failed();
+        print_score_table(cases, count, stream);
+        const bool done = flush_file(stream);
+        if (!is_standard) fclose(stream);
+        return done;
+    }
+    staged_file draft;
+    const bool staged = stage_file(&draft, asked->stats);
+    if (staged) print_score_table(cases, count, draft.stream);
+    return finish_file(&draft, staged && flush_file(draft.stream));
+}
+
+static bool deliver(const settings *asked, const case_scores *cases, size_t count) {
+    int64_t images = 0;
+    for (size_t i = 0; i < count; i++) images += cases[i].images;
+    FILE *stream = table_is_on_standard_output(asked) ? stderr : stdout;
+    if (images && asked->stats && !write_table(asked, cases, count)) {
+        report("could not write %s: %s", asked->stats, failure_cause());
+        return false;
+    }
+    // With one image, its own line says it all.
+    const bool summarises =
+        images > (asked->stats || asked->quiet ? 0 : 1) && !(asked->stats && asked->quiet);
+    if (!summarises || print_summary(cases, count, asked->comparing.instances, stream)) return true;
+    report("%s", failure_cause());
+    return false;
+}
+
+// With --stats, the table takes the place of each case's lines.
+static bool compare_all(skerry_context *context, const settings *asked, const input_list *inputs) {
+    comparison all = {*asked->operation, inputs->files, calloc(inputs->count, sizeof *all.cases)};
+    if (!all.cases) fatal_error("out of memory");
+    settings each = *asked;
+    each.operation = &all.operation;
+    each.stats = NULL;
+    if (asked->stats) all.operation.describe = NULL;
+    bool done = check_predictions_used(asked, inputs);
+    done &= run_pipeline(context, &each, inputs, NULL);
+    done &= deliver(asked, all.cases, inputs->count);
+    for (size_t i = 0; i < inputs->count; i++) free(all.cases[i].rows);
+    free(all.cases);
+    return done;
+}
+
+static const struct image_operation comparing = {
+    compare_batch,       no_output,
+    print_classes,       .scratch_bytes = scratch_bytes,
+    .keep = keep_scores, .run_all = compare_all};
+
+static const option_row compare_options[] = {
+    {"instances", NULL, "each value is an object, rather than a class of objects",
+     SETTING(comparing.instances), .excludes = "--connectivity or --binary or --threshold"},
+    {"iou", "T", "objects match where their IoU is above T (default and least: 0.5)",
+     SETTING(comparing.iou), &number_value},
+    {"stats", "FILE.csv", "write a row for each case and class; - is standard output",
+     SETTING(stats), &path_value},
+    {"overwrite", NULL, "also replace a file that Skerry did not write", SETTING(overwrite),
+     .needs = "--stats"},
+    {0}};
+
+static const option_row mask_rows[] = {
+    {"binary", NULL, "in both files, all values but 0 are the class 1", SETTING(binary)},
+    {"threshold", "T", "in both files, what lies above T is the class 1",
+     SETTING(labelling.threshold), &number_value},
+    {0}};
+
+static int run(int argc, char **argv) {
+    settings asked = parse_settings(&comparing, argc, argv);
+    if (asked.argument_count != 2 || asked.file_list)
+        usage_error("compare takes the truth and the prediction: two files, or two folders");
+    const char *truth = asked.arguments[0], *prediction = asked.arguments[1];
+    const bool is_folder = facts_of(truth).is_folder;
+    if (is_folder != facts_of(prediction).is_folder)
+        usage_error("%s is a folder, and %s is not", is_folder ? truth : prediction,
+                    is_folder ? prediction : truth);
+    const double iou = scalar_value(asked.comparing.iou);
+    if (asked.comparing.iou.kind && !(iou >= 0.5 && iou < 1))
+        usage_error("--iou must be at least 0.5, so that matches are unique, and below 1");
+    asked.argument_count = 1;
+    asked.intensity = prediction;
+    asked.comparing.is_on = true;
+    asked.spacing_use = "distances are";
+    return run_image_command(asked);
+}
+
+const command compare_command = {
+    "compare",
+    "Score segmentations against the truth",
+    "TRUTH PREDICTION [OPTIONS]",
+    "Gives each class its Dice, IoU and surface distances, and matches its objects for F1 and "
+    "panoptic quality. It takes two files, or two folders whose files are matched by name, and "
+    "then sums all cases up. " KINDS_OF_INPUT,
+    (const option_group[]){{"Comparing", compare_options},
+                           {NULL, spacing_options},
+                           {"What connects", mask_rows},
+                           {NULL, connectivity_options},
+                           {"Reading", reading_options},
+                           {"Running", running_options},
+                           {0}},
+    "  skerry compare drawn.nii.gz predicted.nii.gz\n"
+    "  skerry compare drawn/ predicted/ --instances --stats scores.csv\n",
+    run,
+    .takes_files = true};

@@ -27,6 +27,11 @@ typedef struct {
     const char *spacing_use;
     bool squared, is_signed, border;
     skerry_scalar growth; // negative to shrink
+    struct {
+        skerry_scalar iou;
+        bool is_on; // `intensity` names the predictions, which are read as labels
+        bool instances;
+    } comparing;
     channel_choice intensity_channel;
     colour_choice background_colour; // in place of `labelling.background`
     bool on_gpu;
