@@ -67,6 +67,44 @@ static skerry_status clean(scene *s) {
     return skerry_clean(s->context, &image, &cleaned, 1, &options);
 }
 
+// The images are their own two channels.
+static skerry_status measure_shapes(scene *s) {
+    const skerry_array images = batch_of(s, s->in->images, SKERRY_UINT8),
+                       channels = {s->in->images,
+                                   SKERRY_UINT8,
+                                   4,
+                                   (int64_t[]){IMAGES, HEIGHT, WIDTH, 2},
+                                   (int64_t[]){HEIGHT * WIDTH, WIDTH, 1, 0},
+                                   s->where};
+    const skerry_measure_options options = {{s->execution, .ndim = 2},
+                                            &channels,
+                                            .unconnected = true,
+                                            .columns = "feret_diameter_max,intensity_median"};
+    skerry_column column = {"intensity_median-1", SKERRY_FLOAT64, s->out->sizes};
+    return skerry_measure(s->context, &images, NULL, 1, s->answer->counts,
+                          &(skerry_table){&column, 1, PIXELS}, &options);
+}
+
+static const skerry_condition solid = {"solidity", {SKERRY_SCALAR_REAL, .as_real = 0.6}};
+
+static skerry_status find_sizes(scene *s) {
+    skerry_array images[IMAGES], sizes[IMAGES];
+    list_of(s, s->in->images, SKERRY_UINT8, images);
+    list_of(s, s->out->labels, SKERRY_UINT32, sizes);
+    return skerry_sizes(s->context, images, sizes, IMAGES,
+                        &(skerry_label_options){s->execution, .keep = &solid, .keep_count = 1});
+}
+
+static skerry_status clean_jointly(scene *s) {
+    static const skerry_scalar classes[] = {{SKERRY_SCALAR_INT, .as_int = 1},
+                                            {SKERRY_SCALAR_INT, .as_int = 2}};
+    const skerry_array image = batch_of(s, s->in->images, SKERRY_UINT8),
+                       cleaned = batch_of(s, s->out->labels, SKERRY_UINT8);
+    const skerry_clean_options options = {
+        {s->execution, .largest = 1, .values = classes, .value_count = 2}, 9, true};
+    return skerry_clean(s->context, &image, &cleaned, 1, &options);
+}
+
 static skerry_status compress(scene *s) {
     const skerry_array values = batch_of(s, s->in->values, SKERRY_UINT32),
                        labels = batch_of(s, s->out->labels, SKERRY_UINT32);
@@ -275,6 +313,9 @@ const scenario library_scenarios[] = {
     SCENARIO(measure_components, ANYWHERE, "measure "),
     SCENARIO(measure_values, HOST | GPU, "measure "),
     SCENARIO(clean, ANYWHERE, "clean "),
+    SCENARIO(measure_shapes, HOST | GPU, "measure "),
+    SCENARIO(find_sizes, ANYWHERE, "sizes "),
+    SCENARIO(clean_jointly, HOST | GPU, "clean "),
     SCENARIO(compress, ANYWHERE, "compress "),
     SCENARIO(measure_distances, HOST | GPU, "distance "),
     SCENARIO(expand, ANYWHERE, "expand "),
