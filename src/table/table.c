@@ -35,8 +35,7 @@ static skerry_status take_column(const skerry_column *given, const sk_measuring 
     return SKERRY_OK;
 }
 
-skerry_status sk_reserve_table(skerry_table *table, const sk_measuring *measuring, size_t rows,
-                               sk_columns *columns) {
+skerry_status sk_size_table(skerry_table *table, size_t rows) {
     table->rows = (int64_t)rows;
     if (table->reserve) table->reserve(table);
     if (table->capacity < table->rows)
@@ -44,6 +43,12 @@ skerry_status sk_reserve_table(skerry_table *table, const sk_measuring *measurin
                        "the table has room for %" PRId64 " rows, but %zu are needed",
                        table->capacity, rows);
     if (table->column_count && !table->columns) SK_REFUSE("the table's columns are a null pointer");
+    return SKERRY_OK;
+}
+
+skerry_status sk_reserve_table(skerry_table *table, const sk_measuring *measuring, size_t rows,
+                               sk_columns *columns) {
+    SK_TRY(sk_size_table(table, rows));
     *columns = (sk_columns){0};
     sk_cell cell = {0};
     for (size_t i = 0; i < table->column_count; i++)
@@ -78,8 +83,9 @@ skerry_status sk_read_cells(const sk_measuring *measuring, const sk_plan *plan,
 }
 
 // Another GPU than the table's may have done the work.
-static skerry_status upload(const sk_queue *queue, int owner, void *to, const void *from,
-                            size_t bytes) {
+skerry_status sk_upload_column(const sk_queue *queue, skerry_location location, void *to,
+                               const void *from, size_t bytes) {
+    const int owner = location - SKERRY_CUDA(0);
     return queue->gpu == owner ? sk_queue_copy(queue, to, from, bytes)
                                : sk_copy_and_wait(owner, to, from, bytes);
 }
@@ -115,8 +121,8 @@ static skerry_status fill_columns(const filling *all, sk_columns summed) {
     for (size_t i = 0; all->memory && i < table->column_count; i++) {
         const skerry_column *column = &table->columns[i];
         if (column->data)
-            SK_TRY(upload(all->queue, all->location - SKERRY_CUDA(0), column->data,
-                          room_for(all, i), all->regions->count * skerry_type_size(column->type)));
+            SK_TRY(sk_upload_column(all->queue, all->location, column->data, room_for(all, i),
+                                    all->regions->count * skerry_type_size(column->type)));
     }
     return SKERRY_OK;
 }

@@ -30,7 +30,7 @@ def test_examples(page):
 def test_the_table_of_columns_is_the_list():
     source = """
         #include "table/column_list.h"
-        #define ROW(name, type, cells, when, value, meaning) name type cells when meaning
+        #define ROW(name, type, cells, when, needs, value, meaning) name type cells when meaning
         SK_COLUMNS(ROW)
     """
     command = ["cc", "-E", "-P", "-I", ROOT / "src", "-"]
@@ -42,7 +42,7 @@ def test_the_table_of_columns_is_the_list():
     table = "| Column | Type | When | Meaning |\n| --- | --- | --- | --- |\n"
     for name, kind, cells, when, meaning in columns:
         title = f"`{name}`" if cells == "ONE" else f"`{name}-0`.."
-        words = when.capitalize().replace("_", " ").replace("2d", "2D")
+        words = when.capitalize().replace("_", " ").replace("2d", "2D").replace("3d", "3D")
         table += f"| {title} | {types[kind]} | {words} | {meaning} |\n"
     assert f"\n{table}\n" in (ROOT / "docs/labelling.md").read_text(), f"it should hold\n{table}"
 

@@ -2,8 +2,8 @@
 #include "ops/pairs/cells.h"
 
 #include "core/status.h"
+#include "table/table.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,13 +36,7 @@ static skerry_status take_column(const skerry_column *given, const sk_row_layout
 
 skerry_status sk_reserve_cells(skerry_table *table, const sk_row_layout *layout, size_t rows,
                                uint64_t **arrays) {
-    table->rows = (int64_t)rows;
-    if (table->reserve) table->reserve(table);
-    if (table->capacity < table->rows)
-        return sk_fail(SKERRY_ERROR_OVERFLOW,
-                       "the table has room for %" PRId64 " rows, but %zu are needed",
-                       table->capacity, rows);
-    if (table->column_count && !table->columns) SK_REFUSE("the table's columns are a null pointer");
+    SK_TRY(sk_size_table(table, rows));
     for (size_t i = 0; i < table->column_count; i++)
         SK_TRY(take_column(&table->columns[i], layout, arrays));
     return SKERRY_OK;
@@ -64,15 +58,12 @@ skerry_status sk_fill_cells(skerry_table *table, skerry_location location,
     if (!bytes) return SKERRY_OK;
     if (location != SKERRY_HOST && !(staged = sk_allocate(layout->count, bytes)))
         return SKERRY_ERROR_MEMORY;
-    const int owner = location - SKERRY_CUDA(0); // another GPU may have done the work
     skerry_status status = SKERRY_OK;
     for (size_t cell = 0; cell < layout->count && !status; cell++) {
         if (!arrays[cell]) continue;
         uint64_t *column = staged ? staged + cell * rows->count : arrays[cell];
         copy_column(column, layout, rows, cell);
-        if (staged)
-            status = queue->gpu == owner ? sk_queue_copy(queue, arrays[cell], column, bytes)
-                                         : sk_copy_and_wait(owner, arrays[cell], column, bytes);
+        if (staged) status = sk_upload_column(queue, location, arrays[cell], column, bytes);
     }
     free(staged);
     return status;

@@ -48,27 +48,29 @@ SK_INLINE sk_bit_count sk_count_four(uint32_t a, uint32_t b, uint32_t c, uint32_
     return count;
 }
 
-// The border pixels whose neighbour n is one of the same component.
-SK_INLINE uint32_t sk_beside_border(const sk_shape_job *job, const uint32_t *masks, int n) {
-    const int count = sk_mask_count(SK_IN_PLANES);
-    if (!masks[n]) return 0;
-    const uint32_t *border =
-        masks + sk_end_neighbour(SK_IN_PLANES) + (n / 3 % 3 - 1) * (int64_t)job->line_words * count;
-    return masks[n] & (n % 3 == 1   ? *border
-                       : n % 3 == 0 ? *border << 1 | (masks[n] & 1 ? border[-count] >> 31 : 0)
-                                    : *border >> 1 | (masks[n] >> 31 ? border[count] << 31 : 0));
+// For each neighbour, the pixels for which it is a border pixel of the same component. Where there
+// is no word beyond, this one is read instead, and the masks leave it out.
+SK_INLINE void sk_find_borders(const sk_shape_job *job, const sk_scanline *line, uint64_t column,
+                               const uint32_t *masks, uint32_t near[9]) {
+    const int64_t count = sk_mask_count(SK_IN_PLANES), across = (int64_t)job->line_words * count,
+                  west = column ? -count : 0, east = column + 1 < job->line_words ? count : 0,
+                  lines[] = {line->y ? -across : 0, 0,
+                             line->y + 1 < job->painted.batch.height ? across : 0};
+    SK_ALL_TURNS
+    for (int i = 0; i < 9; i += 3) {
+        const uint32_t *border = masks + sk_end_neighbour(SK_IN_PLANES) + lines[i / 3];
+        near[i] = masks[9 + i] & (*border << 1 | border[west] >> 31);
+        near[i + 1] = masks[10 + i] & *border;
+        near[i + 2] = masks[11 + i] & (*border >> 1 | border[east] << 31);
+    }
 }
 
 // Sorts border pixels by the numbers of those beside them and diagonal to them, as Benkrid and
 // Crookes's estimate of the perimeter does.
-SK_INLINE void sk_sort_steps(const sk_shape_job *job, const uint32_t *masks, uint32_t steps[3]) {
-    uint32_t near[9];
-    SK_ALL_TURNS
-    for (int i = 0; i < 9; i++) near[i] = i == 4 ? 0 : sk_beside_border(job, masks, 9 + i);
+SK_INLINE void sk_sort_steps(const uint32_t near[9], uint32_t steps[3]) {
     const sk_bit_count beside = sk_count_four(near[1], near[3], near[5], near[7]),
                        diagonal = sk_count_four(near[0], near[2], near[6], near[8]);
-    const uint32_t border = masks[sk_end_neighbour(SK_IN_PLANES)],
-                   none_beside = ~(near[1] | near[3] | near[5] | near[7]),
+    const uint32_t border = near[4], none_beside = ~(near[1] | near[3] | near[5] | near[7]),
                    one_beside = beside.ones & ~beside.twos,
                    three_diagonal = diagonal.ones & diagonal.twos,
                    four_diagonal = near[0] & near[2] & near[6] & near[8];
@@ -102,13 +104,15 @@ SK_INLINE void sk_trace_word(const sk_shape_job *job, const sk_scanline *line, u
                              sk_reach reach) {
     const uint32_t *masks = sk_masks_of(job, line->index * job->line_words + column, reach);
     const int64_t x = 32 * (int64_t)column;
-    if (!masks[SK_ITSELF]) return;
     uint32_t inner = ~0u, steps[3] = {0, 0, 0};
     SK_ALL_TURNS
     for (int n = sk_first_neighbour(reach); n < sk_end_neighbour(reach); n++) inner &= masks[n];
     uint32_t left = masks[SK_ITSELF] & ~inner;
-    if (reach == SK_IN_PLANES && left && job->needs & SK_NEEDS_STEPS)
-        sk_sort_steps(job, masks, steps);
+    if (reach == SK_IN_PLANES && left && job->needs & SK_NEEDS_STEPS) {
+        uint32_t near[9];
+        sk_find_borders(job, line, column, masks, near);
+        sk_sort_steps(near, steps);
+    }
     for (sk_stretch own; left;) {
         if (!sk_take_stretch(job, line, x, masks, &left, &own)) continue;
         sk_tally *tally = &job->tallies[own.row];

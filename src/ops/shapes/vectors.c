@@ -15,6 +15,16 @@ SK_INLINE void next_line(const sk_image_batch *batch, sk_scanline *line) {
     if (++line->y == batch->height) line->y = 0, line->z++;
 }
 
+// The labels below a word's are likely to be needed soon, and are seldom in a cache.
+SK_INLINE void fetch_below(const sk_shape_job *job, const sk_scanline *line, uint64_t column) {
+    enum { LINES_AHEAD = 3 };
+    const uintptr_t below =
+        (uintptr_t)sk_labels_of(&job->painted, line) +
+        (LINES_AHEAD * job->painted.batch.width + 32 * column) * sizeof(uint32_t);
+    __builtin_prefetch((void *)below);
+    __builtin_prefetch((void *)(below + 64));
+}
+
 // Runs a statement for each word. The job is a copy, so that no store can seem to change it.
 #define FOR_WORDS(statement)                                                                       \
     const sk_shape_job copy = *given, *job = &copy;                                                \
@@ -25,6 +35,13 @@ SK_INLINE void next_line(const sk_image_batch *batch, sk_scanline *line) {
             if (!goes_on(&words)) return;                                                          \
             statement;                                                                             \
         }
+
+#define FOR_LABELLED_WORDS(statement)                                                              \
+    FOR_WORDS(                                                                                     \
+        if (sk_masks_of(job, line.index * job->line_words + column, job->reach)[SK_ITSELF]) {      \
+            fetch_below(job, &line, column);                                                       \
+            statement;                                                                             \
+        })
 
 // Defines a pass that runs a statement for each row.
 #define ROW_PASS(name, statement)                                                                  \
@@ -61,7 +78,7 @@ SK_INLINE void compare_word(const sk_shape_job *job, const sk_scanline *line, ui
 
 SK_INLINE void compare_within(const sk_shape_job *given, uint64_t first_line, uint64_t end_line,
                               sk_reach reach) {
-    FOR_WORDS(compare_word(job, &line, column, reach))
+    FOR_WORDS(fetch_below(job, &line, column); compare_word(job, &line, column, reach))
 }
 
 static void compare_labels(const sk_shape_job *job, uint64_t first_line, uint64_t end_line) {
@@ -71,18 +88,19 @@ static void compare_labels(const sk_shape_job *job, uint64_t first_line, uint64_
 }
 
 static void trace_outlines(const sk_shape_job *given, uint64_t first_line, uint64_t end_line) {
-    FOR_WORDS(job->reach == SK_IN_PLANES ? sk_trace_word(job, &line, column, SK_IN_PLANES)
-                                         : sk_trace_word(job, &line, column, SK_IN_VOLUMES))
+    FOR_LABELLED_WORDS(job->reach == SK_IN_PLANES
+                           ? sk_trace_word(job, &line, column, SK_IN_PLANES)
+                           : sk_trace_word(job, &line, column, SK_IN_VOLUMES))
 }
 
 static void sum_channel(const sk_shape_job *given, uint64_t first_line, uint64_t end_line) {
-    FOR_WORDS(
+    FOR_LABELLED_WORDS(
         SK_WITH_CONSTANT_SIZE(job->intensity_size, sk_visit_intensities, job, &line, column, true))
 }
 
 static void spread_channel(const sk_shape_job *given, uint64_t first_line, uint64_t end_line){
-    FOR_WORDS(SK_WITH_CONSTANT_SIZE(job->intensity_size, sk_visit_intensities, job, &line, column,
-                                    false))}
+    FOR_LABELLED_WORDS(SK_WITH_CONSTANT_SIZE(job->intensity_size, sk_visit_intensities, job, &line,
+                                             column, false))}
 
 ROW_PASS(place_rows, sk_place_row(job, row)) ROW_PASS(finish_outlines, sk_finish_outline(job, row))
     ROW_PASS(note_means, sk_note_mean(job, row))
