@@ -1,6 +1,5 @@
 """What a user would write for the columns that are asked for by name."""
 
-from functools import partial
 from typing import Any
 
 import cv2
@@ -13,7 +12,7 @@ def regionprops(problem: Problem) -> Peers:
         columns = ["label", "area", "bbox", "centroid", *options["columns"]]
         return skimage_measure.regionprops_table(labels, options.get("intensity"), columns)
 
-    return {"scikit-image": partial(tabulate, problem.whole)}
+    return {"scikit-image": tabulate}
 
 
 def contours(problem: Problem) -> Peers:
@@ -28,4 +27,4 @@ def contours(problem: Problem) -> Peers:
             for each in found
         ]
 
-    return {"OpenCV": partial(loop, problem.whole)}
+    return {"OpenCV": loop}

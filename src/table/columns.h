@@ -38,7 +38,7 @@ enum {
     SK_NEEDS_SUMS = 0,
     SK_NEEDS_INTENSITIES = 1 << 0,
     SK_NEEDS_MOMENTS = 1 << 1,
-    // The rest take passes over the labels: see ops/shapes.
+    // The rest take passes over the labels: see shapes.
     SK_NEEDS_EULER = 1 << 2,
     SK_NEEDS_STEPS = 1 << 3,
     SK_NEEDS_CROSSINGS = 1 << 4,

@@ -2,8 +2,8 @@
 // which labels the background and fills the holes among its components.
 #pragma once
 
-#include "ops/select/by_rows.h"
 #include "runs/options.h"
+#include "select/by_rows.h"
 
 typedef struct {
     sk_labelling dropping, filling;

@@ -1,5 +1,5 @@
 // Takes one image on the host, or a whole plan on a GPU, through its rows.
-#include "ops/select/by_rows.h"
+#include "select/by_rows.h"
 
 #include "core/scratch.h"
 #include "core/status.h"

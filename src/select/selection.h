@@ -2,8 +2,8 @@
 #pragma once
 
 #include "image/operation.h"
-#include "ops/select/spans.h"
 #include "runs/components.h"
+#include "select/spans.h"
 
 // The options `keep`, `values` and `channel_names`.
 extern const sk_option sk_selection_options[];

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "image/operation.h"
-#include "ops/shapes/job.h"
+#include "shapes/job.h"
 
 typedef struct {
     const sk_measuring *measuring;

@@ -4,7 +4,7 @@
 
 #include "device/module.h"
 #include "image/element.h"
-#include "ops/shapes/labels.h"
+#include "shapes/labels.h"
 
 enum { SK_MOST_CLASSES = 256 };
 

@@ -1,7 +1,7 @@
 // The passes over one channel's intensities: their sums, their spread about the mean, and medians.
 #pragma once
 
-#include "ops/shapes/job.h"
+#include "shapes/job.h"
 
 SK_INLINE const char *sk_intensities_at(const sk_shape_job *job, const sk_scanline *line,
                                         int64_t x) {

@@ -1,5 +1,5 @@
 // Shares a batch's spans out, to threads or to warps.
-#include "ops/select/spans.h"
+#include "select/spans.h"
 
 #include "core/context.h"
 #include "core/interrupt.h"

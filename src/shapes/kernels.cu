@@ -1,8 +1,8 @@
 // The passes on a GPU. A thread takes a word or a row.
 #include "device/scan.cuh"
-#include "ops/shapes/passes.h"
-#include "ops/shapes/patterns.h"
-#include "ops/shapes/rows.h"
+#include "shapes/passes.h"
+#include "shapes/patterns.h"
+#include "shapes/rows.h"
 
 SK_INLINE uint64_t word_count(const sk_shape_job *job) {
     return sk_scanline_count(&job->painted.batch) * job->line_words;

@@ -3,7 +3,7 @@
 
 #include "core/cpu.h"
 #include "device/module.h"
-#include "ops/shapes/job.h"
+#include "shapes/job.h"
 
 // clang-format off
 #define SK_SHAPE_PASSES(X)                                                                         \

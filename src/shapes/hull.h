@@ -4,7 +4,7 @@
 // and corners then add a known width in every direction.
 #pragma once
 
-#include "ops/shapes/job.h"
+#include "shapes/job.h"
 
 typedef struct {
     sk_vertex *vertices;

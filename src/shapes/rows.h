@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/reals.h"
-#include "ops/shapes/hull.h"
-#include "ops/shapes/intensities.h"
+#include "shapes/hull.h"
+#include "shapes/intensities.h"
 
 SK_INLINE void sk_place_row(const sk_shape_job *job, uint64_t row) {
     const sk_region *region = sk_region_of(job, row);

@@ -1,5 +1,5 @@
 // Reads the options that choose rows, and applies them to regions on the host.
-#include "ops/select/selection.h"
+#include "select/selection.h"
 
 #include "core/interrupt.h"
 #include "core/reals.h"

@@ -3,8 +3,8 @@
 // output.
 #pragma once
 
-#include "ops/select/selection.h"
-#include "ops/shapes/shapes.h"
+#include "select/selection.h"
+#include "shapes/shapes.h"
 
 typedef enum { SK_GIVES_LABELS, SK_GIVES_SIZES, SK_GIVES_CLEANED } sk_row_output;
 

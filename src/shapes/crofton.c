@@ -1,6 +1,6 @@
 // Crofton's formula: a boundary's size follows from how often lines of all directions cross it.
 // Each direction between neighbours stands for those that lie nearer to it than to any other.
-#include "ops/shapes/crofton.h"
+#include "shapes/crofton.h"
 
 typedef struct {
     double at[3];

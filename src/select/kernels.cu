@@ -1,6 +1,6 @@
 // The entry points of the steps that take every pixel by itself.
 #include "device/grid.cuh"
-#include "ops/select/spans.h"
+#include "select/spans.h"
 
 SK_INLINE sk_span_of_line own_part(const sk_image_batch *batch, uint64_t thread) {
     sk_span_of_line span = sk_span_at(batch, thread / WARP_LANES, SK_WARP_SPAN);

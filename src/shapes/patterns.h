@@ -2,7 +2,7 @@
 // each of its lines reaches.
 #pragma once
 
-#include "ops/shapes/job.h"
+#include "shapes/job.h"
 
 // Whether neighbour n lies at the pixel's own place along every axis, or at that of `cell`.
 SK_INLINE bool sk_shares_cell(int n, int cell) {

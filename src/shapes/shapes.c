@@ -1,13 +1,13 @@
 // Runs the passes that a call's columns need, on either back end.
-#include "ops/shapes/shapes.h"
+#include "shapes/shapes.h"
 
 #include "core/context.h"
 #include "core/interrupt.h"
 #include "core/status.h"
 #include "image/foreground.h"
 #include "image/memory.h"
-#include "ops/shapes/crofton.h"
-#include "ops/shapes/passes.h"
+#include "shapes/crofton.h"
+#include "shapes/passes.h"
 #include "table/names.h"
 
 #define SK_MODULE sk_shapes_kernels

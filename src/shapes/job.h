@@ -1,7 +1,7 @@
 // What every pass over the labels is told, and the words of 32 pixels that they work in.
 #pragma once
 
-#include "ops/shapes/labels.h"
+#include "shapes/labels.h"
 #include "table/columns.h"
 
 // Neighbour n lies n / 9 - 1 planes, n / 3 % 3 - 1 rows and n % 3 - 1 columns away.

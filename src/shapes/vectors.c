@@ -1,9 +1,9 @@
 // The passes on the CPU. This file is compiled for each instruction set.
 #include "core/interrupt.h"
 #include "core/lanes.h"
-#include "ops/shapes/passes.h"
-#include "ops/shapes/patterns.h"
-#include "ops/shapes/rows.h"
+#include "shapes/passes.h"
+#include "shapes/patterns.h"
+#include "shapes/rows.h"
 
 #define FOR_VECTORS(i) _Pragma("GCC unroll 8") for (int i = 0; i < 32; i += LANES)
 
