@@ -84,11 +84,16 @@ def test_a_forked_child_labels_while_the_parents_threads_do():
         ("distance(image[:99], indices=True)", "classes"),
         ("expand(image[:99], 30)", "classes"),
         ("label(image[:99], split=True, fill_holes=True)", "classes"),
+        (
+            "measure(image[:40], intensity=image[:40], columns='solidity,intensity_median')",
+            "classes",
+        ),
+        ("compare(image[:40], image[40:80])", "classes"),
         ("watershed(image[:99], prominence=1)", "classes"),
         ("watershed(image[:99], image[99:198], image[198:297])", "classes"),
         ("sum(image)", "[np.full(300_000, 10.0**power) for power in (-300, 0, 300)]"),
     ],
-    ids=["measure", "clean", "compress", "distance", "expand", "split", "minima", "markers", "sum"],
+    ids=lambda value: value.partition("(")[0][:8],
 )
 def test_another_thread_may_rewrite_the_input(call, values):
     program = f"""
