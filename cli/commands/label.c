@@ -1,15 +1,17 @@
 // skerry label: counts, numbers and measures the components of images.
 #include "commands/no_data.h"
+#include "options/choosing.h"
 #include "options/shared.h"
 #include "pipeline/budget.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/streaming.h"
 
 #include <inttypes.h>
 
 static bool measure_batch(const image_batch *call, skerry_measure_options options) {
     const settings *asked = call->asked;
     const job_image *first = *call->images;
-    options.intensities = first->intensity.type ? call->intensities : NULL;
+    options.intensities = call->intensities;
     measurements *measured = create_measurements(call->inputs, &options);
     if (!measured) return false;
     const skerry_status status =
@@ -37,7 +39,8 @@ static bool label_batch(const image_batch *call) {
         options.label.fill_holes = 0;
     }
     if (call->asked->stats) return measure_batch(call, options);
-    const skerry_label_options plain = labelling_options(&options);
+    skerry_label_options plain = labelling_options(&options);
+    plain.intensities = call->intensities;
     const skerry_status status =
         skerry_label(call->context, call->inputs, call->outputs->type ? call->outputs : NULL,
                      call->count, call->counts, &plain);
@@ -53,19 +56,20 @@ static skerry_type label_type(const job *self, skerry_type input) {
 }
 
 static void print_count(const settings *asked, const job_image *image, FILE *stream) {
-    fprintf(stream, "%" PRId64 " component%s", image->count, image->count == 1 ? "" : "s");
+    fprintf(stream, "%" PRId64 " %s%s", image->count, asked->instances ? "instance" : "component",
+            image->count == 1 ? "" : "s");
     if (asked->otsu) fprintf(stream, " at threshold %g", scalar_value(image->threshold));
 }
 
 // Holes are filled in a copy. With no slabs to fall back on, --memory must allow for any content.
 static double scratch_bytes(const job *self, double pixels) {
     const settings *asked = self->asked;
-    if (!whole_image_options(asked)) return 0;
+    if (!needs_whole_image(asked)) return 0;
     size_t copy = 0;
     for (size_t i = 0; asked->labelling.fill_holes && i < self->source.count; i++)
         copy = MAX(copy, skerry_type_size(self->source.rasters[i].type));
     const int rest = asked->labelling.split ? SPLIT_BYTES : asked->memory ? LIBRARY_BYTES : 0;
-    return pixels * (double)(copy + rest);
+    return pixels * ((double)(copy + rest) + row_bytes_a_pixel(asked));
 }
 
 static const struct image_operation labelling = {label_batch, label_type, print_count,
@@ -90,20 +94,24 @@ static const option_row split_options[] = {
      SETTING(labelling), &split_value},
     {0}};
 
+static const value_kind columns_value = {parse_text, "names of columns, as in perimeter,solidity"};
+
 static const option_row measuring_options[] = {
     {"stats", "FILE.csv", "write one table of all components; - is standard output", SETTING(stats),
      &path_value},
-    {"intensity", "PATH",
-     "add the mean, minimum and maximum of another image: a file, a folder of files named like the "
-     "inputs, or self",
-     SETTING(intensity), &path_value, .needs = "--stats"},
-    {"intensity-channel", "C", "the channel of that image", SETTING(intensity_channel),
-     &channel_value, .needs = "--intensity"},
     {"moments", NULL, "add axis lengths and, in 2D, orientation and eccentricity", SETTING(moments),
      .needs = "--stats"},
+    {"columns", "NAME,...", "add these columns, such as perimeter,solidity or surface_area",
+     SETTING(columns), &columns_value, .needs = "--stats"},
+    {"instances", NULL, "each value is one object, whether or not its pixels connect",
+     SETTING(instances), .needs = "--stats", .excludes = "--output or --preview or --split"},
     {0}};
 
 static const char *spacing_use(const settings *asked) {
+    const bool in_keep = keeps_by_spacing(asked);
+    if (asked->labelling.prominence.kind && in_keep)
+        return asked->stats ? "--split=, --keep and the table are" : "--split= and --keep are";
+    if (in_keep) return asked->stats ? "--keep and the table are" : "--keep is";
     if (asked->labelling.prominence.kind)
         return asked->stats ? "--split= and the table are" : "--split= is";
     return asked->stats ? "is measured" : asked->labelling.split ? "is split by distances" : NULL;
@@ -113,8 +121,13 @@ static int run(int argc, char **argv) {
     settings asked = parse_settings(&labelling, argc, argv);
     asked.writes = HOLDS_LABELS;
     asked.spacing_use = spacing_use(&asked);
-    if (asked.spacing_count && !asked.spacing_use)
-        usage_error("--spacing needs --stats or --split");
+    if (asked.spacing_count && !asked.spacing_use && !asked.least_size.typed)
+        usage_error(
+            "--spacing needs --stats or --split, or a --keep or --min-size that has a unit");
+    if (asked.instances && asked.labelling.connectivity && !asked.labelling.largest &&
+        !uses_column(&asked, "euler_number"))
+        usage_error("with --instances, --connectivity needs --largest or the column euler_number");
+    asked.columns_need_whole_image = asked.columns && !slabs_have_columns(asked.columns);
     if (asked.labelling.fill_holes && asked.labelling.no_background)
         usage_error("--fill-holes needs a background");
     if (asked.json && table_is_on_standard_output(&asked))
@@ -134,6 +147,7 @@ const command label_command = {
                            {NULL, split_options},
                            {NULL, filter_options},
                            {"Measuring", measuring_options},
+                           {NULL, intensity_options},
                            {NULL, spacing_options},
                            {"What connects", foreground_options},
                            {NULL, connectivity_options},
@@ -143,6 +157,7 @@ const command label_command = {
     "  skerry label mask.png -o labels.tif --preview colours.png\n"
     "  skerry label cells/ --threshold otsu --min-size 20 --intensity self --stats cells.csv\n"
     "  skerry label nuclei.png --fill-holes --split --stats nuclei.csv --preview colours.png\n"
+    "  skerry label cells.tif --keep touches_border=false --columns solidity --stats cells.csv\n"
     "  skerry label stack.npy --memory 2GiB -o labels.npy --stats stack.csv\n"
     "  skerry label scan.tif --invert --connectivity 4\n"
     "  skerry label pcb_1280x720_8u.raw --background none --device cuda --json\n",

@@ -37,6 +37,8 @@ bool fill_around_no_data(const image_batch *call, const job_image *image) {
         foreground_rule(asked, image, call->options.label.execution.threads);
     skerry_clean_options options = {rule, asked->labelling.fill_holes};
     options.label.wrap = asked->labelling.wrap;
+    options.label.values = asked->labelling.values;
+    options.label.value_count = asked->labelling.value_count;
 
     const bool by_value = is_by_value(asked);
     const int64_t pixels = image_pixels(image);

@@ -27,6 +27,7 @@ typedef struct {
     const char *needs;      // such as "--output or --stats"
     const char *excludes;   // likewise
     char letter;
+    bool repeats; // each use adds to those before
 } option_row;
 
 typedef struct {

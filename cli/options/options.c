@@ -136,7 +136,7 @@ int parse_options(int argc, char **argv, void *settings) {
         if (has_optional_value(row) && !optarg && is_stray_number(argv[optind]))
             optarg = argv[optind++];
         const char *text = optarg ? optarg : "";
-        if (given[i] && strcmp(given[i], text) != 0)
+        if (given[i] && !row->repeats && strcmp(given[i], text) != 0)
             usage_error("--%s is given twice, as '%s' and as '%s'", row->name, given[i], text);
         if (!store_option(row, optarg, settings))
             usage_error("--%s takes %s, not '%s'", row->name, row->kind->expected, text);

@@ -10,7 +10,12 @@ bool table_is_on_standard_output(const settings *asked) {
 bool has_threshold(const settings *asked) { return asked->otsu || asked->labelling.threshold.kind; }
 
 bool has_filter(const settings *asked) {
-    return asked->labelling.min_size || asked->labelling.largest;
+    return asked->labelling.min_size || asked->labelling.largest || asked->least_size.typed ||
+           asked->labelling.keep_count;
+}
+
+bool chooses_by_rows(const settings *asked) {
+    return asked->labelling.keep_count || asked->labelling.values || asked->joint;
 }
 
 int thread_count(const settings *asked) {
@@ -23,10 +28,24 @@ bool is_by_value(const settings *asked) {
            asked->labelling.mode != SKERRY_MODE_BINARY;
 }
 
-const char *whole_image_options(const settings *asked) {
-    if (!asked->labelling.fill_holes) return asked->labelling.split ? "--split" : NULL;
-    return asked->labelling.split ? "--split and --fill-holes" : "--fill-holes";
+phrase whole_image_options(const settings *asked) {
+    const struct {
+        bool is_given;
+        const char *name;
+    } options[] = {{asked->labelling.split, "--split"},
+                   {asked->labelling.fill_holes, "--fill-holes"},
+                   {asked->labelling.keep_count, "--keep"},
+                   {asked->labelling.values, "--values"},
+                   {asked->instances, "--instances"},
+                   {asked->columns_need_whole_image, "these --columns"}};
+    phrase list = {""};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i].is_given)
+            list = format_phrase("%s%s%s", list.text, *list.text ? " and " : "", options[i].name);
+    return list;
 }
+
+bool needs_whole_image(const settings *asked) { return *whole_image_options(asked).text; }
 
 double scalar_value(skerry_scalar scalar) {
     switch (scalar.kind) {

@@ -3,11 +3,19 @@
 
 #include "formats/formats.h"
 #include "options/command.h"
+#include "options/sizes.h"
 
 typedef struct {
     bool given;
     uint8_t rgb[3];
 } colour_choice;
+
+typedef struct {
+    const char *typed; // NULL for none
+    double amount;
+    unit_name unit; // of length
+    int axes;
+} physical_size;
 
 typedef struct {
     const struct image_operation *operation;
@@ -19,7 +27,10 @@ typedef struct {
     bool output_precedes_input;
     file_format format;      // FORMAT_UNKNOWN unless --format names one
     skerry_type output_type; // 0 unless --label-type or --distance-type names one
-    bool overwrite, json, quiet, otsu, moments;
+    bool overwrite, json, quiet, otsu, moments, instances, joint;
+    const char *columns;
+    bool columns_need_whole_image;
+    physical_size least_size;      // in place of `labelling.min_size`
     bool binary, by_value, slices; // as typed; `labelling` and `reading` hold their effect
     double spacing[3];
     int spacing_count;
@@ -43,14 +54,16 @@ typedef struct {
 
 bool table_is_on_standard_output(const settings *asked);
 bool has_threshold(const settings *asked);
-bool has_filter(const settings *asked); // that drops components
+bool has_filter(const settings *asked);      // that drops components
+bool chooses_by_rows(const settings *asked); // so that the library measures before it drops
 int thread_count(const settings *asked);
 
 // Whether touching pixels connect only when they are equal.
 bool is_by_value(const settings *asked);
 
-// Names the options of `skerry label` that were given and rule out slabs, or gives NULL.
-const char *whole_image_options(const settings *asked);
+// Names the options of `skerry label` that were given and rule out slabs, if any.
+phrase whole_image_options(const settings *asked);
+bool needs_whole_image(const settings *asked);
 
 // 0 when the scalar is unset.
 double scalar_value(skerry_scalar scalar);

@@ -1,6 +1,8 @@
 // The options that the image commands share.
 #include "options/shared.h"
 
+#include "options/choosing.h"
+
 #include <string.h>
 
 #define DEFAULT_MAX_PIXELS ((int64_t)1 << 33)
@@ -15,11 +17,14 @@ const option_row output_options[] = {
      SETTING(overwrite), .needs = "--output or --preview or --stats"},
     {0}};
 
-const option_row filter_options[] = {{"min-size", "N", "drop components of fewer than N pixels",
-                                      SETTING(labelling.min_size), &pixels_value},
-                                     {"largest", "K", "keep the K largest components of each value",
-                                      SETTING(labelling.largest), &positive_value},
-                                     {0}};
+const option_row intensity_options[] = {
+    {"intensity", "PATH",
+     "another image to measure, for the intensity columns: a file, a folder of files named like "
+     "the inputs, or self",
+     SETTING(intensity), &path_value, .needs = "--stats or --keep"},
+    {"intensity-channel", "C", "the channel of that image", SETTING(intensity_channel),
+     &channel_value, .needs = "--intensity"},
+    {0}};
 
 const option_row hole_options[] = {{"fill-holes", "[=MAX]",
                                     "fill holes, or those of up to MAX pixels",
@@ -86,6 +91,8 @@ settings parse_settings(const struct image_operation *operation, int argc, char 
     asked.arguments = argv + first;
     asked.argument_count = argc - first;
     if (!asked.argument_count && !asked.file_list) usage_error("name at least one file or folder");
+    if (asked.intensity && !asked.stats && !keeps_by_intensity(&asked))
+        usage_error("--intensity is given, and no --keep names a column of it");
     if (asked.binary) asked.labelling.mode = SKERRY_MODE_BINARY;
     if (asked.by_value) asked.labelling.mode = SKERRY_MODE_BY_VALUE;
     if (asked.slices) asked.reading.image_axes = 2;

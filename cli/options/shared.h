@@ -7,7 +7,7 @@
 #define SETTING(member) offsetof(settings, member)
 enum { ALL_SETTINGS = 0 };
 
-extern const option_row output_options[], filter_options[], hole_options[], spacing_options[],
+extern const option_row output_options[], intensity_options[], hole_options[], spacing_options[],
     foreground_options[], connectivity_options[], reading_options[], running_options[];
 
 #define KINDS_OF_INPUT                                                                             \

@@ -157,7 +157,6 @@ const value_kind spacing_value = {parse_spacing,
 const value_kind number_value = {parse_scalar, "a number"};
 const value_kind split_value = {parse_split, "a prominence of 0 or more"};
 const value_kind hole_value = {parse_largest_hole, "a number of pixels"};
-const value_kind pixels_value = {.expected = "a number of pixels", .most = INT64_MAX};
 const value_kind connectivity_value = {parse_connectivity,
                                        "4 or 8 in 2D, 6, 18 or 26 in 3D, or 1, 2 or 3"};
 const value_kind axes_value = {.expected = "1, 2 or 3", .least = 1, 3};

@@ -3,9 +3,11 @@
 
 #include "formats/elements.h"
 #include "formats/failure.h"
+#include "outputs/csv.h"
 #include "outputs/decimal.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,15 +73,6 @@ void print_scores(const class_scores *row, const char *unit, bool instances, FIL
 
 // ---- CSV ----
 
-// As in the table of components, `guard` keeps a spreadsheet from taking the text for a formula.
-static void print_cell(const char *text, const char *guard, FILE *stream) {
-    const char *quote = strpbrk(text, ",\"\r\n;\t") ? "\"" : "";
-    fprintf(stream, "%s%s", quote, *text && strchr("=+-@ \t\r\n", *text) ? guard : "");
-    for (; *text; fputc(*text++, stream))
-        if (*text == '"') fputc('"', stream);
-    fputs(quote, stream);
-}
-
 static void print_reals(const double *reals, int count, FILE *stream) {
     char number[LONGEST_NUMBER];
     for (int i = 0; i < count; i++)
@@ -98,7 +91,9 @@ void print_score_table(const case_scores *cases, size_t count, FILE *stream) {
     for (const case_scores *each = cases; each < cases + count; each++)
         for (size_t i = 0; i < each->count; i++) {
             const class_scores *row = &each->rows[i];
-            print_cell(each->path, "./", stream);
+            char cell[CELL_ROOM(PATH_MAX)]; // the file was opened, so its path is shorter
+            put_text(cell, each->path, "./");
+            fputs(cell, stream);
             if (has_batches) fputc(',', stream);
             if (each->is_batch) fprintf(stream, "%" PRId64, row->image);
             fprintf(stream, ",%s", name_of_class(row).text);
@@ -106,8 +101,8 @@ void print_score_table(const case_scores *cases, size_t count, FILE *stream) {
             for (int k = 0; k < OBJECT_COUNTS; k++) fprintf(stream, ",%" PRId64, row->counts[k]);
             print_reals(row->objects, OBJECT_SCORES, stream);
             if (has_units) fputc(',', stream);
-            print_cell(each->unit.text, "'", stream);
-            fputc('\n', stream);
+            put_text(cell, each->unit.text, "'");
+            fprintf(stream, "%s\n", cell);
         }
 }
 

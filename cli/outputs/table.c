@@ -1,7 +1,7 @@
 // The table of components: its columns, and their text as CSV.
 #include "outputs/table.h"
 
-#include "options/sizes.h"
+#include "outputs/csv.h"
 #include "outputs/decimal.h"
 
 #include <limits.h>
@@ -18,13 +18,24 @@ static int bit_of(const char *name) {
     return bit;
 }
 
-static size_t list_columns(int axes, bool is_batch, bool has_intensity, bool moments,
-                           skerry_column *columns) {
+// Gives 0 if the library refuses.
+static size_t list_columns(const settings *asked, int axes, bool is_batch, skerry_column *columns) {
     const skerry_array images = {NULL, SKERRY_UINT8, axes + is_batch, (int64_t[4]){0}};
     const skerry_measure_options options = {
-        {.ndim = axes}, has_intensity ? &images : NULL, .moments = moments};
+        {.ndim = axes, .keep = asked->labelling.keep, .keep_count = asked->labelling.keep_count},
+        asked->intensity ? &images : NULL,
+        .moments = asked->moments,
+        .columns = asked->columns};
     size_t count = MOST_COLUMNS;
     return skerry_measure_columns(&images, 1, &options, columns, &count) ? 0 : count;
+}
+
+// A column that suits only the other kind of image must not hide a misspelt one.
+static _Noreturn void refuse_columns(const settings *asked) {
+    skerry_column columns[MOST_COLUMNS];
+    list_columns(asked, 2, false, columns);
+    if (strstr(skerry_error_message(), " axes")) list_columns(asked, 3, false, columns);
+    usage_error("%s", skerry_error_message());
 }
 
 static int insert_known(int bit, skerry_column column) {
@@ -33,15 +44,16 @@ static int insert_known(int bit, skerry_column column) {
     return bit;
 }
 
-void learn_columns(void) {
+void learn_columns(const settings *asked) {
     for (int axes = 3; axes; axes--) {
         skerry_column columns[MOST_COLUMNS];
-        const size_t count = list_columns(axes, true, true, true, columns);
+        const size_t count = list_columns(asked, axes, true, columns);
         for (int i = 0, latest = -1; i < (int)count; i++) {
             const int bit = bit_of(columns[i].name);
             latest = bit >= 0 ? bit : insert_known(latest + 1, columns[i]);
         }
     }
+    if (!known_count) refuse_columns(asked);
     image_bit = bit_of("image");
     volume_bit = insert_known(known_count, (skerry_column){"volume_mm3"});
     unit_bit = insert_known(known_count, (skerry_column){"unit"});
@@ -49,13 +61,11 @@ void learn_columns(void) {
 
 static bool has(column_set columns, int bit) { return columns >> bit & 1; }
 
-column_set columns_for(const settings *asked, int image_axes, bool is_batch) {
+bool add_columns(const settings *asked, int image_axes, bool is_batch, column_set *set) {
     skerry_column columns[MOST_COLUMNS];
-    column_set set = 0;
-    for (size_t i = list_columns(image_axes, is_batch, asked->intensity, asked->moments, columns);
-         i--;)
-        set |= (column_set)1 << bit_of(columns[i].name);
-    return set;
+    const size_t count = list_columns(asked, image_axes, is_batch, columns);
+    for (size_t i = 0; i < count; i++) *set |= (column_set)1 << bit_of(columns[i].name);
+    return count || FAIL("%s", skerry_error_message());
 }
 
 column_set calibration_columns(bool has_voxel_volume, bool has_unit) {
@@ -107,18 +117,6 @@ void print_table_header(column_set columns, FILE *stream) {
     fputc('\n', stream);
 }
 
-// A spreadsheet takes a cell that starts with = + - or @ for a formula, in some cases after blanks.
-// With `guard` in front, it is text. Some spreadsheets split at semicolons and tabs too.
-static char *put_text(char *to, const char *text, const char *guard) {
-    const bool quoted = strpbrk(text, ",\"\r\n;\t") != NULL;
-    if (quoted) *to++ = '"';
-    if (*text && strchr("=+-@ \t\r\n", *text)) to = stpcpy(to, guard);
-    for (; *text; *to++ = *text++)
-        if (*text == '"') *to++ = '"';
-    if (quoted) *to++ = '"';
-    return to;
-}
-
 static char *put_element(char *to, const void *data, skerry_type type, int64_t row) {
     double value;
     if (type == SKERRY_UINT64) return put_unsigned(to, ((const uint64_t *)data)[row]);
@@ -141,10 +139,10 @@ static char *put_cell(char *to, const table_part *part, const char *unit, int bi
 }
 
 void print_table_rows(const table_part *part, FILE *stream) {
-    char unit[2 * sizeof(phrase) + 4];
-    *put_text(unit, format_phrase("%s", part->unit ? part->unit : "").text, "'") = '\0';
+    char unit[CELL_ROOM(sizeof(phrase))];
+    put_text(unit, format_phrase("%s", part->unit ? part->unit : "").text, "'");
     // The file was opened, so its path is shorter than PATH_MAX. With ./ it names the same file.
-    char line[2 * PATH_MAX + 4 + sizeof unit + MOST_COLUMNS * (LONGEST_NUMBER + 1) + 1];
+    char line[CELL_ROOM(PATH_MAX) + sizeof unit + MOST_COLUMNS * (LONGEST_NUMBER + 1) + 1];
     char *after_path = put_text(line, part->path, "./");
     for (int64_t row = part->first_row; row < part->first_row + part->rows; row++) {
         char *end = after_path;

@@ -9,10 +9,11 @@
 typedef uint64_t column_set;
 enum { MOST_COLUMNS = 64 };
 
-// Call it once, before anything else here.
-void learn_columns(void);
+// Call it once, before anything else here. It exits if the options suit no image.
+void learn_columns(const settings *asked);
 
-column_set columns_for(const settings *asked, int image_axes, bool is_batch);
+// Adds those of such an image. It fails if the options name one that the image cannot have.
+bool add_columns(const settings *asked, int image_axes, bool is_batch, column_set *set);
 column_set calibration_columns(bool has_voxel_volume, bool has_unit);
 
 // The rows of one call into the library, which the images of that call share.

@@ -1,7 +1,7 @@
 // The memory that the machine, the container and the user allow.
 #include "pipeline/budget.h"
 
-#include "options/sizes.h"
+#include "options/choosing.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -28,9 +28,16 @@ bool refuse_memory(const settings *asked, const char *what, double needed, doubl
     const phrase lack = format_phrase("needs at least %s of memory, and there are %s",
                                       rounded_size(needed).text, rounded_size(available).text);
     if (asked->writes != HOLDS_LABELS) return FAIL("%s %s", what, lack.text);
-    const char *options = whole_image_options(asked);
-    if (options) return FAIL("%s %s; %s cannot work in slabs", what, lack.text, options);
+    if (needs_whole_image(asked))
+        return FAIL("%s %s; %s cannot work in slabs", what, lack.text,
+                    whole_image_options(asked).text);
     return FAIL("%s %s; %s", what, lack.text, remedy);
+}
+
+double row_bytes_a_pixel(const settings *asked) {
+    enum { ROW_BYTES = 6, MEDIAN_BYTES = 8 };
+    if (!chooses_by_rows(asked) && !asked->columns_need_whole_image) return 0;
+    return ROW_BYTES + (uses_column(asked, "intensity_median") ? MEDIAN_BYTES : 0);
 }
 
 double decoded_file_bytes(const char *path) {

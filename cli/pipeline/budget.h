@@ -13,6 +13,9 @@ double find_budget(uint64_t asked);
 bool refuse_memory(const settings *asked, const char *what, double needed, double available,
                    const char *remedy);
 
+// What the library needs for each pixel to choose by rows, or for columns that take further passes.
+double row_bytes_a_pixel(const settings *asked);
+
 // The size of a file whose own pages may stay in memory beside the pixels that are decoded from it.
 // It is 0 for any other, and for NULL.
 double decoded_file_bytes(const char *path);

@@ -13,6 +13,7 @@ static int compare_kinds(const job_image *a, const job_image *b) {
     if (a->intensity.type != b->intensity.type)
         return (int)a->intensity.type - (int)b->intensity.type;
     if (!a->hidden != !b->hidden) return a->hidden ? 1 : -1;
+    if (a->min_size != b->min_size) return a->min_size < b->min_size ? -1 : 1;
     if (a->input.ndim != b->input.ndim) return a->input.ndim - b->input.ndim;
     for (int axis = 0; axis < a->input.ndim; axis++)
         if (a->spacing[axis] != b->spacing[axis])
@@ -39,12 +40,12 @@ static bool compute_batch(skerry_context *context, const settings *asked, job_im
                             .options = options_for(asked, *images, threads)};
         call.inputs = views;
         call.outputs = views + count;
-        call.intensities = views + 2 * count;
+        call.intensities = (*images)->intensity.type ? views + 2 * count : NULL;
         call.counts = counts;
         for (size_t i = 0; i < count; i++) {
             call.inputs[i] = images[i]->input;
             call.outputs[i] = images[i]->output;
-            call.intensities[i] = images[i]->intensity;
+            if (call.intensities) call.intensities[i] = images[i]->intensity;
             counts[i] = 0;
         }
         done = asked->operation->compute(&call);

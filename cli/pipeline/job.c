@@ -7,7 +7,9 @@
 #include <string.h>
 
 skerry_measure_options options_for(const settings *asked, const job_image *image, int threads) {
-    skerry_measure_options options = {asked->labelling, .moments = asked->moments};
+    skerry_measure_options options = {asked->labelling, .moments = asked->moments,
+                                      .unconnected = asked->instances, .columns = asked->columns};
+    options.label.min_size = image->min_size;
     options.label.execution.threads = threads;
     options.label.threshold = image->threshold;
     options.label.background = image->background;
@@ -24,7 +26,13 @@ skerry_label_options spaced_options(const skerry_measure_options *options) {
 }
 
 skerry_label_options labelling_options(const skerry_measure_options *options) {
-    return options->label.split ? spaced_options(options) : options->label;
+    return options->label.split || options->label.keep_count ? spaced_options(options)
+                                                             : options->label;
+}
+
+void clear_filters(skerry_label_options *options) {
+    options->min_size = options->largest = 0;
+    options->keep_count = 0;
 }
 
 skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads) {
@@ -32,7 +40,10 @@ skerry_label_options foreground_rule(const settings *asked, const job_image *ima
     options.execution.device = "cpu";
     options.connectivity = 0;
     options.wrap = 0;
-    options.min_size = options.largest = options.fill_holes = 0;
+    clear_filters(&options);
+    options.values = NULL;
+    options.value_count = 0;
+    options.fill_holes = 0;
     options.split = false;
     options.prominence = (skerry_scalar){0};
     return options;

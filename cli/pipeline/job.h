@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     skerry_array input, output, intensity; // the last two have no type when there is none
     skerry_scalar threshold;
-    int64_t count; // of its components, or of the pixels that expanding changed
+    int64_t min_size; // in pixels
+    int64_t count;    // of its components, or of the pixels that expanding changed
     double greatest_distance;
     image_changes changes;
     class_scores *scores; // `count` of them, from comparing
@@ -75,7 +76,7 @@ typedef struct {
     const settings *asked;
     job_image *const *images;
     size_t count;
-    skerry_array *inputs, *outputs, *intensities;
+    skerry_array *inputs, *outputs, *intensities; // the last is NULL without any
     int64_t *counts;
     skerry_measure_options options;
 } image_batch;
@@ -126,9 +127,12 @@ void print_rows(const job *self, const job_image *image, const measurements *mea
 skerry_measure_options options_for(const settings *asked, const job_image *image, int threads);
 
 // Those options for calls that make no table: with the spacing among them, and for labelling, which
-// takes a spacing only to split.
+// takes a spacing only to split or keep.
 skerry_label_options spaced_options(const skerry_measure_options *options);
 skerry_label_options labelling_options(const skerry_measure_options *options);
+
+// Takes out all that drops components.
+void clear_filters(skerry_label_options *options);
 
 // Those that only tell the foreground, for a look at some of the image's pixels on the CPU.
 skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads);

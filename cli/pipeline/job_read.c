@@ -6,6 +6,7 @@
 #include "formats/restore.h"
 #include "inputs/interpret.h"
 #include "inputs/labels.h"
+#include "options/choosing.h"
 #include "outputs/preview.h"
 #include "pipeline/streaming.h"
 
@@ -146,7 +147,7 @@ static bool add_images(job *self, size_t part) {
                     input->image_axes);
     const int64_t count = raster_images(input);
     self->is_batch |= part > 0 || input->ndim > input->image_axes;
-    self->columns |= columns_for(asked, input->image_axes, self->is_batch);
+    if (!add_columns(asked, input->image_axes, self->is_batch, &self->columns)) return false;
     for (int64_t i = 0; i < count; i++) {
         job_image *image = &self->images[self->image_count++];
         *image = (job_image){
@@ -160,6 +161,8 @@ static bool add_images(job *self, size_t part) {
         if (input->hidden && memchr(input->hidden + i * pixels, HIDDEN_NO_DATA, pixels))
             image->hidden = input->hidden + i * pixels;
         calibrate(self, input, image);
+        if (!find_min_size(asked, input->image_axes, image->spacing, image->unit, &image->min_size))
+            return false;
         if (asked->otsu && !otsu_threshold(input, i * pixels, (i + 1) * pixels, &image->threshold))
             return false;
     }

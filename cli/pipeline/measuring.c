@@ -13,6 +13,8 @@
 
 // The library's sums for one component, and those for its moments and intensities.
 enum { SUM_BYTES = 128, FURTHER_SUM_BYTES = 192 };
+// What it keeps for one to choose by rows, or for columns that take further passes.
+enum { RECORD_BYTES = 200 };
 // The stretches of pixels that are sampled, and how far the whole may exceed what they show.
 enum { STRETCHES = 256, STRETCH_PIXELS = 256, SAMPLING_MARGIN = 2 };
 
@@ -40,10 +42,10 @@ static bool claim_for_components(skerry_context *context, job *self, double byte
                                  int threads) {
     int64_t total = 0, count;
     for (const job_image *image = self->images; image < self->images + self->image_count; image++) {
-        const skerry_measure_options measuring = options_for(self->asked, image, threads);
+        skerry_measure_options measuring = options_for(self->asked, image, threads);
+        clear_filters(&measuring.label);
         skerry_label_options options = labelling_options(&measuring);
         options.execution.device = "cpu";
-        options.min_size = options.largest = 0;
         if (!explain_status(skerry_label(context, &image->input, NULL, 1, &count, &options),
                             self->asked, image))
             return false;
@@ -58,9 +60,13 @@ static bool claim_for_components(skerry_context *context, job *self, double byte
 
 static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
-    const double bytes_each = SUM_BYTES +
-                              (asked->moments || asked->intensity ? FURTHER_SUM_BYTES : 0) +
-                              (double)sizeof(double) * __builtin_popcountll(self->columns);
+    const double bytes_each =
+        SUM_BYTES +
+        (asked->moments || asked->intensity || asked->columns || asked->labelling.keep_count
+             ? FURTHER_SUM_BYTES
+             : 0) +
+        (row_bytes_a_pixel(asked) ? RECORD_BYTES : 0) +
+        (double)sizeof(double) * __builtin_popcountll(self->columns);
     const double worst = job_pixels(self) * bytes_each,
                  harmless = self->spare_memory / 2 / jobs_at_once;
     if (worst <= harmless) return true;
@@ -81,7 +87,8 @@ bool prepare_table(job *self, int jobs_at_once, int threads) {
         if (!asked->spacing_use) memset(image->spacing, 0, sizeof image->spacing);
         self->columns |= calibration_columns(image->voxel_mm3 > 0, image->unit);
     }
-    const bool sums_components = asked->stats || (asked->memory && has_filter(asked));
+    const bool sums_components =
+        asked->stats || chooses_by_rows(asked) || (asked->memory && has_filter(asked));
     // Where it can be, a table that might not fit is made in slabs.
     return !sums_components || may_use_slabs(asked) || claim_for_rows(self, jobs_at_once, threads);
 }

@@ -38,7 +38,6 @@ static int process(skerry_context *context, settings *asked, const input_list *i
     asked->reading.temporary_folder = folder;
     asked->budget = find_budget(asked->memory);
     asked->reading.buffer_bytes = asked->budget / 2;
-    learn_columns();
     const bool all_done = (asked->operation->run_all ? asked->operation->run_all
                                                      : run_with_table)(context, asked, inputs);
     free(folder);
@@ -50,6 +49,7 @@ int run_image_command(settings asked) {
     skerry_context *context;
     require_success(skerry_context_create(&context));
     require_success(try_settings(context, &asked));
+    learn_columns(&asked);
     input_list inputs = list_inputs(&asked);
     const bool found = inputs.count && pair_intensities(&asked, &inputs);
     if (found) check_layout_applies(&asked, &inputs);

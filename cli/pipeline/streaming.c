@@ -31,7 +31,24 @@ static double worst_bytes_a_pixel(const settings *asked) {
                                                 : 0);
 }
 
-bool may_use_slabs(const settings *asked) { return asked->memory && !whole_image_options(asked); }
+bool slabs_have_columns(const char *columns) {
+    const int64_t shape[] = {1, 1}, origin[] = {0, 0};
+    const skerry_block pixel = {.image = {&(uint8_t){0}, SKERRY_UINT8, 2, shape},
+                                .origin = origin,
+                                .whole_shape = shape,
+                                .measured = true};
+    const skerry_measure_options options = {
+        .label.execution.device = "cpu", .intensities = &pixel.image, .columns = columns};
+    skerry_context *context;
+    require_success(skerry_context_create(&context));
+    skerry_packet summary = {0};
+    const bool works = !skerry_block_summarise(context, &pixel, &summary, &options);
+    skerry_packet_free(&summary);
+    skerry_context_destroy(context);
+    return works;
+}
+
+bool may_use_slabs(const settings *asked) { return asked->memory && !needs_whole_image(asked); }
 
 bool needs_slabs(const job *self, double pixels, double bytes) {
     const settings *asked = self->asked;

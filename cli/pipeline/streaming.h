@@ -15,3 +15,6 @@ bool goes_in_slabs(const job *self);
 // Computes such a job. Labels that have no place in memory go to their file, and the table's rows
 // to `spilled_rows`.
 bool label_in_slabs(job *self, int threads);
+
+// Asks the library whether it can measure these columns in parts.
+bool slabs_have_columns(const char *columns);
