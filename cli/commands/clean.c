@@ -2,6 +2,7 @@
 #include "commands/changes.h"
 #include "commands/no_data.h"
 #include "options/choosing.h"
+#include "options/intensities.h"
 #include "options/shared.h"
 #include "pipeline/budget.h"
 #include "pipeline/pipeline.h"

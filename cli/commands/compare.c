@@ -79,7 +79,7 @@ static bool check_predictions_used(const settings *asked, const input_list *trut
     const char **used = allocate(truths->count, sizeof *used);
     if (!used) fatal_error("out of memory");
     for (size_t i = 0; i < truths->count; i++)
-        used[i] = truths->files[i].intensity ? truths->files[i].intensity : "";
+        used[i] = *truths->files[i].intensities ? *truths->files[i].intensities : "";
     qsort(used, truths->count, sizeof *used, compare_paths);
     bool all_used = true;
     for (size_t i = 0; i < predictions.count; i++) {
@@ -176,7 +176,7 @@ static int run(int argc, char **argv) {
     if (asked.comparing.iou.kind && !(iou >= 0.5 && iou < 1))
         usage_error("--iou must be at least 0.5, so that matches are unique, and below 1");
     asked.argument_count = 1;
-    asked.intensity = prediction;
+    asked.intensities[asked.intensity_count++] = prediction;
     asked.comparing.is_on = true;
     asked.spacing_use = "distances are";
     return run_image_command(asked);

@@ -1,6 +1,7 @@
 // skerry label: counts, numbers and measures the components of images.
 #include "commands/no_data.h"
 #include "options/choosing.h"
+#include "options/intensities.h"
 #include "options/shared.h"
 #include "pipeline/budget.h"
 #include "pipeline/pipeline.h"

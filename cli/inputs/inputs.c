@@ -120,7 +120,9 @@ void check_layout_applies(const settings *asked, const input_list *inputs) {
         // A file of no known format gets its own error.
         const file_format format = format_of_file(file->path, raw);
         if (format == FORMAT_RAW || format == FORMAT_UNKNOWN) return;
-        if (file->intensity && format_of_file(file->intensity, raw) == FORMAT_RAW) return;
+        for (int k = 0; k < asked->intensity_count; k++)
+            if (file->intensities[k] && format_of_file(file->intensities[k], raw) == FORMAT_RAW)
+                return;
     }
     usage_error("--%s is for headerless files, and every input has a header",
                 raw->ndim ? "shape" : "dtype");
@@ -145,7 +147,7 @@ void free_inputs(input_list *inputs) {
         free(inputs->files[i].path);
         free(inputs->files[i].output);
         free(inputs->files[i].preview);
-        free(inputs->files[i].intensity);
+        for (int k = 0; k < MOST_INTENSITIES; k++) free(inputs->files[i].intensities[k]);
     }
     free(inputs->files);
 }
@@ -157,7 +159,8 @@ static int compare_stems(const void *left, const void *right) {
     return a_length == b_length ? memcmp(a, b, a_length) : a_length < b_length ? -1 : 1;
 }
 
-static void pair_by_stem(const settings *asked, input_list *inputs, input_list *partners) {
+static void pair_by_stem(const settings *asked, input_list *inputs, input_list *partners,
+                         int index) {
     input_file *first = partners->files, *last = first + partners->count - 1;
     qsort(first, partners->count, sizeof *first, compare_stems);
     for (input_file *file = inputs->files; file < inputs->files + inputs->count; file++) {
@@ -168,22 +171,28 @@ static void pair_by_stem(const settings *asked, input_list *inputs, input_list *
         if (match < last && !compare_stems(match + 1, file))
             usage_error("both %s and %s could be the %s of %s", match[0].path, match[1].path,
                         asked->comparing.is_on ? "prediction" : "intensities", file->path);
-        file->intensity = format_path("%s", match->path);
+        file->intensities[index] = format_path("%s", match->path);
     }
 }
 
-bool pair_intensities(const settings *asked, input_list *inputs) {
-    if (!asked->intensity) return true;
-    const bool own = !asked->comparing.is_on && !strcmp(asked->intensity, "self");
-    if (own || !facts_of(asked->intensity).is_folder) {
+static bool pair_intensity(const settings *asked, input_list *inputs, int index) {
+    const char *path = asked->intensities[index];
+    const bool own = !asked->comparing.is_on && !strcmp(path, "self");
+    if (own || !facts_of(path).is_folder) {
         for (input_file *file = inputs->files; file < inputs->files + inputs->count; file++)
-            file->intensity = format_path("%s", own ? file->path : asked->intensity);
+            file->intensities[index] = format_path("%s", own ? file->path : path);
         return true;
     }
     listing partners = {asked};
-    add_folder(&partners, asked->intensity);
-    if (partners.list.count) pair_by_stem(asked, inputs, &partners.list);
+    add_folder(&partners, path);
+    if (partners.list.count) pair_by_stem(asked, inputs, &partners.list, index);
     free_inputs(&partners.list);
     free(partners.first_skipped);
     return partners.list.count > 0;
+}
+
+bool pair_intensities(const settings *asked, input_list *inputs) {
+    for (int i = 0; i < asked->intensity_count; i++)
+        if (!pair_intensity(asked, inputs, i)) return false;
+    return true;
 }

@@ -5,8 +5,8 @@
 
 typedef struct {
     char *path;
-    char *output, *preview; // NULL when not asked for
-    char *intensity;        // NULL also when the folder has no match
+    char *output, *preview;              // NULL when not asked for
+    char *intensities[MOST_INTENSITIES]; // NULL also when the folder has no match
     file_format output_format;
 } input_file;
 
@@ -25,7 +25,7 @@ void free_inputs(input_list *inputs);
 bool read_file_list(const char *list, void (*add)(void *receiver, const char *path),
                     void *receiver);
 
-// Gives each input the --intensity file, or the file of its name in that folder.
+// Gives each input each --intensity file, or the file of its name in that folder.
 bool pair_intensities(const settings *asked, input_list *inputs);
 
 // What such a file is to its input, for messages.

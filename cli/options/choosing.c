@@ -43,7 +43,7 @@ static bool parse_condition(const char *text, void *field) {
     static skerry_condition conditions[MOST_CONDITIONS];
     static phrase columns[MOST_CONDITIONS];
     skerry_label_options *options = field;
-    const char *equals = strchr(text, '=');
+    const char *equals = strrchr(text, '=');
     if (!equals || equals == text) return false;
     const size_t index = options->keep_count++;
     if (index == MOST_CONDITIONS) usage_error("--keep can be given %d times", MOST_CONDITIONS);

@@ -37,6 +37,7 @@ phrase whole_image_options(const settings *asked) {
                    {asked->labelling.keep_count, "--keep"},
                    {asked->labelling.values, "--values"},
                    {asked->instances, "--instances"},
+                   {asked->names_intensities, "a named or repeated --intensity"},
                    {asked->columns_need_whole_image, "these --columns"}};
     phrase list = {""};
     for (size_t i = 0; i < COUNT_OF(options); i++)

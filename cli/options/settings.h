@@ -5,6 +5,8 @@
 #include "options/command.h"
 #include "options/sizes.h"
 
+enum { MOST_INTENSITIES = 8 };
+
 typedef struct {
     bool given;
     uint8_t rgb[3];
@@ -23,7 +25,11 @@ typedef struct {
     char **arguments;       // files and folders
     int argument_count;
     const char *file_list;
-    const char *output, *preview, *stats, *intensity;
+    const char *output, *preview, *stats;
+    const char *intensities[MOST_INTENSITIES];
+    int intensity_count;
+    char intensity_names[MOST_INTENSITIES * sizeof(phrase)];
+    bool names_intensities; // so that they are channels
     bool output_precedes_input;
     file_format format;      // FORMAT_UNKNOWN unless --format names one
     skerry_type output_type; // 0 unless --label-type or --distance-type names one
@@ -40,7 +46,7 @@ typedef struct {
     skerry_scalar growth; // negative to shrink
     struct {
         skerry_scalar iou;
-        bool is_on; // `intensity` names the predictions, which are read as labels
+        bool is_on; // `intensities` names the predictions, which are read as labels
         bool instances;
     } comparing;
     channel_choice intensity_channel;

@@ -17,15 +17,6 @@ const option_row output_options[] = {
      SETTING(overwrite), .needs = "--output or --preview or --stats"},
     {0}};
 
-const option_row intensity_options[] = {
-    {"intensity", "PATH",
-     "another image to measure, for the intensity columns: a file, a folder of files named like "
-     "the inputs, or self",
-     SETTING(intensity), &path_value, .needs = "--stats or --keep"},
-    {"intensity-channel", "C", "the channel of that image", SETTING(intensity_channel),
-     &channel_value, .needs = "--intensity"},
-    {0}};
-
 const option_row hole_options[] = {{"fill-holes", "[=MAX]",
                                     "fill holes, or those of up to MAX pixels",
                                     SETTING(labelling.fill_holes), &hole_value},
@@ -91,7 +82,7 @@ settings parse_settings(const struct image_operation *operation, int argc, char 
     asked.arguments = argv + first;
     asked.argument_count = argc - first;
     if (!asked.argument_count && !asked.file_list) usage_error("name at least one file or folder");
-    if (asked.intensity && !asked.stats && !keeps_by_intensity(&asked))
+    if (asked.intensity_count && !asked.stats && !keeps_by_intensity(&asked))
         usage_error("--intensity is given, and no --keep names a column of it");
     if (asked.binary) asked.labelling.mode = SKERRY_MODE_BINARY;
     if (asked.by_value) asked.labelling.mode = SKERRY_MODE_BY_VALUE;

@@ -7,8 +7,8 @@
 #define SETTING(member) offsetof(settings, member)
 enum { ALL_SETTINGS = 0 };
 
-extern const option_row output_options[], intensity_options[], hole_options[], spacing_options[],
-    foreground_options[], connectivity_options[], reading_options[], running_options[];
+extern const option_row output_options[], hole_options[], spacing_options[], foreground_options[],
+    connectivity_options[], reading_options[], running_options[];
 
 #define KINDS_OF_INPUT                                                                             \
     "An input is a folder, or a PNG, TIFF, JPEG, PNM, NIfTI, NPY or headerless file."

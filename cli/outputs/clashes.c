@@ -102,7 +102,7 @@ void check_outputs(const settings *asked, const input_list *inputs) {
     add_use(&list, asked->file_list, NULL);
     for (const input_file *file = inputs->files; file < end; file++) {
         add_use(&list, file->path, NULL);
-        add_use(&list, file->intensity, NULL);
+        for (int i = 0; i < asked->intensity_count; i++) add_use(&list, file->intensities[i], NULL);
     }
     if (!table_is_on_standard_output(asked)) add_use(&list, asked->stats, "the table");
     for (const input_file *file = inputs->files; file < end; file++) {

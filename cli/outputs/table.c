@@ -1,6 +1,7 @@
 // The table of components: its columns, and their text as CSV.
 #include "outputs/table.h"
 
+#include "options/intensities.h"
 #include "outputs/csv.h"
 #include "outputs/decimal.h"
 
@@ -20,12 +21,18 @@ static int bit_of(const char *name) {
 
 // Gives 0 if the library refuses.
 static size_t list_columns(const settings *asked, int axes, bool is_batch, skerry_column *columns) {
-    const skerry_array images = {NULL, SKERRY_UINT8, axes + is_batch, (int64_t[4]){0}};
-    const skerry_measure_options options = {
-        {.ndim = axes, .keep = asked->labelling.keep, .keep_count = asked->labelling.keep_count},
-        asked->intensity ? &images : NULL,
-        .moments = asked->moments,
-        .columns = asked->columns};
+    int64_t shape[5] = {0};
+    shape[axes + is_batch] = asked->intensity_count;
+    const skerry_array images = {NULL, SKERRY_UINT8, axes + is_batch, shape},
+                       intensities = {NULL, SKERRY_UINT8, images.ndim + asked->names_intensities,
+                                      shape};
+    const skerry_measure_options options = {{.ndim = axes,
+                                             .keep = asked->labelling.keep,
+                                             .keep_count = asked->labelling.keep_count,
+                                             .channel_names = channel_names(asked)},
+                                            asked->intensity_count ? &intensities : NULL,
+                                            .moments = asked->moments,
+                                            .columns = asked->columns};
     size_t count = MOST_COLUMNS;
     return skerry_measure_columns(&images, 1, &options, columns, &count) ? 0 : count;
 }
@@ -39,6 +46,7 @@ static _Noreturn void refuse_columns(const settings *asked) {
 }
 
 static int insert_known(int bit, skerry_column column) {
+    if (known_count == MOST_COLUMNS) usage_error("a table can have %d columns", MOST_COLUMNS);
     memmove(known + bit + 1, known + bit, (known_count++ - bit) * sizeof *known);
     known[bit] = column;
     return bit;
@@ -112,8 +120,11 @@ void release_measurements(measurements *self) {
 
 void print_table_header(column_set columns, FILE *stream) {
     fputs("file", stream);
-    for (int bit = 0; bit < known_count; bit++)
-        if (has(columns, bit)) fprintf(stream, ",%s", known[bit].name);
+    for (int bit = 0; bit < known_count; bit++) {
+        char cell[CELL_ROOM(sizeof known->name)];
+        put_text(cell, known[bit].name, "'");
+        if (has(columns, bit)) fprintf(stream, ",%s", cell);
+    }
     fputc('\n', stream);
 }
 
@@ -146,9 +157,10 @@ void print_table_rows(const table_part *part, FILE *stream) {
     char *after_path = put_text(line, part->path, "./");
     for (int64_t row = part->first_row; row < part->first_row + part->rows; row++) {
         char *end = after_path;
-        for (column_set left = part->columns; left; left &= left - 1) {
+        for (int bit = 0; bit < known_count; bit++) {
+            if (!has(part->columns, bit)) continue;
             *end++ = ',';
-            end = put_cell(end, part, unit, __builtin_ctzll(left), row);
+            end = put_cell(end, part, unit, bit, row);
         }
         *end++ = '\n';
         fwrite_unlocked(line, 1, end - line, stream);

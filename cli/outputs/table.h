@@ -6,8 +6,12 @@
 #include <stdatomic.h>
 
 // Bit n stands for the nth of all columns that can follow `file`.
-typedef uint64_t column_set;
-enum { MOST_COLUMNS = 64 };
+typedef unsigned __int128 column_set;
+enum { MOST_COLUMNS = 128 };
+
+static inline size_t count_columns(column_set set) {
+    return __builtin_popcountll((uint64_t)set) + __builtin_popcountll((uint64_t)(set >> 64));
+}
 
 // Call it once, before anything else here. It exits if the options suit no image.
 void learn_columns(const settings *asked);

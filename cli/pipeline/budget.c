@@ -36,7 +36,8 @@ bool refuse_memory(const settings *asked, const char *what, double needed, doubl
 
 double row_bytes_a_pixel(const settings *asked) {
     enum { ROW_BYTES = 6, MEDIAN_BYTES = 8 };
-    if (!chooses_by_rows(asked) && !asked->columns_need_whole_image) return 0;
+    if (!chooses_by_rows(asked) && !asked->columns_need_whole_image && !asked->names_intensities)
+        return 0;
     return ROW_BYTES + (uses_column(asked, "intensity_median") ? MEDIAN_BYTES : 0);
 }
 

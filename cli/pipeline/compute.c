@@ -1,6 +1,7 @@
 // The calls into the library, each with as many images as can share one.
 #include "pipeline/pipeline.h"
 
+#include "options/intensities.h"
 #include "pipeline/streaming.h"
 
 #include <math.h>
@@ -38,6 +39,7 @@ static bool compute_batch(skerry_context *context, const settings *asked, job_im
     if (done) {
         image_batch call = {context, asked, images, count,
                             .options = options_for(asked, *images, threads)};
+        call.options.label.channel_names = channel_names(asked);
         call.inputs = views;
         call.outputs = views + count;
         call.intensities = (*images)->intensity.type ? views + 2 * count : NULL;

@@ -77,10 +77,12 @@ void fail_job(job *self) {
 }
 
 bool check_inputs_unchanged(const job *self) {
-    return check_unchanged(self->source.mapping) &&
-           (check_unchanged(self->intensities.mapping) ||
-            FAIL("its %s %s: %s", partner_name(self->asked), self->file->intensity,
-                 failure_cause()));
+    if (!check_unchanged(self->source.mapping)) return false;
+    for (int i = 0; i < self->asked->intensity_count; i++)
+        if (!check_unchanged(self->intensities[i].mapping))
+            return FAIL("its %s %s: %s", partner_name(self->asked), self->file->intensities[i],
+                        failure_cause());
+    return true;
 }
 
 double job_pixels(const job *self) {
@@ -91,10 +93,13 @@ double job_pixels(const job *self) {
 
 void free_pixels(job *self) {
     free_picture(&self->source);
-    free_picture(&self->intensities);
+    for (int i = 0; i < MOST_INTENSITIES; i++) free_picture(&self->intensities[i]);
     free_picture(&self->result);
-    for (size_t i = 0; i < self->image_count; i++) release_measurements(self->images[i].measured);
-    for (size_t i = 0; i < self->image_count; i++) free(self->images[i].scores);
+    for (size_t i = 0; i < self->image_count; i++) {
+        release_measurements(self->images[i].measured);
+        free(self->images[i].scores);
+        free(self->images[i].stacked.data);
+    }
     free(self->images);
     self->images = NULL;
     self->image_count = 0;

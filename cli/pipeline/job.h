@@ -25,6 +25,10 @@ typedef struct {
 // One image or volume that is labelled on its own. A file with batch axes has several.
 typedef struct {
     skerry_array input, output, intensity; // the last two have no type when there is none
+    struct {
+        void *data;
+        int64_t shape[4];
+    } stacked; // what `intensity` points to, if it has channels
     skerry_scalar threshold;
     int64_t min_size; // in pixels
     int64_t count;    // of its components, or of the pixels that expanding changed
@@ -53,7 +57,7 @@ typedef struct {
     bool (*claim)(void *owner, double bytes);
     void *owner;
 
-    picture source, intensities, result;
+    picture source, intensities[MOST_INTENSITIES], result;
     job_image *images;
     size_t image_count;
     bool is_batch;

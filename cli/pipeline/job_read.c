@@ -8,6 +8,7 @@
 #include "inputs/labels.h"
 #include "options/choosing.h"
 #include "outputs/preview.h"
+#include "pipeline/channels.h"
 #include "pipeline/streaming.h"
 
 #include <math.h>
@@ -57,28 +58,28 @@ static bool add_result(job *self, const raster *input) {
     return output->data != NULL;
 }
 
-static void pass_on_notes(job *self, const picture *intensities) {
+static void pass_on_notes(job *self, const picture *intensities, const char *path) {
     static const note_kind kinds[] = {NOTE_INTENSITY_PALETTE, NOTE_TURNED};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (intensities->notes[kinds[i]])
             add_note(&self->source, kinds[i], "%s", intensities->notes[kinds[i]]);
-    const bool is_itself = !strcmp(self->file->intensity, self->file->path);
+    const bool is_itself = !strcmp(path, self->file->path);
     if (intensities->rasters->hidden && !is_itself)
         add_note(&self->source, NOTE_NO_DATA,
                  "its intensity image has no-data pixels, which count as NaN");
 }
 
-static bool read_intensities(job *self, read_options options) {
-    const char *path = self->file->intensity;
+static bool read_intensities(job *self, read_options options, int index) {
+    const char *path = self->file->intensities[index];
     if (!path)
         return FAIL("%s has no image of the same name to take intensities from",
-                    self->asked->intensity);
+                    self->asked->intensities[index]);
     // Measuring an image against itself means the same channel, unless another is named.
     if (self->asked->intensity_channel.kind || strcmp(path, self->file->path) != 0)
         options.channel = self->asked->intensity_channel;
     options.channel_option = "--intensity-channel";
     options.claim = claim_samples;
-    picture *values = &self->intensities;
+    picture *values = &self->intensities[index];
     if (!read_picture(path, &options, values) || !interpret_intensities(values, &options))
         return FAIL("its intensity image %s: %s", path, failure_cause());
     // Pixel sizes that the user has overridden need not agree.
@@ -87,16 +88,17 @@ static bool read_intensities(job *self, read_options options) {
         return FAIL("its intensity image %s %s%s%s", path, failure_cause(), planes ? ": " : "",
                     planes ? planes : "");
     }
-    pass_on_notes(self, values);
+    pass_on_notes(self, values, path);
     return true;
 }
 
 static bool read_prediction(job *self, read_options options) {
     const settings *asked = self->asked;
-    const char *path = self->file->intensity;
-    if (!path) return FAIL("%s has no image of the same name to compare it with", asked->intensity);
+    const char *path = *self->file->intensities;
+    if (!path)
+        return FAIL("%s has no image of the same name to compare it with", *asked->intensities);
     options.claim = claim_samples;
-    picture *values = &self->intensities;
+    picture *values = self->intensities;
     if (!make_labels(&self->source, &options, asked)) return false;
     if (!read_picture(path, &options, values) || !interpret_picture(values, &options, asked) ||
         !make_labels(values, &options, asked))
@@ -150,9 +152,14 @@ static bool add_images(job *self, size_t part) {
     if (!add_columns(asked, input->image_axes, self->is_batch, &self->columns)) return false;
     for (int64_t i = 0; i < count; i++) {
         job_image *image = &self->images[self->image_count++];
-        *image = (job_image){
-            image_view(&self->source, part, input, i), image_view(&self->result, part, input, i),
-            image_view(&self->intensities, part, input, i), asked->labelling.threshold};
+        *image = (job_image){image_view(&self->source, part, input, i),
+                             image_view(&self->result, part, input, i),
+                             .threshold = asked->labelling.threshold};
+        skerry_array channels[MOST_INTENSITIES] = {0};
+        for (int k = 0; k < asked->intensity_count; k++)
+            channels[k] = image_view(&self->intensities[k], part, input, i);
+        image->intensity = *channels;
+        if (asked->names_intensities && !stack_channels(self, channels, image)) return false;
         const int64_t pixels = raster_pixels(input) / count;
         image->background =
             input->has_background
@@ -206,9 +213,10 @@ bool read_job(job *self) {
         !interpret_picture(source, &options, self->asked))
         return false;
 
-    if (self->asked->intensity &&
-        !(self->asked->comparing.is_on ? read_prediction : read_intensities)(self, options))
-        return false;
+    for (int i = 0; i < self->asked->intensity_count; i++)
+        if (!(self->asked->comparing.is_on ? read_prediction(self, options)
+                                           : read_intensities(self, options, i)))
+            return false;
 
     enum { BYTES_FOR_IMAGE = 1024 }; // its views, here and in the library, and its line of text
     size_t count = 0;

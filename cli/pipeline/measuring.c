@@ -62,11 +62,11 @@ static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
     const double bytes_each =
         SUM_BYTES +
-        (asked->moments || asked->intensity || asked->columns || asked->labelling.keep_count
+        (asked->moments || asked->intensity_count || asked->columns || asked->labelling.keep_count
              ? FURTHER_SUM_BYTES
              : 0) +
-        (row_bytes_a_pixel(asked) ? RECORD_BYTES : 0) +
-        (double)sizeof(double) * __builtin_popcountll(self->columns);
+        (row_bytes_a_pixel(asked) ? RECORD_BYTES * MAX(asked->intensity_count, 1) : 0) +
+        (double)sizeof(double) * count_columns(self->columns);
     const double worst = job_pixels(self) * bytes_each,
                  harmless = self->spare_memory / 2 / jobs_at_once;
     if (worst <= harmless) return true;

@@ -149,9 +149,12 @@ static void compute_on_cpu(pipeline *line, slot *current, skerry_context **conte
 
 static bool read_and_claim(const pipeline *line, slot *current, int threads) {
     job *work = &current->work;
-    if (line->asked->memory && !claim(current, decoded_file_bytes(work->file->path) +
-                                                   decoded_file_bytes(work->file->intensity)))
-        return false;
+    if (line->asked->memory) {
+        double bytes = decoded_file_bytes(work->file->path);
+        for (int i = 0; i < line->asked->intensity_count; i++)
+            bytes += decoded_file_bytes(work->file->intensities[i]);
+        if (!claim(current, bytes)) return false;
+    }
     if (!read_job(work)) return false;
     work->spare_memory = line->asked->budget - current->held;
     const int at_once =

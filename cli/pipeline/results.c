@@ -80,7 +80,7 @@ static bool format_text(const job *self, void (*print)(const job *, FILE *), tex
 static bool format_rows(job *self) {
     enum { MOST_BYTES = 4 << 20, BYTES_FOR_CELL = 8 };
     const size_t row_bytes =
-        strlen(self->file->path) + BYTES_FOR_CELL * __builtin_popcountll(self->columns);
+        strlen(self->file->path) + BYTES_FOR_CELL * count_columns(self->columns);
     if (self->row_count * row_bytes <= MOST_BYTES)
         return format_text(self, print_all_rows, &self->rows);
     self->spilled_rows = open_temporary(self->asked->reading.temporary_folder);

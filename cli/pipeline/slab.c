@@ -45,7 +45,7 @@ static bool load(const stream *self, slab part, loaded_slab *at) {
     at->options = options_for(work->asked, image, self->threads);
     at->options.intensities = image->intensity.type ? &at->intensity : NULL;
     return load_array(self, at, &image->input, &work->source, &at->block.image) &&
-           load_array(self, at, &image->intensity, &work->intensities, &at->intensity);
+           load_array(self, at, &image->intensity, work->intensities, &at->intensity);
 }
 
 static void unload(const stream *self, const loaded_slab *at) {

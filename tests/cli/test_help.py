@@ -71,7 +71,7 @@ def test_mistyped_command(skerry):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("label in.npy --stats t.csv --intensity in.npy --intensity self", "given twice"),
+        ("label in.npy --stats t.csv --intensity in.npy --intensity in=self", "two channels"),
         ("label in.npy -o a.npy --output b.npy", "--output is given twice"),
         ("label in.npy --slices --ndim 3", "one of --slices and --ndim"),
         ("label in.npy --binary --by-value", "one of --by-value and --binary"),
