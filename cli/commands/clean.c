@@ -61,6 +61,7 @@ static const option_row joint_options[] = {
 static int run(int argc, char **argv) {
     settings asked = parse_settings(&cleaning, argc, argv);
     require_output(&asked);
+    check_intensities_are_used(&asked);
     if (keeps_by_spacing(&asked)) asked.spacing_use = "--keep is";
     if (asked.spacing_count && !asked.spacing_use && !asked.least_size.typed)
         usage_error("--spacing needs a --keep or --min-size that has a unit");

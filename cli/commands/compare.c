@@ -52,7 +52,7 @@ static double scratch_bytes(const job *self, double pixels) {
 static bool keep_scores(const job *self) {
     const comparison *all = (const comparison *)self->asked->operation;
     case_scores *kept = &all->cases[self->file - all->files];
-    class_scores *rows = allocate(self->row_count, sizeof *rows);
+    class_scores *rows = allocate(self->tables[COMPONENT_TABLE].count, sizeof *rows);
     if (!rows) return false;
     *kept = (case_scores){self->file->path, rows, 0, (int64_t)self->image_count, self->is_batch};
     for (const job_image *image = self->images; image < self->images + self->image_count; image++) {

@@ -1,4 +1,5 @@
 // skerry label: counts, numbers and measures the components of images.
+#include "commands/contacts.h"
 #include "commands/no_data.h"
 #include "options/choosing.h"
 #include "options/intensities.h"
@@ -39,7 +40,7 @@ static bool label_batch(const image_batch *call) {
             if (!fill_around_no_data(call, call->images[i])) return false;
         options.label.fill_holes = 0;
     }
-    if (call->asked->stats) return measure_batch(call, options);
+    if (call->asked->stats || call->asked->instances) return measure_batch(call, options);
     skerry_label_options plain = labelling_options(&options);
     plain.intensities = call->intensities;
     const skerry_status status =
@@ -48,10 +49,15 @@ static bool label_batch(const image_batch *call) {
     return explain_status(status, call->asked, *call->images);
 }
 
+static bool compute_batch(const image_batch *call) {
+    return label_batch(call) && (!call->asked->contacts || find_contacts(call));
+}
+
 // The library counts and measures without a label image.
 static skerry_type label_type(const job *self, skerry_type input) {
     (void)input;
-    if (!self->file->output && !self->file->preview) return 0;
+    const bool for_contacts = self->asked->contacts && !self->asked->instances;
+    if (!self->file->output && !self->file->preview && !for_contacts) return 0;
     if (self->asked->output_type) return self->asked->output_type;
     return self->file->output_format == FORMAT_PNG ? SKERRY_UINT16 : SKERRY_INT32;
 }
@@ -73,7 +79,7 @@ static double scratch_bytes(const job *self, double pixels) {
     return pixels * ((double)(copy + rest) + row_bytes_a_pixel(asked));
 }
 
-static const struct image_operation labelling = {label_batch, label_type, print_count,
+static const struct image_operation labelling = {compute_batch, label_type, print_count,
                                                  .scratch_bytes = scratch_bytes};
 
 static const option_row result_options[] = {
@@ -100,22 +106,27 @@ static const value_kind columns_value = {parse_text, "names of columns, as in pe
 static const option_row measuring_options[] = {
     {"stats", "FILE.csv", "write one table of all components; - is standard output", SETTING(stats),
      &path_value},
+    {"contacts", "FILE.csv",
+     "write a table of the objects that share a face, with its area; - is standard output",
+     SETTING(contacts), &path_value, .excludes = "--wrap"},
     {"moments", NULL, "add axis lengths and, in 2D, orientation and eccentricity", SETTING(moments),
      .needs = "--stats"},
     {"columns", "NAME,...", "add these columns, such as perimeter,solidity or surface_area",
      SETTING(columns), &columns_value, .needs = "--stats"},
     {"instances", NULL, "each value is one object, whether or not its pixels connect",
-     SETTING(instances), .needs = "--stats", .excludes = "--output or --preview or --split"},
+     SETTING(instances), .needs = "--stats or --contacts",
+     .excludes = "--output or --preview or --split"},
     {0}};
 
 static const char *spacing_use(const settings *asked) {
+    const bool has_table = asked->stats || asked->contacts;
     const bool in_keep = keeps_by_spacing(asked);
     if (asked->labelling.prominence.kind && in_keep)
-        return asked->stats ? "--split=, --keep and the table are" : "--split= and --keep are";
-    if (in_keep) return asked->stats ? "--keep and the table are" : "--keep is";
+        return has_table ? "--split=, --keep and the table are" : "--split= and --keep are";
+    if (in_keep) return has_table ? "--keep and the table are" : "--keep is";
     if (asked->labelling.prominence.kind)
-        return asked->stats ? "--split= and the table are" : "--split= is";
-    return asked->stats ? "is measured" : asked->labelling.split ? "is split by distances" : NULL;
+        return has_table ? "--split= and the table are" : "--split= is";
+    return has_table ? "is measured" : asked->labelling.split ? "is split by distances" : NULL;
 }
 
 static int run(int argc, char **argv) {
@@ -123,12 +134,16 @@ static int run(int argc, char **argv) {
     asked.writes = HOLDS_LABELS;
     asked.spacing_use = spacing_use(&asked);
     if (asked.spacing_count && !asked.spacing_use && !asked.least_size.typed)
-        usage_error(
-            "--spacing needs --stats or --split, or a --keep or --min-size that has a unit");
+        usage_error("--spacing needs --stats or --split or --contacts, or a --keep or --min-size "
+                    "that has a unit");
     if (asked.instances && asked.labelling.connectivity && !asked.labelling.largest &&
         !uses_column(&asked, "euler_number"))
         usage_error("with --instances, --connectivity needs --largest or the column euler_number");
     asked.columns_need_whole_image = asked.columns && !slabs_have_columns(asked.columns);
+    check_intensities_are_used(&asked);
+    check_contact_options(&asked);
+    if (names_standard_output(asked.contacts) && (asked.json || names_standard_output(asked.stats)))
+        usage_error("--contacts cannot share standard output with --json or --stats");
     if (asked.labelling.fill_holes && asked.labelling.no_background)
         usage_error("--fill-holes needs a background");
     if (asked.json && table_is_on_standard_output(&asked))

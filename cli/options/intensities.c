@@ -2,6 +2,7 @@
 #include "options/intensities.h"
 
 #include "formats/files.h"
+#include "options/choosing.h"
 #include "options/shared.h"
 
 #include <ctype.h>
@@ -46,6 +47,11 @@ const option_row intensity_options[] = {
     {"intensity-channel", "C", "the channel of each such image", SETTING(intensity_channel),
      &channel_value, .needs = "--intensity"},
     {0}};
+
+void check_intensities_are_used(const settings *asked) {
+    if (asked->intensity_count && !asked->stats && !keeps_by_intensity(asked))
+        usage_error("--intensity is given, and no --keep names a column of it");
+}
 
 const char *channel_names(const settings *asked) {
     return asked->names_intensities ? asked->intensity_names : NULL;

@@ -3,8 +3,16 @@
 
 #include <string.h>
 
+const char *table_path(const settings *asked, table_kind kind) {
+    return kind == CONTACT_TABLE ? asked->contacts : asked->stats;
+}
+
+bool names_standard_output(const char *path) {
+    return path && (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"));
+}
+
 bool table_is_on_standard_output(const settings *asked) {
-    return asked->stats && (!strcmp(asked->stats, "-") || !strcmp(asked->stats, "/dev/stdout"));
+    return names_standard_output(asked->stats) || names_standard_output(asked->contacts);
 }
 
 bool has_threshold(const settings *asked) { return asked->otsu || asked->labelling.threshold.kind; }
@@ -37,6 +45,7 @@ phrase whole_image_options(const settings *asked) {
                    {asked->labelling.keep_count, "--keep"},
                    {asked->labelling.values, "--values"},
                    {asked->instances, "--instances"},
+                   {asked->contacts, "--contacts"},
                    {asked->names_intensities, "a named or repeated --intensity"},
                    {asked->columns_need_whole_image, "these --columns"}};
     phrase list = {""};

@@ -25,7 +25,7 @@ typedef struct {
     char **arguments;       // files and folders
     int argument_count;
     const char *file_list;
-    const char *output, *preview, *stats;
+    const char *output, *preview, *stats, *contacts;
     const char *intensities[MOST_INTENSITIES];
     int intensity_count;
     char intensity_names[MOST_INTENSITIES * sizeof(phrase)];
@@ -58,6 +58,13 @@ typedef struct {
     skerry_label_options labelling;
 } settings;
 
+// The CSV files that a run may write.
+typedef enum { COMPONENT_TABLE, CONTACT_TABLE, TABLE_KINDS } table_kind;
+
+// NULL if it was not asked for.
+const char *table_path(const settings *asked, table_kind kind);
+
+bool names_standard_output(const char *path); // false for NULL
 bool table_is_on_standard_output(const settings *asked);
 bool has_threshold(const settings *asked);
 bool has_filter(const settings *asked);      // that drops components

@@ -1,8 +1,6 @@
 // The options that the image commands share.
 #include "options/shared.h"
 
-#include "options/choosing.h"
-
 #include <string.h>
 
 #define DEFAULT_MAX_PIXELS ((int64_t)1 << 33)
@@ -14,7 +12,7 @@ const option_row output_options[] = {
     {"format", "EXT", "in a folder: npy, png, tif, nii, nii.gz or raw", SETTING(format),
      &format_value, .needs = "--output"},
     {"overwrite", NULL, "also replace files that Skerry did not write, or cannot know as its own",
-     SETTING(overwrite), .needs = "--output or --preview or --stats"},
+     SETTING(overwrite), .needs = "--output or --preview or --stats or --contacts"},
     {0}};
 
 const option_row hole_options[] = {{"fill-holes", "[=MAX]",
@@ -82,8 +80,6 @@ settings parse_settings(const struct image_operation *operation, int argc, char 
     asked.arguments = argv + first;
     asked.argument_count = argc - first;
     if (!asked.argument_count && !asked.file_list) usage_error("name at least one file or folder");
-    if (asked.intensity_count && !asked.stats && !keeps_by_intensity(&asked))
-        usage_error("--intensity is given, and no --keep names a column of it");
     if (asked.binary) asked.labelling.mode = SKERRY_MODE_BINARY;
     if (asked.by_value) asked.labelling.mode = SKERRY_MODE_BY_VALUE;
     if (asked.slices) asked.reading.image_axes = 2;

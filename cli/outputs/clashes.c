@@ -104,7 +104,8 @@ void check_outputs(const settings *asked, const input_list *inputs) {
         add_use(&list, file->path, NULL);
         for (int i = 0; i < asked->intensity_count; i++) add_use(&list, file->intensities[i], NULL);
     }
-    if (!table_is_on_standard_output(asked)) add_use(&list, asked->stats, "the table");
+    if (!names_standard_output(asked->stats)) add_use(&list, asked->stats, "the table");
+    if (!names_standard_output(asked->contacts)) add_use(&list, asked->contacts, "the contacts");
     for (const input_file *file = inputs->files; file < end; file++) {
         add_use(&list, file->output, file->path);
         add_use(&list, file->preview, file->path);

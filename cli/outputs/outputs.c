@@ -90,9 +90,11 @@ static void protect_foreign_files(const settings *asked, const input_list *input
     const bool unintended = asked->output && (names_folder(inputs, asked->output) ||
                                               output_may_be_an_input(asked, inputs->files));
     const char *foreign = NULL;
-    if (asked->stats && !table_is_on_standard_output(asked) &&
-        is_foreign_text(asked->stats, ".csv", "file,"))
-        foreign = asked->stats;
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
+        const char *path = table_path(asked, kind);
+        if (path && !names_standard_output(path) && is_foreign_text(path, ".csv", "file,"))
+            foreign = path;
+    }
     for (const input_file *file = inputs->files; !foreign && file < inputs->files + inputs->count;
          file++) {
         if (unintended && is_foreign_image(file->output)) foreign = file->output;
@@ -117,23 +119,29 @@ static bool create_folders_above(const char *path) {
 }
 
 bool plan_outputs(const settings *asked, input_list *inputs) {
-    if (!asked->output && !asked->preview && !asked->stats) return true;
+    if (!asked->output && !asked->preview && !asked->stats && !asked->contacts) return true;
     // With the table's name left out, `--stats *.png` would take the first image for it.
-    if (asked->stats && format_of_name(asked->stats, NULL))
-        usage_error("--stats writes CSV, and %s is named like an image", asked->stats);
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
+        const char *path = table_path(asked, kind);
+        if (path && format_of_name(path, NULL))
+            usage_error("--%s writes CSV, and %s is named like an image",
+                        kind == CONTACT_TABLE ? "contacts" : "stats", path);
+    }
     name_outputs(asked, inputs, false);
     name_outputs(asked, inputs, true);
     check_outputs(asked, inputs);
     if (!asked->overwrite) protect_foreign_files(asked, inputs);
     return create_folders_above(inputs->files->output) &&
-           create_folders_above(inputs->files->preview) && create_folders_above(asked->stats);
+           create_folders_above(inputs->files->preview) && create_folders_above(asked->stats) &&
+           create_folders_above(asked->contacts);
 }
 
 char *choose_temporary_folder(const settings *asked, const input_list *inputs) {
     const char *named = getenv("TMPDIR"), *output = inputs->files->output;
     if (named && *named) return format_path("%s", named);
-    const char *dot = asked->stats ? strrchr(asked->stats, '.') : NULL;
-    if (!output && dot && !strcasecmp(dot, ".csv")) output = asked->stats;
+    const char *table = asked->stats ? asked->stats : asked->contacts;
+    const char *dot = table ? strrchr(table, '.') : NULL;
+    if (!output && dot && !strcasecmp(dot, ".csv")) output = table;
     if (!output) return format_path(asked->memory ? "/var/tmp" : "/tmp");
     return format_path("%.*s.", (int)(basename(output) - output), output);
 }

@@ -1,4 +1,4 @@
-// The table of components: its columns, and their text as CSV.
+// The tables of components and of contacts: their columns, and their text as CSV.
 #include "outputs/table.h"
 
 #include "options/intensities.h"
@@ -12,6 +12,11 @@
 // All columns that the library has for any image, in its order, and then the command's own.
 static skerry_column known[MOST_COLUMNS];
 static int known_count, image_bit, volume_bit, unit_bit;
+
+static const skerry_column pair_columns[] = {{"label_a", SKERRY_INT64},
+                                             {"label_b", SKERRY_INT64},
+                                             {"num_pairs", SKERRY_INT64},
+                                             {"area", SKERRY_FLOAT64}};
 
 static int bit_of(const char *name) {
     int bit = known_count - 1;
@@ -62,6 +67,8 @@ void learn_columns(const settings *asked) {
         }
     }
     if (!known_count) refuse_columns(asked);
+    for (size_t i = 0; i < COUNT_OF(pair_columns); i++)
+        if (bit_of(pair_columns[i].name) < 0) insert_known(bit_of("area"), pair_columns[i]);
     image_bit = bit_of("image");
     volume_bit = insert_known(known_count, (skerry_column){"volume_mm3"});
     unit_bit = insert_known(known_count, (skerry_column){"unit"});
@@ -74,6 +81,13 @@ bool add_columns(const settings *asked, int image_axes, bool is_batch, column_se
     const size_t count = list_columns(asked, image_axes, is_batch, columns);
     for (size_t i = 0; i < count; i++) *set |= (column_set)1 << bit_of(columns[i].name);
     return count || FAIL("%s", skerry_error_message());
+}
+
+column_set contact_columns(bool is_batch) {
+    column_set set = (column_set)is_batch << image_bit;
+    for (size_t i = 0; i < COUNT_OF(pair_columns); i++)
+        set |= (column_set)1 << bit_of(pair_columns[i].name);
+    return set;
 }
 
 column_set calibration_columns(bool has_voxel_volume, bool has_unit) {
@@ -90,23 +104,34 @@ static void reserve_rows(skerry_table *table) {
     if (!storage) return;
     for (size_t i = 0; i < table->column_count; i++)
         table->columns[i].data = storage + i * column_bytes;
-    self->num_pixels = self->by_bit[bit_of("num_pixels")]->data;
+    const skerry_column *sizes = self->by_bit[bit_of("num_pixels")];
+    if (sizes) self->num_pixels = sizes->data;
     table->capacity = table->rows;
+}
+
+static measurements *create_with(const skerry_column *columns, size_t count) {
+    measurements *self = allocate(1, sizeof *self);
+    if (!self) return NULL;
+    *self =
+        (measurements){{self->columns, count, .reserve = reserve_rows, .user = self}, .users = 1};
+    memcpy(self->columns, columns, count * sizeof *columns);
+    for (size_t i = 0; i < count; i++) self->by_bit[bit_of(columns[i].name)] = &self->columns[i];
+    return self;
 }
 
 measurements *create_measurements(const skerry_array *image,
                                   const skerry_measure_options *options) {
-    measurements *self = allocate(1, sizeof *self);
-    if (!self) return NULL;
-    *self = (measurements){{self->columns, MOST_COLUMNS, .reserve = reserve_rows, .user = self},
-                           .users = 1};
-    if (skerry_measure_columns(image, 1, options, self->columns, &self->table.column_count)) {
-        free(self);
-        (void)FAIL("%s", skerry_error_message());
-        return NULL;
-    }
-    for (size_t i = 0; i < self->table.column_count; i++)
-        self->by_bit[bit_of(self->columns[i].name)] = &self->columns[i];
+    skerry_column columns[MOST_COLUMNS];
+    size_t count = MOST_COLUMNS;
+    if (!skerry_measure_columns(image, 1, options, columns, &count))
+        return create_with(columns, count);
+    (void)FAIL("%s", skerry_error_message());
+    return NULL;
+}
+
+measurements *create_contacts(skerry_type labels) {
+    measurements *self = create_with(pair_columns, COUNT_OF(pair_columns));
+    if (self && labels == SKERRY_UINT64) self->columns[0].type = self->columns[1].type = labels;
     return self;
 }
 

@@ -1,4 +1,4 @@
-// The table of components: its columns, and their text as CSV.
+// The tables of components and of contacts: their columns, and their text as CSV.
 #pragma once
 
 #include "options/settings.h"
@@ -18,6 +18,7 @@ void learn_columns(const settings *asked);
 
 // Adds those of such an image. It fails if the options name one that the image cannot have.
 bool add_columns(const settings *asked, int image_axes, bool is_batch, column_set *set);
+column_set contact_columns(bool is_batch);
 column_set calibration_columns(bool has_voxel_volume, bool has_unit);
 
 // The rows of one call into the library, which the images of that call share.
@@ -33,6 +34,7 @@ typedef struct {
 
 // Its table takes memory once the library knows the number of rows. The caller is the first user.
 measurements *create_measurements(const skerry_array *image, const skerry_measure_options *options);
+measurements *create_contacts(skerry_type labels);
 void release_measurements(measurements *self);
 
 // The rows of one image.

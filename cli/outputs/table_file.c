@@ -1,12 +1,12 @@
-// The one CSV file of a run.
+// A CSV file of a run.
 #include "outputs/table_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool open_table_file(table_file *self, const settings *asked) {
-    *self = (table_file){table_is_on_standard_output(asked) ? NULL : asked->stats};
+bool open_table_file(table_file *self, const char *path, const settings *asked) {
+    *self = (table_file){names_standard_output(path) ? NULL : path};
     if (!self->path || facts_of(self->path).is_stream)
         return (self->stream = open_temporary(asked->reading.temporary_folder)) != NULL;
     const bool staged = stage_file(&self->draft, self->path);

@@ -1,4 +1,4 @@
-// The one CSV file of a run. Its columns are those of all inputs together, which are known only at
+// A CSV file of a run. Its columns are those of all inputs together, which are known only at
 // the end: a late file may be the first volume, batch or NIfTI file.
 #pragma once
 
@@ -21,7 +21,7 @@ typedef struct {
 } table_file;
 
 // `self` must stay in place until close_table_file, which must follow a failure too.
-bool open_table_file(table_file *self, const settings *asked);
+bool open_table_file(table_file *self, const char *path, const settings *asked);
 
 // The rows are `size` bytes of text, or else the content of `spilled`.
 void append_rows(table_file *self, column_set columns, int64_t rows, const char *text, size_t size,

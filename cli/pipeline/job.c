@@ -97,6 +97,7 @@ void free_pixels(job *self) {
     free_picture(&self->result);
     for (size_t i = 0; i < self->image_count; i++) {
         release_measurements(self->images[i].measured);
+        release_measurements(self->images[i].contacts);
         free(self->images[i].scores);
         free(self->images[i].stacked.data);
     }
@@ -109,8 +110,10 @@ void reset_job(job *self) {
     free_pixels(self);
     free(self->failure);
     free(self->lines.bytes);
-    free(self->rows.bytes);
-    if (self->spilled_rows) fclose(self->spilled_rows);
+    for (table_rows *table = self->tables; table < self->tables + TABLE_KINDS; table++) {
+        free(table->rows.bytes);
+        if (table->spilled) fclose(table->spilled);
+    }
     for (int kind = 0; kind < NOTE_KINDS; kind++) free(self->notes[kind]);
     *self = (job){self->asked, self->file, self->claim, self->owner};
 }

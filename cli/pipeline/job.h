@@ -35,7 +35,7 @@ typedef struct {
     double greatest_distance;
     image_changes changes;
     class_scores *scores; // `count` of them, from comparing
-    measurements *measured;
+    measurements *measured, *contacts;
     int64_t first_row;
     skerry_scalar background; // the user's, or what stands for it in this file
     const uint8_t *hidden;    // as in a raster, but NULL unless it has no-data pixels
@@ -49,6 +49,14 @@ typedef struct {
     char *bytes;
     size_t size;
 } text;
+
+// A file's part of a table.
+typedef struct {
+    text rows;
+    FILE *spilled; // in their place, where they are many
+    int64_t count;
+    column_set columns;
+} table_rows;
 
 typedef struct {
     const settings *asked;
@@ -65,12 +73,9 @@ typedef struct {
 
     // What outlives the pixels.
     bool failed;
-    char *failure;      // NULL if there was no memory for it
-    text lines;         // for the user
-    text rows;          // for the table
-    FILE *spilled_rows; // in their place, where they are many
-    int64_t row_count;
-    column_set columns;
+    char *failure; // NULL if there was no memory for it
+    text lines;    // for the user
+    table_rows tables[TABLE_KINDS];
     char *notes[NOTE_KINDS];
 } job;
 

@@ -149,7 +149,9 @@ static bool add_images(job *self, size_t part) {
                     input->image_axes);
     const int64_t count = raster_images(input);
     self->is_batch |= part > 0 || input->ndim > input->image_axes;
-    if (!add_columns(asked, input->image_axes, self->is_batch, &self->columns)) return false;
+    if (!add_columns(asked, input->image_axes, self->is_batch,
+                     &self->tables[COMPONENT_TABLE].columns))
+        return false;
     for (int64_t i = 0; i < count; i++) {
         job_image *image = &self->images[self->image_count++];
         *image = (job_image){image_view(&self->source, part, input, i),
@@ -221,7 +223,10 @@ bool read_job(job *self) {
     enum { BYTES_FOR_IMAGE = 1024 }; // its views, here and in the library, and its line of text
     size_t count = 0;
     for (size_t i = 0; i < source->count; i++) count += raster_images(&source->rasters[i]);
-    if (!self->claim(self->owner, (double)count * BYTES_FOR_IMAGE)) return false;
+    if (!self->claim(self->owner,
+                     (double)count * (double)(BYTES_FOR_IMAGE +
+                                              (self->asked->contacts ? sizeof(measurements) : 0))))
+        return false;
     self->images = allocate(count, sizeof *self->images);
     bool done = self->images != NULL;
     for (size_t i = 0; done && i < source->count; i++) done = add_result(self, &source->rasters[i]);

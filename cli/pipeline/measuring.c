@@ -15,6 +15,8 @@
 enum { SUM_BYTES = 128, FURTHER_SUM_BYTES = 192 };
 // What it keeps for one to choose by rows, or for columns that take further passes.
 enum { RECORD_BYTES = 200 };
+// Packed cells have about 14 neighbours, and so 7 pairs each.
+enum { CONTACT_BYTES = 7 * 128 };
 // The stretches of pixels that are sampled, and how far the whole may exceed what they show.
 enum { STRETCHES = 256, STRETCH_PIXELS = 256, SAMPLING_MARGIN = 2 };
 
@@ -61,12 +63,12 @@ static bool claim_for_components(skerry_context *context, job *self, double byte
 static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
     const double bytes_each =
-        SUM_BYTES +
+        SUM_BYTES + (asked->contacts ? CONTACT_BYTES : 0) +
         (asked->moments || asked->intensity_count || asked->columns || asked->labelling.keep_count
              ? FURTHER_SUM_BYTES
              : 0) +
         (row_bytes_a_pixel(asked) ? RECORD_BYTES * MAX(asked->intensity_count, 1) : 0) +
-        (double)sizeof(double) * count_columns(self->columns);
+        (double)sizeof(double) * count_columns(self->tables[COMPONENT_TABLE].columns);
     const double worst = job_pixels(self) * bytes_each,
                  harmless = self->spare_memory / 2 / jobs_at_once;
     if (worst <= harmless) return true;
@@ -82,13 +84,16 @@ static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
 
 bool prepare_table(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
+    self->tables[CONTACT_TABLE].columns = contact_columns(self->is_batch);
     for (job_image *image = self->images; image < self->images + self->image_count; image++) {
         // Images of any spacing can then share a call.
         if (!asked->spacing_use) memset(image->spacing, 0, sizeof image->spacing);
-        self->columns |= calibration_columns(image->voxel_mm3 > 0, image->unit);
+        self->tables[COMPONENT_TABLE].columns |=
+            calibration_columns(image->voxel_mm3 > 0, image->unit);
+        self->tables[CONTACT_TABLE].columns |= calibration_columns(false, image->unit);
     }
-    const bool sums_components =
-        asked->stats || chooses_by_rows(asked) || (asked->memory && has_filter(asked));
+    const bool sums_components = asked->stats || asked->contacts || chooses_by_rows(asked) ||
+                                 (asked->memory && has_filter(asked));
     // Where it can be, a table that might not fit is made in slabs.
     return !sums_components || may_use_slabs(asked) || claim_for_rows(self, jobs_at_once, threads);
 }

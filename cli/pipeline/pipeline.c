@@ -36,7 +36,7 @@ struct pipeline {
     const settings *asked;
     const input_list *inputs;
     skerry_context *gpu_context;
-    table_file *table;
+    table_file *tables;
     int threads, workers, window;
     double budget;
 
@@ -108,15 +108,21 @@ static void write_step(pipeline *line, slot *current) {
     if (keep && !current->work.failed && !keep(&current->work)) fail_job(&current->work);
     write_job(&current->work);
     pthread_mutex_lock(&line->lock);
-    hold(current, (double)(current->work.lines.size + current->work.rows.size));
+    size_t text_bytes = current->work.lines.size;
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++)
+        text_bytes += current->work.tables[kind].rows.size;
+    hold(current, (double)text_bytes);
     current->stage = FINISHED;
     while (line->delivered < line->inputs->count) {
         slot *oldest = slot_at(line, line->delivered);
         if (oldest->stage != FINISHED) break;
         job *finished = &oldest->work;
-        if (line->asked->stats && !finished->failed)
-            append_rows(line->table, finished->columns, finished->row_count, finished->rows.bytes,
-                        finished->rows.size, finished->spilled_rows);
+        for (table_kind kind = 0; kind < TABLE_KINDS && !finished->failed; kind++) {
+            const table_rows *part = &finished->tables[kind];
+            if (table_path(line->asked, kind))
+                append_rows(&line->tables[kind], part->columns, part->count, part->rows.bytes,
+                            part->rows.size, part->spilled);
+        }
         show_job(&line->screen, finished);
         reset_job(finished);
         hold(oldest, 0);
@@ -230,11 +236,11 @@ static void *work(void *shared) {
 }
 
 bool run_pipeline(skerry_context *context, const settings *asked, const input_list *inputs,
-                  table_file *table) {
+                  table_file *tables) {
     pipeline line = {asked,
                      inputs,
                      context,
-                     table,
+                     tables,
                      thread_count(asked),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};

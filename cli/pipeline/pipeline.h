@@ -7,10 +7,10 @@
 // Does all that the settings ask, and returns the exit status.
 int run_image_command(settings asked);
 
-// Shows each input's results and appends its rows to `table`, in order. With a GPU, all of the
+// Shows each input's results and appends its rows to `tables`, in order. With a GPU, all of the
 // labelling goes through `context`. Gives false if any input failed.
 bool run_pipeline(skerry_context *context, const settings *asked, const input_list *inputs,
-                  table_file *table);
+                  table_file *tables);
 
 // ---- The steps, in their order. Those that return nothing mark a failure in the job. ----
 

@@ -59,13 +59,22 @@ static void print_lines(const job *self, FILE *stream) {
 void print_rows(const job *self, const job_image *image, const measurements *measured,
                 int64_t first, int64_t count, FILE *stream) {
     print_table_rows(&(table_part){self->file->path, image - self->images, image->voxel_mm3,
-                                   image->unit, self->columns, measured, first, count},
+                                   image->unit, self->tables[COMPONENT_TABLE].columns, measured,
+                                   first, count},
                      stream);
 }
 
 static void print_all_rows(const job *self, FILE *stream) {
     for (const job_image *image = self->images; image < self->images + self->image_count; image++)
         print_rows(self, image, image->measured, image->first_row, image->count, stream);
+}
+
+static void print_contacts(const job *self, FILE *stream) {
+    for (const job_image *image = self->images; image < self->images + self->image_count; image++)
+        print_table_rows(&(table_part){self->file->path, image - self->images, 0, image->unit,
+                                       self->tables[CONTACT_TABLE].columns, image->contacts, 0,
+                                       image->contacts->table.rows},
+                         stream);
 }
 
 static bool format_text(const job *self, void (*print)(const job *, FILE *), text *result) {
@@ -77,21 +86,28 @@ static bool format_text(const job *self, void (*print)(const job *, FILE *), tex
 }
 
 // Text can take more memory than all else, so much of it waits in a file.
-static bool format_rows(job *self) {
+static bool format_rows(job *self, table_kind kind, void (*print)(const job *, FILE *)) {
     enum { MOST_BYTES = 4 << 20, BYTES_FOR_CELL = 8 };
+    const char *path = table_path(self->asked, kind);
+    table_rows *table = &self->tables[kind];
+    if (!path || table->spilled) return true;
     const size_t row_bytes =
-        strlen(self->file->path) + BYTES_FOR_CELL * count_columns(self->columns);
-    if (self->row_count * row_bytes <= MOST_BYTES)
-        return format_text(self, print_all_rows, &self->rows);
-    self->spilled_rows = open_temporary(self->asked->reading.temporary_folder);
-    if (!self->spilled_rows) return false;
-    print_all_rows(self, self->spilled_rows);
-    return flush_file(self->spilled_rows) || could_not_write(self->asked->stats);
+        strlen(self->file->path) + BYTES_FOR_CELL * count_columns(table->columns);
+    if (table->count * row_bytes <= MOST_BYTES) return format_text(self, print, &table->rows);
+    table->spilled = open_temporary(self->asked->reading.temporary_folder);
+    if (!table->spilled) return false;
+    print(self, table->spilled);
+    return flush_file(table->spilled) || could_not_write(path);
 }
 
 void format_results(job *self) {
     if (self->failed) return;
-    for (size_t i = 0; i < self->image_count; i++) self->row_count += self->images[i].count;
-    const bool has_rows = !self->asked->stats || self->spilled_rows || format_rows(self);
-    if (!has_rows || !format_text(self, print_lines, &self->lines)) fail_job(self);
+    for (const job_image *image = self->images; image < self->images + self->image_count; image++) {
+        self->tables[COMPONENT_TABLE].count += image->count;
+        if (image->contacts) self->tables[CONTACT_TABLE].count += image->contacts->table.rows;
+    }
+    if (!format_rows(self, COMPONENT_TABLE, print_all_rows) ||
+        !format_rows(self, CONTACT_TABLE, print_contacts) ||
+        !format_text(self, print_lines, &self->lines))
+        fail_job(self);
 }

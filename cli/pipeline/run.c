@@ -23,14 +23,25 @@ static skerry_status try_settings(skerry_context *context, const settings *asked
     return skerry_label(context, &image.input, &image.output, 1, NULL, &options);
 }
 
+static bool report_unwritten(const char *path) {
+    report("could not write %s: %s", path, failure_cause());
+    return false;
+}
+
 static bool run_with_table(skerry_context *context, const settings *asked,
                            const input_list *inputs) {
-    table_file table = {0};
-    bool table_is_sound = !asked->stats || open_table_file(&table, asked);
-    const bool all_done = table_is_sound && run_pipeline(context, asked, inputs, &table);
-    if (asked->stats) table_is_sound &= close_table_file(&table);
-    if (!table_is_sound) report("could not write %s: %s", asked->stats, failure_cause());
-    return all_done && table_is_sound;
+    table_file tables[TABLE_KINDS] = {0};
+    bool opened = true;
+    for (table_kind kind = 0; opened && kind < TABLE_KINDS; kind++) {
+        const char *path = table_path(asked, kind);
+        opened = !path || open_table_file(&tables[kind], path, asked) || report_unwritten(path);
+    }
+    bool done = opened && run_pipeline(context, asked, inputs, tables);
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
+        const char *path = table_path(asked, kind);
+        if (path && !close_table_file(&tables[kind])) done = report_unwritten(path);
+    }
+    return done;
 }
 
 static int process(skerry_context *context, settings *asked, const input_list *inputs) {
@@ -45,7 +56,7 @@ static int process(skerry_context *context, settings *asked, const input_list *i
 }
 
 int run_image_command(settings asked) {
-    if (asked.output || asked.preview || asked.stats) guard_staged_files();
+    if (asked.output || asked.preview || asked.stats || asked.contacts) guard_staged_files();
     skerry_context *context;
     require_success(skerry_context_create(&context));
     require_success(try_settings(context, &asked));

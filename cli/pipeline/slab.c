@@ -77,9 +77,12 @@ static bool write_rows(stream *self, skerry_packet *rows, const skerry_measure_o
     const bool done = measured &&
                       succeeded(self, skerry_block_table(rows, 1, &measured->table, options)) &&
                       !measured->out_of_memory;
-    if (done) print_rows(work, self->image, measured, 0, measured->table.rows, work->spilled_rows);
+    if (done)
+        print_rows(work, self->image, measured, 0, measured->table.rows,
+                   work->tables[COMPONENT_TABLE].spilled);
     release_measurements(measured);
-    return done && (flush_file(work->spilled_rows) || could_not_write(work->asked->stats));
+    return done && (flush_file(work->tables[COMPONENT_TABLE].spilled) ||
+                    could_not_write(work->asked->stats));
 }
 
 bool finish_slab(stream *self, slab part, const skerry_packet *numbering) {

@@ -179,9 +179,9 @@ static bool label_image(stream *self) {
         self->work->spare_memory / 2 / (bytes_a_pixel(self->image) + LIBRARY_BYTES) / plane;
     self->thickness = (int64_t)fmax(fmin(fitting, fmax(ENOUGH_PIXELS / plane, ENOUGH_PLANES)), 1);
     self->seam_bytes = 0;
-    const bool done =
-        first_pass(self) &&
-        (!(self->image->output.type || self->work->spilled_rows) || second_pass(self));
+    const bool done = first_pass(self) &&
+                      (!(self->image->output.type || self->work->tables[COMPONENT_TABLE].spilled) ||
+                       second_pass(self));
     skerry_packet_free(&self->rest);
     return done;
 }
@@ -206,10 +206,11 @@ bool label_in_slabs(job *self, int threads) {
     stream all = {self, .threads = threads, .bar = start_progress(!self->asked->quiet, true),
                   .image = self->images};
     staged_file output = {0};
-    bool done = (!path || open_labels(&all, &output) || could_not_write(path)) &&
-                (all.seams = open_temporary(folder)) &&
-                (!self->asked->stats || (self->spilled_rows = open_temporary(folder))) &&
-                succeeded(&all, skerry_context_create(&all.context));
+    bool done =
+        (!path || open_labels(&all, &output) || could_not_write(path)) &&
+        (all.seams = open_temporary(folder)) &&
+        (!self->asked->stats || (self->tables[COMPONENT_TABLE].spilled = open_temporary(folder))) &&
+        succeeded(&all, skerry_context_create(&all.context));
     for (; done && all.image < self->images + self->image_count; all.image++)
         done = label_image(&all);
     done = done && check_inputs_unchanged(self);
