@@ -23,20 +23,19 @@ typedef struct {
     const struct image_operation *operation;
     picture_content writes; // HOLDS_VALUES for an image like the input, or a mask of it
     char **arguments;       // files and folders
-    int argument_count;
+    int argument_count, intensity_count;
     const char *file_list;
     const char *output, *preview, *stats, *contacts;
+    physical_size least_size; // in place of `labelling.min_size`
+    const char *columns;
     const char *intensities[MOST_INTENSITIES];
-    int intensity_count;
     char intensity_names[MOST_INTENSITIES * sizeof(phrase)];
-    bool names_intensities; // so that they are channels
     bool output_precedes_input;
     file_format format;      // FORMAT_UNKNOWN unless --format names one
     skerry_type output_type; // 0 unless --label-type or --distance-type names one
     bool overwrite, json, quiet, otsu, moments, instances, joint;
-    const char *columns;
     bool columns_need_whole_image;
-    physical_size least_size;      // in place of `labelling.min_size`
+    bool names_intensities;        // so that they are channels
     bool binary, by_value, slices; // as typed; `labelling` and `reading` hold their effect
     double spacing[3];
     int spacing_count;

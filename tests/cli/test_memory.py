@@ -141,11 +141,24 @@ def test_splitting_and_filling_need_the_whole_image(skerry, options):
     assert np.array_equal(np.load("out/small.npy"), skerry.labels("in/small.npy", *options))
 
 
-@pytest.mark.parametrize("option", ["--split", "--fill-holes"])
-@pytest.mark.parametrize("more", [["-o", "out.npy"], ["--stats", "t.csv"], ["--min-size", "2"]])
-def test_the_least_budget_for_a_whole_image_holds(skerry, unsanitized, option, more):
+@pytest.mark.parametrize(
+    "options",
+    [
+        *(
+            f"{option} {more}"
+            for option in ["--split", "--fill-holes"]
+            for more in ["-o out.npy", "--stats t.csv", "--min-size 2"]
+        ),
+        "--keep solidity=0.9: -o out.npy",
+        "--values 1 --largest 2",
+        "--instances --stats t.csv --columns perimeter",
+        "--binary --stats t.csv --columns intensity_median --intensity a=self --intensity b=self",
+        "--contacts c.csv",
+    ],
+)
+def test_the_least_budget_for_a_whole_image_holds(skerry, unsanitized, options):
     np.save("in.npy", noise((1000, 1500), density=0.7))
-    command = [skerry.path, "label", "in.npy", option, *more, "--memory"]
+    command = [skerry.path, "label", "in.npy", *options.split(), "--memory"]
     budgets = (int(30 * 1.2**step) for step in range(20))
     refused = (
         (size, subprocess.run([*command, f"{size}MiB"], capture_output=True).returncode)
