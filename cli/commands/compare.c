@@ -52,7 +52,7 @@ static double scratch_bytes(const job *self, double pixels) {
 static bool keep_scores(const job *self) {
     const comparison *all = (const comparison *)self->asked->operation;
     case_scores *kept = &all->cases[self->file - all->files];
-    class_scores *rows = allocate(self->row_count, sizeof *rows);
+    class_scores *rows = allocate(self->tables[COMPONENT_TABLE].count, sizeof *rows);
     if (!rows) return false;
     *kept = (case_scores){self->file->path, rows, 0, (int64_t)self->image_count, self->is_batch};
     for (const job_image *image = self->images; image < self->images + self->image_count; image++) {
@@ -79,7 +79,7 @@ static bool check_predictions_used(const settings *asked, const input_list *trut
     const char **used = allocate(truths->count, sizeof *used);
     if (!used) fatal_error("out of memory");
     for (size_t i = 0; i < truths->count; i++)
-        used[i] = truths->files[i].intensity ? truths->files[i].intensity : "";
+        used[i] = *truths->files[i].intensities ? *truths->files[i].intensities : "";
     qsort(used, truths->count, sizeof *used, compare_paths);
     bool all_used = true;
     for (size_t i = 0; i < predictions.count; i++) {
@@ -176,7 +176,7 @@ static int run(int argc, char **argv) {
     if (asked.comparing.iou.kind && !(iou >= 0.5 && iou < 1))
         usage_error("--iou must be at least 0.5, so that matches are unique, and below 1");
     asked.argument_count = 1;
-    asked.intensity = prediction;
+    asked.intensities[asked.intensity_count++] = prediction;
     asked.comparing.is_on = true;
     asked.spacing_use = "distances are";
     return run_image_command(asked);

@@ -3,6 +3,9 @@
 
 #include "formats/formats.h"
 #include "options/command.h"
+#include "options/sizes.h"
+
+enum { MOST_INTENSITIES = 8 };
 
 typedef struct {
     bool given;
@@ -10,16 +13,29 @@ typedef struct {
 } colour_choice;
 
 typedef struct {
+    const char *typed; // NULL for none
+    double amount;
+    unit_name unit; // of length
+    int axes;
+} physical_size;
+
+typedef struct {
     const struct image_operation *operation;
     picture_content writes; // HOLDS_VALUES for an image like the input, or a mask of it
     char **arguments;       // files and folders
-    int argument_count;
+    int argument_count, intensity_count;
     const char *file_list;
-    const char *output, *preview, *stats, *intensity;
+    const char *output, *preview, *stats, *contacts;
+    physical_size least_size; // in place of `labelling.min_size`
+    const char *columns;
+    const char *intensities[MOST_INTENSITIES];
+    char intensity_names[MOST_INTENSITIES * sizeof(phrase)];
     bool output_precedes_input;
     file_format format;      // FORMAT_UNKNOWN unless --format names one
     skerry_type output_type; // 0 unless --label-type or --distance-type names one
-    bool overwrite, json, quiet, otsu, moments;
+    bool overwrite, json, quiet, otsu, moments, instances, joint;
+    bool columns_need_whole_image;
+    bool names_intensities;        // so that they are channels
     bool binary, by_value, slices; // as typed; `labelling` and `reading` hold their effect
     double spacing[3];
     int spacing_count;
@@ -29,7 +45,7 @@ typedef struct {
     skerry_scalar growth; // negative to shrink
     struct {
         skerry_scalar iou;
-        bool is_on; // `intensity` names the predictions, which are read as labels
+        bool is_on; // `intensities` names the predictions, which are read as labels
         bool instances;
     } comparing;
     channel_choice intensity_channel;
@@ -41,16 +57,25 @@ typedef struct {
     skerry_label_options labelling;
 } settings;
 
+// The CSV files that a run may write.
+typedef enum { COMPONENT_TABLE, CONTACT_TABLE, TABLE_KINDS } table_kind;
+
+// NULL if it was not asked for.
+const char *table_path(const settings *asked, table_kind kind);
+
+bool names_standard_output(const char *path); // false for NULL
 bool table_is_on_standard_output(const settings *asked);
 bool has_threshold(const settings *asked);
-bool has_filter(const settings *asked); // that drops components
+bool has_filter(const settings *asked);      // that drops components
+bool chooses_by_rows(const settings *asked); // so that the library measures before it drops
 int thread_count(const settings *asked);
 
 // Whether touching pixels connect only when they are equal.
 bool is_by_value(const settings *asked);
 
-// Names the options of `skerry label` that were given and rule out slabs, or gives NULL.
-const char *whole_image_options(const settings *asked);
+// Names the options of `skerry label` that were given and rule out slabs, if any.
+phrase whole_image_options(const settings *asked);
+bool needs_whole_image(const settings *asked);
 
 // 0 when the scalar is unset.
 double scalar_value(skerry_scalar scalar);

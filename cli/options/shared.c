@@ -12,14 +12,8 @@ const option_row output_options[] = {
     {"format", "EXT", "in a folder: npy, png, tif, nii, nii.gz or raw", SETTING(format),
      &format_value, .needs = "--output"},
     {"overwrite", NULL, "also replace files that Skerry did not write, or cannot know as its own",
-     SETTING(overwrite), .needs = "--output or --preview or --stats"},
+     SETTING(overwrite), .needs = "--output or --preview or --stats or --contacts"},
     {0}};
-
-const option_row filter_options[] = {{"min-size", "N", "drop components of fewer than N pixels",
-                                      SETTING(labelling.min_size), &pixels_value},
-                                     {"largest", "K", "keep the K largest components of each value",
-                                      SETTING(labelling.largest), &positive_value},
-                                     {0}};
 
 const option_row hole_options[] = {{"fill-holes", "[=MAX]",
                                     "fill holes, or those of up to MAX pixels",

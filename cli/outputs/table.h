@@ -1,4 +1,4 @@
-// The table of components: its columns, and their text as CSV.
+// The tables of components and of contacts: their columns, and their text as CSV.
 #pragma once
 
 #include "options/settings.h"
@@ -6,13 +6,19 @@
 #include <stdatomic.h>
 
 // Bit n stands for the nth of all columns that can follow `file`.
-typedef uint64_t column_set;
-enum { MOST_COLUMNS = 64 };
+typedef unsigned __int128 column_set;
+enum { MOST_COLUMNS = 128 };
 
-// Call it once, before anything else here.
-void learn_columns(void);
+static inline size_t count_columns(column_set set) {
+    return __builtin_popcountll((uint64_t)set) + __builtin_popcountll((uint64_t)(set >> 64));
+}
 
-column_set columns_for(const settings *asked, int image_axes, bool is_batch);
+// Call it once, before anything else here. It exits if the options suit no image.
+void learn_columns(const settings *asked);
+
+// Adds those of such an image. It fails if the options name one that the image cannot have.
+bool add_columns(const settings *asked, int image_axes, bool is_batch, column_set *set);
+column_set contact_columns(bool is_batch);
 column_set calibration_columns(bool has_voxel_volume, bool has_unit);
 
 // The rows of one call into the library, which the images of that call share.
@@ -28,6 +34,7 @@ typedef struct {
 
 // Its table takes memory once the library knows the number of rows. The caller is the first user.
 measurements *create_measurements(const skerry_array *image, const skerry_measure_options *options);
+measurements *create_contacts(skerry_type labels);
 void release_measurements(measurements *self);
 
 // The rows of one image.

@@ -7,7 +7,9 @@
 #include <string.h>
 
 skerry_measure_options options_for(const settings *asked, const job_image *image, int threads) {
-    skerry_measure_options options = {asked->labelling, .moments = asked->moments};
+    skerry_measure_options options = {asked->labelling, .moments = asked->moments,
+                                      .unconnected = asked->instances, .columns = asked->columns};
+    options.label.min_size = image->min_size;
     options.label.execution.threads = threads;
     options.label.threshold = image->threshold;
     options.label.background = image->background;
@@ -24,7 +26,13 @@ skerry_label_options spaced_options(const skerry_measure_options *options) {
 }
 
 skerry_label_options labelling_options(const skerry_measure_options *options) {
-    return options->label.split ? spaced_options(options) : options->label;
+    return options->label.split || options->label.keep_count ? spaced_options(options)
+                                                             : options->label;
+}
+
+void clear_filters(skerry_label_options *options) {
+    options->min_size = options->largest = 0;
+    options->keep_count = 0;
 }
 
 skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads) {
@@ -32,7 +40,10 @@ skerry_label_options foreground_rule(const settings *asked, const job_image *ima
     options.execution.device = "cpu";
     options.connectivity = 0;
     options.wrap = 0;
-    options.min_size = options.largest = options.fill_holes = 0;
+    clear_filters(&options);
+    options.values = NULL;
+    options.value_count = 0;
+    options.fill_holes = 0;
     options.split = false;
     options.prominence = (skerry_scalar){0};
     return options;
@@ -66,10 +77,12 @@ void fail_job(job *self) {
 }
 
 bool check_inputs_unchanged(const job *self) {
-    return check_unchanged(self->source.mapping) &&
-           (check_unchanged(self->intensities.mapping) ||
-            FAIL("its %s %s: %s", partner_name(self->asked), self->file->intensity,
-                 failure_cause()));
+    if (!check_unchanged(self->source.mapping)) return false;
+    for (int i = 0; i < self->asked->intensity_count; i++)
+        if (!check_unchanged(self->intensities[i].mapping))
+            return FAIL("its %s %s: %s", partner_name(self->asked), self->file->intensities[i],
+                        failure_cause());
+    return true;
 }
 
 double job_pixels(const job *self) {
@@ -80,10 +93,14 @@ double job_pixels(const job *self) {
 
 void free_pixels(job *self) {
     free_picture(&self->source);
-    free_picture(&self->intensities);
+    for (int i = 0; i < MOST_INTENSITIES; i++) free_picture(&self->intensities[i]);
     free_picture(&self->result);
-    for (size_t i = 0; i < self->image_count; i++) release_measurements(self->images[i].measured);
-    for (size_t i = 0; i < self->image_count; i++) free(self->images[i].scores);
+    for (size_t i = 0; i < self->image_count; i++) {
+        release_measurements(self->images[i].measured);
+        release_measurements(self->images[i].contacts);
+        free(self->images[i].scores);
+        free(self->images[i].stacked.data);
+    }
     free(self->images);
     self->images = NULL;
     self->image_count = 0;
@@ -93,8 +110,10 @@ void reset_job(job *self) {
     free_pixels(self);
     free(self->failure);
     free(self->lines.bytes);
-    free(self->rows.bytes);
-    if (self->spilled_rows) fclose(self->spilled_rows);
+    for (table_rows *table = self->tables; table < self->tables + TABLE_KINDS; table++) {
+        free(table->rows.bytes);
+        if (table->spilled) fclose(table->spilled);
+    }
     for (int kind = 0; kind < NOTE_KINDS; kind++) free(self->notes[kind]);
     *self = (job){self->asked, self->file, self->claim, self->owner};
 }

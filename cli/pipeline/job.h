@@ -25,12 +25,17 @@ typedef struct {
 // One image or volume that is labelled on its own. A file with batch axes has several.
 typedef struct {
     skerry_array input, output, intensity; // the last two have no type when there is none
+    struct {
+        void *data;
+        int64_t shape[4];
+    } stacked; // what `intensity` points to, if it has channels
     skerry_scalar threshold;
-    int64_t count; // of its components, or of the pixels that expanding changed
+    int64_t min_size; // in pixels
+    int64_t count;    // of its components, or of the pixels that expanding changed
     double greatest_distance;
     image_changes changes;
     class_scores *scores; // `count` of them, from comparing
-    measurements *measured;
+    measurements *measured, *contacts;
     int64_t first_row;
     skerry_scalar background; // the user's, or what stands for it in this file
     const uint8_t *hidden;    // as in a raster, but NULL unless it has no-data pixels
@@ -45,6 +50,14 @@ typedef struct {
     size_t size;
 } text;
 
+// A file's part of a table.
+typedef struct {
+    text rows;
+    FILE *spilled; // in their place, where they are many
+    int64_t count;
+    column_set columns;
+} table_rows;
+
 typedef struct {
     const settings *asked;
     const input_file *file;
@@ -52,7 +65,7 @@ typedef struct {
     bool (*claim)(void *owner, double bytes);
     void *owner;
 
-    picture source, intensities, result;
+    picture source, intensities[MOST_INTENSITIES], result;
     job_image *images;
     size_t image_count;
     bool is_batch;
@@ -60,12 +73,9 @@ typedef struct {
 
     // What outlives the pixels.
     bool failed;
-    char *failure;      // NULL if there was no memory for it
-    text lines;         // for the user
-    text rows;          // for the table
-    FILE *spilled_rows; // in their place, where they are many
-    int64_t row_count;
-    column_set columns;
+    char *failure; // NULL if there was no memory for it
+    text lines;    // for the user
+    table_rows tables[TABLE_KINDS];
     char *notes[NOTE_KINDS];
 } job;
 
@@ -75,7 +85,7 @@ typedef struct {
     const settings *asked;
     job_image *const *images;
     size_t count;
-    skerry_array *inputs, *outputs, *intensities;
+    skerry_array *inputs, *outputs, *intensities; // the last is NULL without any
     int64_t *counts;
     skerry_measure_options options;
 } image_batch;
@@ -126,9 +136,12 @@ void print_rows(const job *self, const job_image *image, const measurements *mea
 skerry_measure_options options_for(const settings *asked, const job_image *image, int threads);
 
 // Those options for calls that make no table: with the spacing among them, and for labelling, which
-// takes a spacing only to split.
+// takes a spacing only to split or keep.
 skerry_label_options spaced_options(const skerry_measure_options *options);
 skerry_label_options labelling_options(const skerry_measure_options *options);
+
+// Takes out all that drops components.
+void clear_filters(skerry_label_options *options);
 
 // Those that only tell the foreground, for a look at some of the image's pixels on the CPU.
 skerry_label_options foreground_rule(const settings *asked, const job_image *image, int threads);

@@ -13,6 +13,10 @@
 
 // The library's sums for one component, and those for its moments and intensities.
 enum { SUM_BYTES = 128, FURTHER_SUM_BYTES = 192 };
+// What it keeps for one to choose by rows, or for columns that take further passes.
+enum { RECORD_BYTES = 200 };
+// Packed cells have about 14 neighbours, and so 7 pairs each.
+enum { CONTACT_BYTES = 7 * 128 };
 // The stretches of pixels that are sampled, and how far the whole may exceed what they show.
 enum { STRETCHES = 256, STRETCH_PIXELS = 256, SAMPLING_MARGIN = 2 };
 
@@ -40,10 +44,10 @@ static bool claim_for_components(skerry_context *context, job *self, double byte
                                  int threads) {
     int64_t total = 0, count;
     for (const job_image *image = self->images; image < self->images + self->image_count; image++) {
-        const skerry_measure_options measuring = options_for(self->asked, image, threads);
+        skerry_measure_options measuring = options_for(self->asked, image, threads);
+        clear_filters(&measuring.label);
         skerry_label_options options = labelling_options(&measuring);
         options.execution.device = "cpu";
-        options.min_size = options.largest = 0;
         if (!explain_status(skerry_label(context, &image->input, NULL, 1, &count, &options),
                             self->asked, image))
             return false;
@@ -58,9 +62,13 @@ static bool claim_for_components(skerry_context *context, job *self, double byte
 
 static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
-    const double bytes_each = SUM_BYTES +
-                              (asked->moments || asked->intensity ? FURTHER_SUM_BYTES : 0) +
-                              (double)sizeof(double) * __builtin_popcountll(self->columns);
+    const double bytes_each =
+        SUM_BYTES + (asked->contacts ? CONTACT_BYTES : 0) +
+        (asked->moments || asked->intensity_count || asked->columns || asked->labelling.keep_count
+             ? FURTHER_SUM_BYTES
+             : 0) +
+        (row_bytes_a_pixel(asked) ? RECORD_BYTES * MAX(asked->intensity_count, 1) : 0) +
+        (double)sizeof(double) * count_columns(self->tables[COMPONENT_TABLE].columns);
     const double worst = job_pixels(self) * bytes_each,
                  harmless = self->spare_memory / 2 / jobs_at_once;
     if (worst <= harmless) return true;
@@ -76,12 +84,16 @@ static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
 
 bool prepare_table(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
+    self->tables[CONTACT_TABLE].columns = contact_columns(self->is_batch);
     for (job_image *image = self->images; image < self->images + self->image_count; image++) {
         // Images of any spacing can then share a call.
         if (!asked->spacing_use) memset(image->spacing, 0, sizeof image->spacing);
-        self->columns |= calibration_columns(image->voxel_mm3 > 0, image->unit);
+        self->tables[COMPONENT_TABLE].columns |=
+            calibration_columns(image->voxel_mm3 > 0, image->unit);
+        self->tables[CONTACT_TABLE].columns |= calibration_columns(false, image->unit);
     }
-    const bool sums_components = asked->stats || (asked->memory && has_filter(asked));
+    const bool sums_components = asked->stats || asked->contacts || chooses_by_rows(asked) ||
+                                 (asked->memory && has_filter(asked));
     // Where it can be, a table that might not fit is made in slabs.
     return !sums_components || may_use_slabs(asked) || claim_for_rows(self, jobs_at_once, threads);
 }
