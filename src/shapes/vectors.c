@@ -5,7 +5,7 @@
 #include "shapes/patterns.h"
 #include "shapes/rows.h"
 
-#define FOR_VECTORS(i) _Pragma("GCC unroll 8") for (int i = 0; i < 32; i += LANES)
+#define FOR_VECTORS(i) _Pragma("GCC unroll 8") for (int i = 0; (i) < 32; (i) += LANES)
 
 // Whether to go on to a word. One in many checks for an interrupt.
 SK_INLINE bool goes_on(uint64_t *words) { return ++*words % (1 << 15) || !sk_check_interrupt(); }
@@ -44,12 +44,12 @@ SK_INLINE void fetch_below(const sk_shape_job *job, const sk_scanline *line, uin
         })
 
 // Defines a pass that runs a statement for each row.
-#define ROW_PASS(name, statement)                                                                  \
+#define ROW_PASS(name, ...)                                                                        \
     static void name(const sk_shape_job *job, uint64_t first_line, uint64_t end_line) {            \
         (void)first_line, (void)end_line;                                                          \
         for (uint64_t row = job->first_row; row < job->end_row && !sk_check_interrupt_at(row);     \
              row++)                                                                                \
-            statement;                                                                             \
+            __VA_ARGS__;                                                                           \
     }
 
 SK_INLINE void compare_word(const sk_shape_job *job, const sk_scanline *line, uint64_t column,

@@ -76,7 +76,7 @@ static size_t lay_out(transform *all, const sk_distancing *asked, const sk_image
     const size_t tile = plan_search(all) ? sk_tile_bytes(&all->search) : 0;
     const size_t room = sk_image_pixels(batch) * (batch->depth == 1 ? 8 : 1);
     all->buffer_size = SK_ROUND_UP(SK_MAX(strip, tile), 64);
-    all->buffer_count = (int)SK_MAX(SK_MIN((size_t)threads, room / all->buffer_size), 1);
+    all->buffer_count = (int)SK_MAX(SK_MIN((size_t)threads, room / SK_MAX(all->buffer_size, 1)), 1);
     all->buffers = sk_carve(&space, all->buffer_count * all->buffer_size);
     return space.used;
 }

@@ -12,7 +12,7 @@ SK_INLINE sk_id first_pixel(void) {
     return (sk_id)(grid_thread() / WARP_LANES * (OWN * WARP_LANES) + lane_index());
 }
 
-#define FOR_OWN(i, p) for (sk_id i = 0, p = first_pixel(); i < OWN; i++, p += WARP_LANES)
+#define FOR_OWN(i, p) for (sk_id i = 0, (p) = first_pixel(); (i) < OWN; (i)++, (p) += WARP_LANES)
 
 // The whole warp calls this.
 SK_INLINE void store_bit(const sk_terrain *t, uint32_t *bits, sk_id p, bool value) {

@@ -8,7 +8,7 @@ enum { WORD = 32 };
 typedef LANES_OF(sk_id) ids;
 
 #define TOP_BIT ((lane)((uint64_t)1 << (SK_LANE_BITS - 1)))
-#define FOR_VECTORS(i) for (uint32_t i = 0; i < WORD; i += LANES)
+#define FOR_VECTORS(i) for (uint32_t i = 0; (i) < WORD; (i) += LANES)
 
 SK_INLINE uint32_t first_bits(uint32_t count) { return UINT32_MAX >> (WORD - count); }
 
