@@ -5,7 +5,7 @@
 #include "shapes/patterns.h"
 #include "shapes/rows.h"
 
-#define FOR_VECTORS(i) _Pragma("GCC unroll 8") for (int i = 0; (i) < 32; (i) += LANES)
+#define FOR_VECTORS(i) _Pragma("GCC unroll 8") for (int(i) = 0; (i) < 32; (i) += LANES)
 
 // Whether to go on to a word. One in many checks for an interrupt.
 SK_INLINE bool goes_on(uint64_t *words) { return ++*words % (1 << 15) || !sk_check_interrupt(); }

@@ -16,7 +16,7 @@ enum {
     TOGETHER = 2                         // vectors that search in step
 };
 
-#define FOR_TOGETHER(i) _Pragma("GCC unroll 2") for (int i = 0; (i) < TOGETHER; (i)++)
+#define FOR_TOGETHER(i) _Pragma("GCC unroll 2") for (int(i) = 0; (i) < TOGETHER; (i)++)
 
 // A lane's sign bit is set if there is an edge between its pixel and the one before.
 #define EDGE_BIT ((lane)(1u << (SK_LANE_BITS - 1)))
