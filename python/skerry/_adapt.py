@@ -8,7 +8,7 @@ from typing import Any
 from . import _native
 from ._arrays import Array
 from ._device_array import DEFAULT_STREAM, DeviceArray, Work, borrow, hold_until, is_on_gpu
-from ._pillow import BRIGHTNESSES, is_picture, read_masks
+from ._pillow import is_picture, read_masks
 from ._streams import following, stream_handle
 
 Results = tuple[Any, ...]
@@ -130,9 +130,12 @@ def _takes_background(operation: str) -> bool:
 
 def _run_for_pillow(call: Call) -> Results:
     operation, options, _ = call.head
-    _native.run_directly(operation, options, None, [])  # checks the options
-    if not _takes_background(operation):
+    if _takes_background(operation):
+        _native.run_directly(operation, options, None, [])  # checks the options
+    elif operation == "compress":
         options = {"binary": False, "background": 0}
+    else:
+        return call.run()  # which reads each picture as its operand needs
     masks, backgrounds = read_masks(call.images, options)
     call.operands[0] = masks if call.is_list else masks[0]
     results = call.run()
@@ -151,5 +154,4 @@ def adapt(stream: object, *arguments: Any) -> Results:
     if _native.framework_name(call.first) not in ("torch", "cupy") and is_on_gpu(call.first):
         return _run_borrowed(call, stream)
     with following(stream, call.first, (array for array, *_ in call.arrays())):
-        has_masks = call.roles[0][0] not in BRIGHTNESSES and any(map(is_picture, call.images))
-        return _run_for_pillow(call) if has_masks else call.run()
+        return _run_for_pillow(call) if any(map(is_picture, call.images)) else call.run()

@@ -11,7 +11,7 @@ from . import _native
 _CONVERSIONS = {"La": "LA", "RGBa": "RGBA"} | dict.fromkeys(
     ["RGBX", "CMYK", "YCbCr", "LAB", "HSV"], "RGB"
 )
-BRIGHTNESSES = ("intensity", "heights")
+_BRIGHTNESSES = ("intensity", "heights")
 """The operands that hold no classes."""
 _MODES = {None: 0, True: 1, False: 2}  # `binary` as a skerry_mode
 _SPELLINGS = {
@@ -69,7 +69,7 @@ def _interpret(image: Any, *asked: object) -> tuple[Any, int | None]:
 
 def read_operand(image: Any, name: str) -> Any:
     """A picture that no option describes: brightnesses, or classes with 0 for none."""
-    if name in BRIGHTNESSES:
+    if name in _BRIGHTNESSES:
         return _interpret(image)[0]
     (values,), (background,) = read_masks([image], {"binary": False})
     if name == "mask":

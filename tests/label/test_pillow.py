@@ -145,3 +145,12 @@ def test_a_watershed_takes_brightness_as_heights_and_classes_as_markers():
     assert_array_equal(got, skerry.watershed(heights, CLASSES, CLASSES))
     with pytest.raises(ValueError, match="markers has black on transparency"):
         skerry.watershed(heights, shapes)
+
+
+def test_pairs_take_pictures_on_either_side():
+    image = FILES["palette.png"][0]
+    assert_array_equal(skerry.contacts(image)["area"], skerry.contacts(CLASSES)["area"])
+    assert skerry.overlap(image, image)["iou"].tolist() == [1, 1, 1]
+    assert skerry.compare(image, CLASSES)["dice"].tolist() == [1, 1, 1]
+    with pytest.raises(ValueError, match="truth has black on transparency"):
+        skerry.compare(FILES["rgba.png"][0], image)
