@@ -34,6 +34,19 @@ function(skerry_test_unusual_gpus name program words)
   endforeach()
 endfunction()
 
+# A program of seeded trials, test_NAME.c, which runs wherever labelling's suite does.
+function(skerry_trial_suite name)
+  skerry_test_program(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE label_testing)
+  foreach(isa avx2 portable)
+    skerry_test(${name}.${isa} test_${name} SKERRY_ISA=${isa})
+  endforeach()
+  skerry_test(${name}.simulated test_${name} SKERRY_TEST_DEVICE=cuda ${SKERRY_SIMULATED}
+    SKERRY_TEST_TRIALS=40)
+  skerry_test(${name}.gpu test_${name} SKERRY_TEST_DEVICE=cuda)
+  skerry_test_unusual_gpus(${name} test_${name} "" SKERRY_TEST_TRIALS=5)
+endfunction()
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder ${folders})
   cmake_path(GET folder PARENT_PATH folder)
