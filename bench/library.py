@@ -70,7 +70,7 @@ def same(result: Any, expected: Any) -> bool:
         expected = expected[0]
     if isinstance(result, tuple) and isinstance(expected, np.ndarray | list):
         result = result[0]
-    if expected is None or isinstance(expected, int | float):
+    if expected is None or isinstance(expected, int | float | str | bytes):
         return bool(result == expected)
     if isinstance(expected, dict):
         return all(same(result[name], column) for name, column in expected.items())

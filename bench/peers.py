@@ -18,6 +18,7 @@ from scipy.sparse import coo_array, csgraph
 
 cc3d, fastremap, skimage_measure = Lazy("cc3d"), Lazy("fastremap"), Lazy("skimage.measure")
 cupy_ndimage, cvcuda, torch = Lazy("cupyx.scipy.ndimage"), Lazy("cvcuda"), Lazy("torch")
+coco = Lazy("pycocotools.mask")
 cucim_measure, cuws = Lazy("cucim.skimage.measure"), Lazy("cuws")
 edt, bioimage = Lazy("edt"), Lazy("bioimage_cpp.segmentation")
 feature, segmentation = Lazy("skimage.feature"), Lazy("skimage.segmentation")
@@ -193,7 +194,7 @@ def regionprops(problem: Problem) -> Peers:
 
 def contours(problem: Problem) -> Peers:
     def loop(image: Any) -> Any:
-        found, _ = cv2.findContours(image, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+        found, _ = with_contours(image)
         return [
             (
                 cv2.arcLength(each, True),
@@ -204,6 +205,23 @@ def contours(problem: Problem) -> Peers:
         ]
 
     return {"OpenCV": loop}
+
+
+def with_contours(image: Any) -> Any:
+    return cv2.findContours(image, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+
+
+def outlines(problem: Problem) -> Peers:
+    return {"OpenCV": with_contours}
+
+
+def with_coco(masks: Any) -> Any:
+    """Of one mask, or a batch along the first axis."""
+    return coco.encode(np.asfortranarray(np.moveaxis(masks, 0, 2) if masks.ndim > 2 else masks))
+
+
+def rle(problem: Problem) -> Peers:
+    return {"pycocotools": with_coco} if coco else {}
 
 
 def choose(problem: Problem) -> Peers:
@@ -412,6 +430,14 @@ def gpu_split(problem: Problem) -> Peers:
         return cuws.watershed_from_minima(as_levels(-cupy_distances(image)), image > 0, 32)
 
     return {"CuPy and cuws": partial(recipe, problem.whole)} if cuws else {}
+
+
+def gpu_outlines(problem: Problem) -> Peers:
+    return {"Copy and OpenCV": lambda: with_contours(problem.whole.get())}
+
+
+def gpu_rle(problem: Problem) -> Peers:
+    return {"Copy and pycocotools": lambda: with_coco(problem.whole.get())} if coco else {}
 
 
 def cub(problem: Problem) -> Peers:

@@ -3,6 +3,7 @@
 #ifndef SKERRY_OPERATIONS_H
 #define SKERRY_OPERATIONS_H
 
+#include "ragged.h"
 #include "table.h"
 
 enum { SKERRY_MAX_OPERANDS = 4 };
@@ -15,10 +16,19 @@ typedef struct {
     bool has_channels; /* it may have one more, last axis */
 } skerry_role;
 
+/* The levels of a ragged result. */
+typedef struct {
+    const char *names[SKERRY_MAX_LEVELS]; /* NULL past the last */
+    skerry_type type;                     /* an item is `width` elements of it */
+    int32_t width;
+    bool on_host; /* wherever the images are */
+} skerry_nesting;
+
 typedef struct {
     const char *name;
     skerry_role roles[SKERRY_MAX_OPERANDS]; /* the image, the main output, and then any others */
     bool has_counts, has_table;
+    const skerry_nesting *nesting; /* NULL without a ragged result */
 } skerry_operation;
 
 /* "label", "measure" and the others, by an index from 0. Past the last it gives NULL. */
@@ -63,7 +73,8 @@ typedef struct {
     skerry_table *table;
     skerry_type output_type; /* of the main output; 0 means that of its arrays, or the default */
     bool is_list;            /* makes a batch even of one array that holds one image */
-    uint64_t reserved[4];    /* must be zero */
+    skerry_ragged *ragged;
+    uint64_t reserved[4]; /* must be zero */
 } skerry_call;
 
 SKERRY_API skerry_status skerry_run(skerry_context *context, const skerry_call *call);

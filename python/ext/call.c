@@ -47,8 +47,9 @@ bool read_call(python_call *call, PyObject *const *arguments, Py_ssize_t count) 
     if (!operation || !read_options(call, arguments[1]) || !read_output_type(call, arguments[2]))
         return false;
     call->call.is_list = is_list_of_arrays(arguments[FIRST_OPERAND], 1);
-    for (int i = 0; i < SKERRY_MAX_OPERANDS && operation->roles[i].name; i++) {
+    for (int i = 0; i < SKERRY_MAX_OPERANDS; i++) {
         const skerry_role *role = &operation->roles[i];
+        if (!role->name) continue;
         call->given[i] = FIRST_OPERAND + i < count ? arguments[FIRST_OPERAND + i] : Py_None;
         if (call->given[i] == Py_None && role->optional) call->given[i] = NULL;
         if (call->given[i] && !role->written && !read_operand(call, i)) return false;

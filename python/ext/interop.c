@@ -32,6 +32,16 @@ static PyObject *destroy_memory(PyObject *module, PyObject *arguments) {
     return Py_NewRef(Py_None);
 }
 
+// Takes (location, address, address on the host, bytes).
+static PyObject *fetch_memory(PyObject *module, PyObject *arguments) {
+    int location;
+    unsigned long long from, to, bytes;
+    if (!PyArg_ParseTuple(arguments, "iKKK", &location, &from, &to, &bytes) ||
+        !WITHOUT_GIL(skerry_memory_copy((void *)to, SKERRY_HOST, (void *)from, location, bytes)))
+        return NULL;
+    return Py_NewRef(Py_None);
+}
+
 static void delete_fence(PyObject *capsule) {
     skerry_fence_destroy(PyCapsule_GetPointer(capsule, FENCE));
 }
@@ -67,6 +77,7 @@ PyMethodDef interop_functions[] = {
     {"locate", locate, METH_O},
     {"create_memory", create_memory, METH_VARARGS},
     {"destroy_memory", destroy_memory, METH_VARARGS},
+    {"fetch_memory", fetch_memory, METH_VARARGS},
     {"create_fence", create_fence, METH_VARARGS},
     {"await_fence", await_fence, METH_VARARGS},
     {0},

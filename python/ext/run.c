@@ -1,17 +1,23 @@
 // The one binding for every operation on images.
 #include "call.h"
+#include "ragged.h"
 #include "table.h"
 
 typedef struct {
     python_call call;
     skerry_description description;
     python_table table;
+    python_ragged ragged;
     PyObject *counts, *workspace;
     int64_t only_count;
 } job;
 
 static bool describe(job *j, const view *image) {
     skerry_call *call = &j->call.call;
+    if (call->operation->nesting) {
+        prepare_ragged(&j->ragged, call->operation->nesting, image);
+        call->ragged = &j->ragged.ragged;
+    }
     if (!call->operation->has_table) return succeeded(skerry_describe(call, &j->description));
     if (!describe_table(&j->table, call, image, &j->description)) return false;
     call->table = &j->table.table;
@@ -37,8 +43,8 @@ static bool provide_counts(job *j, const view *image) {
 // Where the framework has no allocator, scratch memory comes from the library.
 static bool provide_workspace(job *j, const view *image) {
     skerry_execution *execution = &j->call.options.execution;
-    if (!image->array->location || !image->framework->allocate) return true;
     execution->workspace_size = j->description.workspace_size;
+    if (!execution->workspace_size || !image->framework->allocate) return true;
     j->workspace =
         image->framework->allocate(image, execution->workspace_size, &execution->workspace);
     return !PyErr_Occurred();
@@ -55,12 +61,14 @@ static PyObject *gather_results(job *j) {
         return NULL;
     if (j->counts) parts[count++] = j->counts;
     if (j->table.columns) parts[count++] = j->table.columns;
+    if (j->ragged.levels) parts[count++] = j->ragged.levels;
     PyObject *results = PyTuple_New(count);
     for (int i = 0; results && i < count; i++) PyTuple_SetItem(results, i, Py_NewRef(parts[i]));
     return results;
 }
 
-// Takes what call.h describes. Gives a tuple of the outputs, any counts, and any table.
+// Takes what call.h describes. Gives a tuple of the outputs, any counts, and any table or ragged
+// result.
 static PyObject *run_directly(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     job j = {0};
     PyObject *results = NULL;
@@ -73,6 +81,7 @@ static PyObject *run_directly(PyObject *module, PyObject *const *arguments, Py_s
     }
     Py_XDECREF(j.workspace);
     Py_XDECREF(j.counts);
+    Py_XDECREF(j.ragged.levels);
     release_table(&j.table);
     release_call(&j.call);
     return results;
@@ -109,8 +118,8 @@ static PyObject *run(PyObject *module, PyObject *const *arguments, Py_ssize_t co
 static PyObject *roles(PyObject *module, PyObject *name) {
     const skerry_operation *operation = find_operation(name);
     PyObject *list = operation ? PyList_New(0) : NULL;
-    for (int i = 0; list && i < SKERRY_MAX_OPERANDS && operation->roles[i].name; i++)
-        append(&list, Py_BuildValue("si", operation->roles[i].name, operation->roles[i].written));
+    for (int i = 0; list && i < SKERRY_MAX_OPERANDS; i++)
+        append(&list, Py_BuildValue("zi", operation->roles[i].name, operation->roles[i].written));
     return list;
 }
 

@@ -10,6 +10,7 @@ from ._distance import distance, expand, watershed
 from ._label import ForegroundOptions, Labelled, Options, clean, compress, label, measure, sizes
 from ._native import DeviceError, release_memory
 from ._native import version as __version__
+from ._outlines import Outlines, outlines, rle
 from ._pairs import compare, contacts, overlap
 from ._schedule import ScheduleOptions, Span
 from ._tasks import Task, run_tasks
@@ -20,6 +21,7 @@ __all__ = [
     "ForegroundOptions",
     "Labelled",
     "Options",
+    "Outlines",
     "Report",
     "ScheduleOptions",
     "Span",
@@ -37,8 +39,10 @@ __all__ = [
     "gemv",
     "label",
     "measure",
+    "outlines",
     "overlap",
     "release_memory",
+    "rle",
     "run_tasks",
     "sizes",
     "sum",

@@ -55,10 +55,10 @@ def _is_given(operand: Any) -> bool:
 def _deliver(convert: Callable[[Array], Any], result: Any) -> Any:
     """Converts the arrays of a result, and keeps its structure."""
     if isinstance(result, dict):
-        return {name: convert(column) for name, column in result.items()}
+        return {name: _deliver(convert, column) for name, column in result.items()}
     if isinstance(result, list | tuple):
         return type(result)(_deliver(convert, part) for part in result)
-    return result if isinstance(result, int) else convert(result)
+    return result if isinstance(result, int | bytes) else convert(result)
 
 
 def _run_borrowed(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._device_array import is_on_gpu
+from ._device_array import DEFAULT_STREAM, Work, borrow, is_on_gpu
 from ._pillow import is_picture, read_operand
 
 Array = Any
@@ -28,6 +28,20 @@ def type_name(dtype: Any) -> str:
 def is_whole_array(item: Any) -> bool:
     """Whether a list's item that states no shape is an array of its own, rather than a row."""
     return is_picture(item) or is_on_gpu(item)
+
+
+def shape_of(image: Any) -> tuple[int, ...]:
+    """Of anything that a call has taken for an image."""
+    if is_picture(image):
+        return image.height, image.width
+    if not hasattr(image, "shape"):
+        on_gpu = is_on_gpu(image)
+        image = (
+            borrow(image, Work(DEFAULT_STREAM), "image", False)
+            if on_gpu
+            else coerce(image, "image", False)
+        )
+    return tuple(image.shape)
 
 
 def _view_on_host(array: Any) -> Array | None:

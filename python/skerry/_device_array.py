@@ -140,6 +140,21 @@ def is_on_gpu(array: Any) -> bool:
     return hasattr(array, "__cuda_array_interface__")
 
 
+def to_host(array: Any) -> Any:
+    """A result of any framework, as a NumPy array."""
+    if isinstance(array, DeviceArray):
+        _native.await_fence(array._work.fence)
+        copy = np.empty(array.shape, array.dtype)
+        _native.fetch_memory(array._location, array._address, copy.ctypes.data, copy.nbytes)
+        return copy
+    framework = _native.framework_name(array)
+    return (
+        array.get()
+        if framework == "cupy"
+        else np.asarray(array.cpu() if framework == "torch" else array)
+    )
+
+
 def _borrow_dlpack(array: Any, work: Work, argument: str) -> DeviceArray:
     capsule = array.__dlpack__(stream=work.stream)
     address, code, bits, lanes, shape, strides = _native.read_dlpack(capsule)

@@ -5,10 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Always inlined, so that constant arguments specialise the body.
+// Always inlined, so that constant arguments specialise the body, and likewise for short loops.
 #ifdef __CUDACC__
 #define SK_INLINE static __device__ __forceinline__
+#define SK_UNROLLED _Pragma("unroll")
 #else
+#define SK_UNROLLED _Pragma("GCC unroll 27")
 #define SK_INLINE static inline __attribute__((always_inline))
 #endif
 

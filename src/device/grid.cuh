@@ -26,6 +26,13 @@ SK_INLINE uint32_t last_blocks_first(void) { return block_count() - 1 - block_in
 SK_INLINE uint64_t grid_thread(void) { return (uint64_t)block_index() * THREADS + thread_index(); }
 SK_INLINE uint64_t grid_threads(void) { return (uint64_t)block_count() * THREADS; }
 
+// Returns the remainder, and leaves the quotient. Long division is slow, and seldom needed.
+SK_INLINE uint32_t take_digit(uint64_t *number, uint32_t base) {
+    const uint64_t whole = *number;
+    *number = whole >> 32 ? whole / base : (uint32_t)whole / base;
+    return (uint32_t)whole - (uint32_t)*number * base;
+}
+
 // Loops over 0..count-1 with all threads of the grid.
 #define FOR_GRID(index, count)                                                                     \
     for (uint64_t index = grid_thread(); (index) < (count); (index) += grid_threads())

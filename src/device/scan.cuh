@@ -71,6 +71,7 @@ SK_INLINE void sum_counts(const sk_ranks *ranks, bool of_groups, sk_id *before) 
             if (first + i < count) before[first + i] = running;
         carried += total;
     }
+    if (!of_groups && !thread_index()) before[count] = carried;
 }
 
 // A block a chunk. The last one to finish sums the chunks.

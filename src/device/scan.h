@@ -12,7 +12,7 @@ enum {
 typedef struct {
     uint32_t *bits;
     uint32_t *before; // for each group, within its chunk of one block's groups
-    void *chunks;     // for each chunk, as an index
+    void *chunks;     // for each chunk, as an index, and then the count of all
     uint32_t *ticket; // counts the blocks that have finished
     uint64_t length;  // in bits; a multiple of 32
 } sk_ranks;
@@ -26,4 +26,5 @@ static inline uint64_t sk_rank_chunks(uint64_t length, bool wide) {
 
 // Counts the bits. A kernel must have called prepare_ranks before.
 skerry_status sk_rank(sk_launcher on, const sk_ranks *ranks);
+skerry_status sk_rank_and_wait(sk_launcher on, const sk_ranks *ranks, uint64_t *total);
 #endif

@@ -26,9 +26,11 @@ SK_INLINE void merge_keys(const sk_sorting *sorting, uint32_t pass) {
         const sk_sort_key own = sorting->keys[from[index]];
         const uint64_t other = (index & ~(length - 1)) ^ length,
                        others = other < count ? SK_MIN(count - other, length) : 0;
-        size_t ahead;
-        SK_LAST_WHERE(ahead, others + 1,
-                      comes_first(&sorting->keys[from[other + ahead - 1]], &own));
+        // Keys are often nearly in order, so the search is spared if this one stays on its side.
+        size_t ahead = other < index ? others : 0;
+        if (others && comes_first(&sorting->keys[from[other + ahead - !!ahead]], &own) == !ahead)
+            SK_LAST_WHERE(ahead, others + 1,
+                          comes_first(&sorting->keys[from[other + ahead - 1]], &own));
         to[(index & ~length) + ahead] = from[index];
     }
 }

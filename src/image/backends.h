@@ -16,9 +16,10 @@ skerry_status sk_join_records(const sk_records *parts, size_t count, size_t size
                               sk_records *whole);
 
 typedef struct {
-    int64_t *counts;     // NULL, or one for each image; for a GPU, in any memory
-    sk_records *records; // NULL unless they are wanted on the host
-    skerry_table *table; // in their place, one that a GPU fills itself
+    int64_t *counts;       // NULL, or one for each image; for a GPU, in any memory
+    sk_records *records;   // NULL unless they are wanted on the host
+    skerry_table *table;   // in their place, one that a GPU fills itself
+    skerry_ragged *ragged; // likewise
     // Optional, on a GPU: is given the records there, once the mailbox has their counts.
     skerry_status (*inspect)(void *inspector, void *records);
     void *inspector;
@@ -54,6 +55,7 @@ typedef struct {
     sk_scratch *scratch;  // SK_SCRATCHES of them
     uint64_t count;       // result
     sk_records records;   // result
+    sk_records runs;      // result, of labelling that lists them
 } sk_host_task;
 
 // All images of a plan, with pixels, on a GPU.
@@ -73,7 +75,8 @@ typedef struct {
 typedef struct {
     skerry_status (*on_host)(sk_host_task *task);
     skerry_status (*on_gpu)(sk_gpu_task *task);
-    // Raises `bytes` to what on_gpu would ask for.
+    // Raises `bytes` to what on_gpu would ask for. NULL if that depends on the content, and so
+    // comes from the pool.
     skerry_status (*workspace)(const sk_plan *plan, const void *parameters, size_t *bytes);
 } sk_backends;
 

@@ -45,6 +45,17 @@ SK_INLINE int64_t sk_axis_length(const sk_image_batch *batch, int axis) {
     return axis == SK_X ? batch->width : axis == SK_Y ? batch->height : batch->depth;
 }
 
+// The lengths of a 2D image as the caller has them: a batch has turned one column into a row.
+typedef struct {
+    int32_t height, width;
+} sk_plane_shape;
+
+SK_INLINE sk_plane_shape sk_plane_shape_of(const sk_image_batch *batch) {
+    const sk_plane_shape plane = {(int32_t)sk_axis_length(batch, batch->axes[0]),
+                                  (int32_t)sk_axis_length(batch, batch->axes[1])};
+    return plane;
+}
+
 SK_INLINE char *sk_row_address(const sk_view *view, int64_t image, int64_t z, int64_t y) {
     return view->data + image * view->strides[SK_IMAGE] + z * view->strides[SK_Z] +
            y * view->strides[SK_Y];

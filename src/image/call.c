@@ -48,7 +48,8 @@ static skerry_status describe(const skerry_call *call, bool for_gpu,
     for (int i = 0; i < SKERRY_MAX_OPERANDS; i++) description->types[i] = request.types[i];
     if (operation->list_columns)
         operation->list_columns(&request, description->columns, &description->column_count);
-    if (!for_gpu && request.location == SKERRY_HOST) return SKERRY_OK;
+    if ((!for_gpu && request.location == SKERRY_HOST) || !operation->backends->workspace)
+        return SKERRY_OK;
 
     sk_plan plan;
     SK_TRY(sk_plan_create(&plan, &request.operands));

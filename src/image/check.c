@@ -18,7 +18,8 @@ sk_request sk_begin_request(const skerry_call *call, void *parameters) {
                           memset(parameters, 0, operation->parameter_size),
                           .operands = {.count = call->count, .ndim = options->ndim},
                           .results = {operation->about.has_counts ? call->counts : NULL,
-                                      .count_limit = UINT64_MAX, .safe_pixels = INT64_MAX}};
+                                      .record_size = sizeof(uint64_t), .count_limit = UINT64_MAX,
+                                      .safe_pixels = INT64_MAX}};
     for (int i = 0; call->count && i < SKERRY_MAX_OPERANDS; i++)
         if (operation->about.roles[i].name) request.operands.lists[i] = call->operands[i];
     return request;
@@ -117,7 +118,9 @@ static skerry_status check_presence(const sk_request *request) {
     }
     if (operation->about.has_table && !call->table && !request->results_to_come)
         SK_REFUSE("table is a null pointer");
-    return SKERRY_OK;
+    if (!operation->about.nesting || request->results_to_come) return SKERRY_OK;
+    if (!call->ragged) SK_REFUSE("the ragged result is a null pointer");
+    return sk_check_reserved(call->ragged->reserved, sizeof call->ragged->reserved);
 }
 
 static bool is_same_view(const skerry_array *a, const skerry_array *b) {
@@ -258,6 +261,20 @@ skerry_status sk_require_type(sk_request *request, int operand, skerry_type type
         return sk_fail(SKERRY_ERROR_TYPE, "%s must be %s for this call",
                        request->operation->about.roles[operand].name, skerry_type_name(type));
     request->types[operand] = type;
+    return SKERRY_OK;
+}
+
+skerry_status sk_require_planes(const sk_request *request) {
+    const char *name = request->operation->about.name;
+    if (request->axis_counts & 1 << 3)
+        SK_REFUSE("%s takes 2D images, and image is a volume: for a batch of planes, pass ndim=2",
+                  name);
+    if (request->axis_counts & 1 << 1) SK_REFUSE("%s takes 2D images, and image has 1 axis", name);
+    for (size_t i = 0; i < request->operands.count; i++) {
+        const skerry_array *image = &request->operands.lists[SK_INPUT][i];
+        if (SK_MAX(image->shape[image->ndim - 1], image->shape[image->ndim - 2]) > 1 << 30)
+            SK_REFUSE("image has an axis of more than 2^30 elements, the limit for %s", name);
+    }
     return SKERRY_OK;
 }
 

@@ -28,3 +28,10 @@ skerry_status sk_site_fetch(const sk_site *site, void *to, const void *from, siz
     SK_TRY(sk_queue_copy(site->queue, to, from, bytes));
     return sk_queue_wait(site->queue);
 }
+
+skerry_status sk_upload(const sk_queue *queue, skerry_location location, void *to, const void *from,
+                        size_t bytes) {
+    const int owner = location - SKERRY_CUDA(0);
+    return queue->gpu == owner ? sk_queue_copy(queue, to, from, bytes)
+                               : sk_copy_and_wait(owner, to, from, bytes);
+}

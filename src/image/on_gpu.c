@@ -88,8 +88,9 @@ skerry_status sk_run_on_gpu(const sk_site *site, const sk_backends *backends,
     if (results->counts && plan->images)
         SK_TRY(sk_queue_can_reach(queue, results->counts, &direct));
     sk_gpu_task task = {site, parameters, plan, results, direct ? results->counts : NULL};
-    const char *reason = results->table || results->records ? "waits to size its table"
-                         : results->wait                    ? results->wait
+    const char *reason = results->ragged                      ? "waits to size its results"
+                         : results->table || results->records ? "waits to size its table"
+                         : results->wait                      ? results->wait
                          : sk_may_overflow(&task) ? "waits to check that the labels fit their type"
                          : !direct                ? "waits to return the counts in pageable memory"
                                                   : NULL;

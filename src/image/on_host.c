@@ -102,6 +102,7 @@ skerry_status sk_run_on_image(sk_host_task *task, const sk_backends *backends,
     const skerry_status status = backends->on_host(&step);
     task->count = step.count;
     task->records = step.records;
+    task->runs = step.runs;
     return status;
 }
 

@@ -19,7 +19,8 @@ typedef struct {
     skerry_status (*check)(sk_request *request);
 
     const sk_backends *backends;
-    // A guess of the seconds that one host thread takes for each pixel of these images.
+    // A guess of the seconds that one host thread takes for each pixel of these images. One with a
+    // ragged result needs none, since it runs on one device.
     double (*cost)(const void *parameters, const skerry_array *images);
     // Optional: a way to run that takes the place of sk_place_request, and may call it.
     skerry_status (*place)(skerry_context *context, const sk_request *request);
@@ -62,6 +63,7 @@ skerry_status sk_check_request(sk_request *request);
 // For an operation's check. The first is for an output that numbers things from 1.
 skerry_status sk_choose_label_type(sk_request *request);
 skerry_status sk_require_type(sk_request *request, int operand, skerry_type type);
+skerry_status sk_require_planes(const sk_request *request);
 
 // Fails if an image of the call has a greater count than its output can hold.
 skerry_status sk_check_count(const sk_request *request, int64_t image, uint64_t count);

@@ -25,6 +25,12 @@ skerry_status sk_set_flag(const sk_option *option, void *member, const skerry_se
     return SKERRY_OK;
 }
 
+skerry_status sk_set_opposite(const sk_option *option, void *member, const skerry_setting *value) {
+    SK_TRY(sk_set_flag(option, member, value));
+    *(bool *)member = !*(bool *)member;
+    return SKERRY_OK;
+}
+
 skerry_status sk_set_scalar(const sk_option *option, void *member, const skerry_setting *value) {
     if (!is_number(value)) return sk_wrong_kind(option, "a number");
     *(skerry_scalar *)member = value->number;

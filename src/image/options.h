@@ -20,6 +20,7 @@ typedef struct sk_option {
 
 // An integer past its member's range is taken as the greatest.
 skerry_status sk_set_flag(const sk_option *option, void *member, const skerry_setting *value);
+skerry_status sk_set_opposite(const sk_option *option, void *member, const skerry_setting *value);
 skerry_status sk_set_int32(const sk_option *option, void *member, const skerry_setting *value);
 skerry_status sk_set_int64(const sk_option *option, void *member, const skerry_setting *value);
 skerry_status sk_set_scalar(const sk_option *option, void *member, const skerry_setting *value);

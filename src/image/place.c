@@ -5,6 +5,7 @@
 #include "core/status.h"
 #include "device/pointers.h"
 #include "device/selection.h"
+#include "image/ragged.h"
 #include "image/spread.h"
 #include "schedule/staging.h"
 
@@ -19,10 +20,12 @@ typedef struct {
     const sk_queue *queue; // NULL if no GPU is involved
 } placement;
 
-// Whether the table passes through host memory, rather than being filled by a kernel.
+// Whether a table or a ragged result passes through host memory, rather than being filled by a
+// kernel.
 static bool table_needs_host(const placement *at) {
     const sk_request *request = at->request;
-    return request->operation->about.has_table && !at->work &&
+    const skerry_operation *about = &request->operation->about;
+    return (about->has_table || about->nesting) && !at->work &&
            (at->place == SKERRY_HOST || at->place != request->location ||
             request->table_needs_host || !request->pixels);
 }
@@ -32,9 +35,10 @@ static skerry_status run_on(const placement *at, const sk_operands *operands, in
     const sk_request *request = at->request;
     const sk_operation *operation = request->operation;
     const skerry_execution *execution = &request->options->execution;
-    const sk_site site = {
-        at->context, at->place == SKERRY_HOST ? NULL : at->queue, execution->threads,
-        at->place == request->location ? execution->workspace : NULL, execution->workspace_size};
+    const bool takes_workspace = at->place == request->location && operation->backends->workspace;
+    const sk_site site = {at->context, at->place == SKERRY_HOST ? NULL : at->queue,
+                          execution->threads, takes_workspace ? execution->workspace : NULL,
+                          execution->workspace_size};
     if (at->work) return at->work(at->state, &site, operands);
 
     sk_plan plan;
@@ -46,12 +50,17 @@ static skerry_status run_on(const placement *at, const sk_operands *operands, in
         results.records = &records;
     else if (operation->about.has_table)
         results.table = request->call->table;
+    else if (operation->about.nesting)
+        results.ragged = request->call->ragged;
     skerry_status status =
         sk_run_plan(&site, operation->backends, request->parameters, &plan, &results);
     if (status == SKERRY_ERROR_OVERFLOW)
         (void)sk_check_count(request, results.overflowing_image, results.overflowing_count);
     if (!status && results.records)
-        status = operation->fill_table(request, &plan, &records, counts, at->queue);
+        status = operation->about.nesting
+                     ? sk_fill_ragged(request->call->ragged, request->location,
+                                      operation->about.nesting, plan.images, &records, at->queue)
+                     : operation->fill_table(request, &plan, &records, counts, at->queue);
     free(records.data);
     sk_plan_destroy(&plan);
     return status;

@@ -36,7 +36,8 @@ typedef struct {
 bool sk_is_worth_spreading(const sk_request *request) {
     sk_selection selection;
     if (request->location != SKERRY_HOST || !request->pixels || request->operands.per_axis ||
-        request->operands.channelled || request->pixels < sk_spread_pixels / 4 ||
+        request->operands.channelled || request->operation->about.nesting ||
+        request->pixels < sk_spread_pixels / 4 ||
         sk_parse_selection(request->options->execution.device, &selection))
         return false;
     if (!selection.automatic) return selection.every_gpu || selection.gpu_count;

@@ -2,9 +2,24 @@
 #include "runs/components.h"
 
 #include "core/array.h"
+#include "core/status.h"
 #include "image/element.h"
 
 const sk_backends sk_label_backends = {sk_label_on_host, sk_label_on_gpu, sk_label_workspace};
+
+skerry_status sk_check_run_count(uint64_t count) {
+    if (count <= SK_MOST_LISTED_RUNS) return SKERRY_OK;
+    SK_REFUSE("the objects have more than 2^29 runs of pixels, which is the limit for outlines");
+}
+
+skerry_status sk_make_room_for_runs(uint64_t most, sk_records *runs) {
+    SK_TRY(sk_check_run_count(most));
+    sk_labelled_run *list = sk_allocate_table(most + 2, sizeof *list);
+    if (!list) return SKERRY_ERROR_MEMORY;
+    list[0] = list[1] = SK_NO_RUN;
+    *runs = (sk_records){list};
+    return SKERRY_OK;
+}
 
 #define PIXEL_SECONDS 0.4e-9
 #define EDGE_SECONDS 4e-9

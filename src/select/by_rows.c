@@ -165,8 +165,9 @@ static skerry_status repaint_from_host(const run *all, const uint64_t *map, size
 }
 
 // `counts` starts as zeros. Nothing is painted if one passes the limit.
-static skerry_status select_rows(const run *all, sk_records *regions, int64_t *counts,
-                                 uint64_t limit) {
+// `places` is NULL, or has for each label its row within its image, from 1, and is overwritten.
+static skerry_status select_rows(const run *all, sk_records *regions, uint64_t *places,
+                                 int64_t *counts, uint64_t limit) {
     const size_t rows = regions->count;
     uint64_t *map = sk_allocate_table(rows, sizeof *map);
     if (!map) return SKERRY_ERROR_MEMORY;
@@ -175,7 +176,10 @@ static skerry_status select_rows(const run *all, sk_records *regions, int64_t *c
     if (!status) drop_rows(all, regions, map, counts);
     for (int64_t i = 0; !status && i < all->plan->images; i++)
         if ((uint64_t)counts[i] > limit) status = SKERRY_ERROR_OVERFLOW;
-    if (!status) status = repaint_from_host(all, map, rows);
+    for (int64_t i = 0, first = 0; places && i < all->plan->images; first += all->counts[i++])
+        for (uint64_t *own = places + first; own < places + first + all->counts[i]; own++)
+            *own = map[first + *own - 1];
+    if (!status) status = repaint_from_host(all, places ? places : map, rows);
     free(map);
     return status;
 }
@@ -212,7 +216,7 @@ static skerry_status go_through_rows(run *all, sk_host_task *task) {
     all->counts = &found;
     SK_TRY(finish_rows(all, task->records.data));
     if (!asked->selection.options) return SKERRY_OK;
-    const skerry_status status = select_rows(all, &task->records, &kept, limit);
+    const skerry_status status = select_rows(all, &task->records, NULL, &kept, limit);
     task->count = kept;
     return status;
 }
@@ -255,9 +259,14 @@ static skerry_status select_and_count(const run *all, sk_gpu_task *task, sk_reco
     const sk_measuring *measuring = &all->asked->finding->measuring;
     sk_results *results = task->results;
     const size_t bytes = all->plan->images * sizeof *counts;
-    if (measuring->unconnected)
-        SK_TRY(sk_merge_by_value(measuring, 0, regions, NULL, NULL)); // into order
-    const skerry_status status = select_rows(all, regions, counts, results->count_limit);
+    uint64_t *places = NULL;
+    if (measuring->unconnected && !(places = sk_allocate(regions->count, sizeof *places)))
+        return SKERRY_ERROR_MEMORY;
+    // The GPU has merged the values, but not put them in order.
+    skerry_status status =
+        places ? sk_merge_by_value(measuring, 0, regions, NULL, places) : SKERRY_OK;
+    if (!status) status = select_rows(all, regions, places, counts, results->count_limit);
+    free(places);
     if (status && status != SKERRY_ERROR_OVERFLOW) return status;
     memcpy(task->mailbox, counts, bytes);
     SK_TRY(sk_collect_counts(task, &(uint64_t){0}));

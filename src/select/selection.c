@@ -114,7 +114,8 @@ skerry_status sk_set_up_selection(const skerry_label_options *options, bool is_n
     sk_measuring *measuring = &components->measuring;
     sk_choice *choice = &components->labelling.choice, extended = *choice;
     SK_TRY(check_options(options, measuring));
-    const bool filters = options->keep_count || sk_is_choosy(choice) || measuring->least_row;
+    const bool filters = options->keep_count || sk_is_choosy(choice) || measuring->least_row ||
+                         sk_paints_values(components);
     bool suffices = !is_needed && !options->values && !measuring->unconnected;
     for (size_t i = 0; suffices && i < options->keep_count; i++)
         suffices = add_to_choice(&options->keep[i], measuring, &extended);

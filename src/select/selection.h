@@ -32,3 +32,8 @@ void sk_list_classes(const skerry_label_options *options, skerry_type type, sk_c
 // Gives each row its size if it stays, and otherwise 0.
 skerry_status sk_select_rows(const sk_selection_of_rows *selection, const sk_measuring *measuring,
                              const sk_plan *plan, const sk_records *regions, uint64_t *sizes);
+
+// Whether labels are to number the rows of a table that has one for each value.
+static inline bool sk_paints_values(const sk_components *components) {
+    return components->measuring.unconnected && components->labelling.output_size;
+}

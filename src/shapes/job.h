@@ -91,14 +91,12 @@ SK_INLINE uint32_t sk_border_pixels(const uint32_t *masks) {
 }
 
 #ifdef SK_KERNEL_CODE
-#define SK_ALL_TURNS UNROLL
 #define sk_popcount(word) count_bits(word)
 #define sk_low_bit(word) lowest_bit_index(word)
 #define sk_high_bit(word) highest_bit_index(word)
 #define sk_take(total, count) atomic_add(total, (sk_u64)(count))
 #define sk_reach_to(vertex, far) atomic_max(&(vertex)->reach, far)
 #else
-#define SK_ALL_TURNS _Pragma("GCC unroll 27")
 #define sk_popcount(word) __builtin_popcount(word)
 #define sk_low_bit(word) __builtin_ctz(word)
 #define sk_high_bit(word) (31 - __builtin_clz(word))

@@ -22,11 +22,11 @@ SK_INLINE int sk_count_euler(const uint32_t *masks, uint32_t pixels, sk_reach re
                              bool faces_only) {
     const int first = sk_first_neighbour(reach), axes = reach == SK_IN_VOLUMES ? 3 : 2;
     int total = 0;
-    SK_ALL_TURNS
+    SK_UNROLLED
     for (int cell = first; cell < 27 - first; cell++) {
         if (faces_only && !sk_shares_cell(cell, 0)) continue;
         uint32_t counted = pixels;
-        SK_ALL_TURNS
+        SK_UNROLLED
         for (int n = first; n < SK_ITSELF; n++)
             if (sk_shares_cell(n, cell)) counted &= faces_only ? masks[n] : ~masks[n];
         const int direction = sk_direction_of(cell),
@@ -56,7 +56,7 @@ SK_INLINE void sk_find_borders(const sk_shape_job *job, const sk_scanline *line,
                   west = column ? -count : 0, east = column + 1 < job->line_words ? count : 0,
                   lines[] = {line->y ? -across : 0, 0,
                              line->y + 1 < job->painted.batch.height ? across : 0};
-    SK_ALL_TURNS
+    SK_UNROLLED
     for (int i = 0; i < 9; i += 3) {
         const uint32_t *border = masks + sk_end_neighbour(SK_IN_PLANES) + lines[i / 3];
         near[i] = masks[9 + i] & (*border << 1 | border[west] >> 31);
@@ -105,7 +105,7 @@ SK_INLINE void sk_trace_word(const sk_shape_job *job, const sk_scanline *line, u
     const uint32_t *masks = sk_masks_of(job, line->index * job->line_words + column, reach);
     const int64_t x = 32 * (int64_t)column;
     uint32_t inner = ~0u, steps[3] = {0, 0, 0};
-    SK_ALL_TURNS
+    SK_UNROLLED
     for (int n = sk_first_neighbour(reach); n < sk_end_neighbour(reach); n++) inner &= masks[n];
     uint32_t left = masks[SK_ITSELF] & ~inner;
     if (reach == SK_IN_PLANES && left && job->needs & SK_NEEDS_STEPS) {
@@ -122,15 +122,15 @@ SK_INLINE void sk_trace_word(const sk_shape_job *job, const sk_scanline *line, u
                                                : sk_count_euler(masks, own.pixels, reach, false));
         if (job->needs & SK_NEEDS_CROSSINGS) {
             int crossings[SK_DIRECTIONS] = {0};
-            SK_ALL_TURNS
+            SK_UNROLLED
             for (int n = sk_first_neighbour(reach); n < SK_ITSELF; n++)
                 crossings[sk_direction_of(n)] += sk_popcount(own.pixels & ~masks[n]);
             const int directions = reach == SK_IN_PLANES ? 4 : SK_DIRECTIONS;
-            SK_ALL_TURNS
+            SK_UNROLLED
             for (int i = 1; i < directions; i++) sk_count(&tally->crossings[i], crossings[i]);
         }
         if (reach != SK_IN_PLANES) continue;
-        SK_ALL_TURNS
+        SK_UNROLLED
         for (int i = 0; i < 3; i++) sk_count(&tally->steps[i], sk_popcount(own.pixels & steps[i]));
         if (job->needs & SK_NEEDS_VERTICES) sk_note_reach(job, line, x, &own);
     }

@@ -63,7 +63,7 @@ SK_INLINE void compare_word(const sk_shape_job *job, const sk_scanline *line, ui
     const uint32_t neighbours = sk_neighbours_of_line(batch, line);
     const bool is_inner = x && x + 32 < batch->width;
     if (own) {
-        SK_ALL_TURNS
+        SK_UNROLLED
         for (int n = sk_first_neighbour(reach); n < sk_end_neighbour(reach); n++) {
             if (n == SK_ITSELF) continue;
             const uint32_t *others = labels + sk_step_to_neighbour(batch, n);

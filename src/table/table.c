@@ -3,6 +3,7 @@
 
 #include "core/interrupt.h"
 #include "core/status.h"
+#include "image/memory.h"
 #include "image/options.h"
 
 #include <inttypes.h>
@@ -82,14 +83,6 @@ skerry_status sk_read_cells(const sk_measuring *measuring, const sk_plan *plan,
     return sk_check_interrupt();
 }
 
-// Another GPU than the table's may have done the work.
-skerry_status sk_upload_column(const sk_queue *queue, skerry_location location, void *to,
-                               const void *from, size_t bytes) {
-    const int owner = location - SKERRY_CUDA(0);
-    return queue->gpu == owner ? sk_queue_copy(queue, to, from, bytes)
-                               : sk_copy_and_wait(owner, to, from, bytes);
-}
-
 typedef struct {
     const skerry_table *table;
     skerry_location location;
@@ -121,8 +114,8 @@ static skerry_status fill_columns(const filling *all, sk_columns summed) {
     for (size_t i = 0; all->memory && i < table->column_count; i++) {
         const skerry_column *column = &table->columns[i];
         if (column->data)
-            SK_TRY(sk_upload_column(all->queue, all->location, column->data, room_for(all, i),
-                                    all->regions->count * skerry_type_size(column->type)));
+            SK_TRY(sk_upload(all->queue, all->location, column->data, room_for(all, i),
+                             all->regions->count * skerry_type_size(column->type)));
     }
     return SKERRY_OK;
 }

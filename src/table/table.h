@@ -8,10 +8,8 @@
 skerry_status sk_check_table(const skerry_table *table, const skerry_measure_options *options,
                              sk_measuring *measuring);
 
-// These two are for any table. The first tells it its size, and checks that it has room.
+// Tells any table its size, and checks that it has room.
 skerry_status sk_size_table(skerry_table *table, size_t rows);
-skerry_status sk_upload_column(const sk_queue *queue, skerry_location location, void *to,
-                               const void *from, size_t bytes);
 
 // Sizes the table, and finds the arrays that sk_put_row fills. The others are copies of
 // slots.

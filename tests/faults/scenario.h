@@ -10,6 +10,8 @@ enum { REALS = 1 << 18, FEW_REALS = 1 << 11 };
 typedef struct {
     uint32_t labels[IMAGES][HEIGHT][WIDTH];
     int64_t sizes[PIXELS];
+    int32_t points[5 * PIXELS][2];
+    int64_t offsets[SKERRY_MAX_LEVELS - 1][PIXELS];
     float products[REALS / 256];
     uint32_t counts[IMAGES];
 } outputs;

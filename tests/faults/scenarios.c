@@ -174,6 +174,30 @@ static skerry_status compare(scene *s, bool instances) {
 static skerry_status compare_classes(scene *s) { return compare(s, false); }
 static skerry_status compare_instances(scene *s) { return compare(s, true); }
 
+static skerry_status trace(scene *s, bool unconnected) {
+    skerry_array images[IMAGES];
+    list_of(s, s->in->images, SKERRY_UINT8, images);
+    skerry_ragged outlines = {{s->out->points}, {5 * PIXELS}};
+    for (int level = 1; level < SKERRY_MAX_LEVELS; level++) {
+        outlines.levels[level] = s->out->offsets[level - 1];
+        outlines.capacities[level] = PIXELS;
+    }
+    return skerry_outlines(s->context, images, IMAGES, &outlines,
+                           &(skerry_outlines_options){{s->execution}, unconnected, unconnected});
+}
+
+static skerry_status outline_components(scene *s) { return trace(s, false); }
+static skerry_status outline_values(scene *s) { return trace(s, true); }
+
+static skerry_status encode_instances(scene *s) {
+    const skerry_array images = batch_of(s, s->in->images, SKERRY_UINT8);
+    answers *kept = s->answer;
+    skerry_ragged codes = {{kept->sizes, kept->numbers, (int64_t[IMAGES + 1]){0}},
+                           {sizeof kept->sizes, 8, IMAGES + 1}};
+    return skerry_rle(s->context, &images, 1, &codes,
+                      &(skerry_rle_options){s->execution, 2, .instances = true});
+}
+
 static skerry_status call_by_name(scene *s) {
     skerry_array images[IMAGES], labels[IMAGES];
     list_of(s, s->in->images, SKERRY_UINT8, images);
@@ -325,6 +349,9 @@ const scenario library_scenarios[] = {
     SCENARIO(count_overlaps, HOST | GPU, "overlap "),
     SCENARIO(compare_classes, HOST | GPU, "compare "),
     SCENARIO(compare_instances, HOST | STAGED, "compare "),
+    SCENARIO(outline_components, HOST | GPU | STAGED, "outlines "),
+    SCENARIO(outline_values, HOST | GPU, "outlines "),
+    SCENARIO(encode_instances, HOST | GPU, "rle "),
     SCENARIO(call_by_name, HOST | GPU, "operation_at set_option describe measure_columns run "),
     SCENARIO(size_workspaces, HOST,
              "label_workspace_size clean_workspace_size compress_workspace_size "

@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[2]
     [
         "README.md",
         "docs/comparing.md",
+        "docs/outlines.md",
         "docs/distances.md",
         "docs/migration.md",
         "docs/python.md",

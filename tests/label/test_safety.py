@@ -89,6 +89,8 @@ def test_a_forked_child_labels_while_the_parents_threads_do():
             "classes",
         ),
         ("compare(image[:40], image[40:80])", "classes"),
+        ("outlines(image[:99], through='centres')", "classes"),
+        ("rle(image[:99], instances=True)", "classes"),
         ("watershed(image[:99], prominence=1)", "classes"),
         ("watershed(image[:99], image[99:198], image[198:297])", "classes"),
         ("sum(image)", "[np.full(300_000, 10.0**power) for power in (-300, 0, 300)]"),

@@ -5,13 +5,6 @@
 #include "ops/distance/jobs.h"
 #include "ops/distance/results.h"
 
-// Returns the remainder, and leaves the quotient. Long division is slow, and seldom needed.
-SK_INLINE uint32_t take_digit(uint64_t *number, uint32_t base) {
-    const uint64_t whole = *number;
-    *number = whole >> 32 ? whole / base : (uint32_t)whole / base;
-    return (uint32_t)whole - (uint32_t)*number * base;
-}
-
 SK_INLINE sk_pixel pixel_of_row(const sk_field *field, uint64_t row, int32_t x) {
     const int32_t y = (int32_t)take_digit(&row, (uint32_t)field->batch.height),
                   z = field->batch.depth > 1

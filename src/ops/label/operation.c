@@ -4,7 +4,7 @@
 #include "image/call.h"
 #include "image/foreground.h"
 #include "image/place.h"
-#include "ops/label/steps.h"
+#include "ops/label/label.h"
 #include "ops/operations.h"
 #include "runs/options.h"
 #include "table/table.h"
@@ -20,7 +20,7 @@ static skerry_status set_split(const sk_option *option, void *member, const sker
     return SKERRY_OK;
 }
 
-static const sk_option step_options[] = {
+const sk_option sk_step_options[] = {
     {"fill_holes", sk_set_limit, offsetof(skerry_label_options, fill_holes), 0},
     {"split", set_split},
     {"spacing", sk_set_spacing},
@@ -62,7 +62,7 @@ static skerry_status check_components(sk_request *request, const double spacing[
     SK_TRY(sk_check_labelling(request, options, &wanted->labelling, &background));
     if (sk_reshapes(options)) SK_TRY(check_early_steps(request, spacing, spacing_axes, background));
     SK_TRY(sk_choose_label_type(request));
-    if (request->operands.lists[SK_OUTPUT])
+    if (request->operands.lists[SK_OUTPUT] || ((sk_label_steps *)wanted)->paints_scratch)
         wanted->labelling.output_size = skerry_type_size(request->types[SK_OUTPUT]);
     // Binary components need gaps between them, and so do the peaks of their pieces.
     if (!wanted->labelling.by_value && results->safe_pixels < INT64_MAX) results->safe_pixels *= 2;
@@ -75,12 +75,23 @@ static skerry_status check_components(sk_request *request, const double spacing[
     return SKERRY_OK;
 }
 
+// Gives a measuring one row for each value.
+static skerry_status merge_values(const skerry_label_options *options, sk_components *wanted) {
+    if (options->split)
+        SK_REFUSE("split makes pieces, which a table with a row for each value (connected=False) "
+                  "cannot show");
+    wanted->measuring.unconnected = true;
+    wanted->measuring.least_row = wanted->labelling.choice.min_size;
+    wanted->labelling.choice.min_size = 0;
+    return SKERRY_OK;
+}
+
 // For components whose measuring has its columns.
 static skerry_status check_rows(sk_request *request, sk_row_output gives) {
     const skerry_label_options *options = (const void *)request->options;
     sk_components *wanted = request->parameters;
     sk_by_rows *by_rows = &((sk_label_steps *)request->parameters)->by_rows;
-    if (sk_selects(options))
+    if (sk_selects(options) || sk_paints_values(wanted))
         SK_TRY(sk_set_up_selection(options, false, wanted, &by_rows->selection));
     if (!by_rows->selection.options && !wanted->measuring.slotted && gives == SK_GIVES_LABELS)
         return SKERRY_OK;
@@ -98,6 +109,21 @@ static skerry_status check_without_table(sk_request *request, sk_row_output give
         return SKERRY_OK;
     SK_TRY(sk_begin_selection(request, options, request->parameters));
     return check_rows(request, gives);
+}
+
+// Only a selection paints the numbers of rows that stand for values.
+skerry_status sk_check_inner_labelling(sk_request *request, bool unconnected) {
+    const skerry_label_options *options = (const void *)request->options;
+    sk_label_steps *steps = request->parameters;
+    sk_components *wanted = request->parameters;
+    if (options->numbering) SK_REFUSE("numbering by first pixel goes only with plain labels");
+    request->types[SK_OUTPUT] = SKERRY_UINT32;
+    steps->paints_scratch = true;
+    if (!unconnected) return check_without_table(request, SK_GIVES_LABELS);
+    SK_TRY(check_components(request, options->spacing, options->spacing_axes));
+    SK_TRY(sk_begin_selection(request, options, wanted));
+    SK_TRY(merge_values(options, wanted));
+    return check_rows(request, SK_GIVES_LABELS);
 }
 
 static skerry_status check_label(sk_request *request) {
@@ -130,7 +156,7 @@ static skerry_status place(skerry_context *context, const sk_request *request) {
 
 const sk_operation sk_label_operation = {
     {"label", {{"image"}, {"out", true}, SK_INTENSITY_ROLE}, .has_counts = true},
-    .options = {sk_labelling_options, step_options, sk_selection_options},
+    .options = {sk_labelling_options, sk_step_options, sk_selection_options},
     .takes_indirect = true,
     .counts_alone = true,
     .parameter_size = sizeof(sk_label_steps),
@@ -142,7 +168,7 @@ const sk_operation sk_label_operation = {
 
 const sk_operation sk_sizes_operation = {
     {"sizes", {{"image"}, {"out", true}, SK_INTENSITY_ROLE}},
-    .options = {sk_labelling_options, step_options, sk_selection_options},
+    .options = {sk_labelling_options, sk_step_options, sk_selection_options},
     .parameter_size = sizeof(sk_label_steps),
     .check = check_sizes,
     .backends = &sk_label_steps_backends,
@@ -156,17 +182,10 @@ static skerry_status set_spacing(const sk_option *option, void *member,
     return sk_read_spacing(option, value, options->spacing, &options->spacing_axes);
 }
 
-static skerry_status set_opposite(const sk_option *option, void *member,
-                                  const skerry_setting *value) {
-    SK_TRY(sk_set_flag(option, member, value));
-    *(bool *)member = !*(bool *)member;
-    return SKERRY_OK;
-}
-
 static const sk_option measure_options[] = {
     {"spacing", set_spacing},
     {"moments", sk_set_flag, offsetof(skerry_measure_options, moments)},
-    {"connected", set_opposite, offsetof(skerry_measure_options, unconnected)},
+    {"connected", sk_set_opposite, offsetof(skerry_measure_options, unconnected)},
     {"columns", sk_set_text, offsetof(skerry_measure_options, columns)},
     {0}};
 
@@ -177,9 +196,6 @@ static skerry_status check_measure(sk_request *request) {
     if (sk_has_spacing(&options->label) || options->label.intensities)
         SK_REFUSE("measuring has a spacing and intensities of its own");
     SK_TRY(check_components(request, options->spacing, options->spacing_axes));
-    if (options->unconnected && options->label.split)
-        SK_REFUSE("split makes pieces, which a table with a row for each value (connected=False) "
-                  "cannot show");
     if (wanted->first_pixels) SK_REFUSE("numbering by first pixel takes no table");
     if (options->unconnected && labelling->output_size)
         SK_REFUSE("an unconnected table has no labels to go with it");
@@ -188,10 +204,7 @@ static skerry_status check_measure(sk_request *request) {
     SK_TRY(sk_begin_measuring(request, &options->label, wanted));
     SK_TRY(sk_check_table(request->call->table, options, &wanted->measuring));
     SK_TRY(sk_choose_columns(&wanted->measuring, options->columns, options->moments));
-    if (options->unconnected) {
-        wanted->measuring.least_row = labelling->choice.min_size;
-        labelling->choice.min_size = 0;
-    }
+    if (options->unconnected) SK_TRY(merge_values(&options->label, wanted));
     request->table_needs_host = wanted->measuring.least_row;
     SK_TRY(check_rows(request, SK_GIVES_LABELS));
     request->results.record_size = sk_region_size(&wanted->measuring.summing);
@@ -216,7 +229,7 @@ static skerry_status fill_table(const sk_request *request, const sk_plan *plan, 
 
 const sk_operation sk_measure_operation = {
     {"measure", {{"image"}, {"out", true, true}, SK_INTENSITY_ROLE}, true, true},
-    .options = {sk_labelling_options, measure_options, step_options, sk_selection_options},
+    .options = {sk_labelling_options, measure_options, sk_step_options, sk_selection_options},
     .parameter_size = sizeof(sk_label_steps),
     .check = check_measure,
     .backends = &sk_label_steps_backends,

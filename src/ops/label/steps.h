@@ -10,6 +10,7 @@ typedef struct {
     sk_watershed splitting;
     sk_cleaning filling; // into a copy, which the later steps read
     sk_by_rows by_rows;  // which runs those steps, if it has back ends
+    bool paints_scratch; // uint32 labels, for another operation
 } sk_label_steps;
 
 // Whether a checked request cannot be cut into blocks.

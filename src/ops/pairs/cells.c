@@ -2,6 +2,7 @@
 #include "ops/pairs/cells.h"
 
 #include "core/status.h"
+#include "image/memory.h"
 #include "table/table.h"
 
 #include <stdlib.h>
@@ -63,7 +64,7 @@ skerry_status sk_fill_cells(skerry_table *table, skerry_location location,
         if (!arrays[cell]) continue;
         uint64_t *column = staged ? staged + cell * rows->count : arrays[cell];
         copy_column(column, layout, rows, cell);
-        if (staged) status = sk_upload_column(queue, location, arrays[cell], column, bytes);
+        if (staged) status = sk_upload(queue, location, arrays[cell], column, bytes);
     }
     free(staged);
     return status;

@@ -43,11 +43,6 @@ static skerry_status fill_table(const sk_request *request, const sk_plan *plan, 
     return sk_fill_cells(request->call->table, request->location, request->parameters, rows, queue);
 }
 
-// What they need depends on the content, so it comes from the pool.
-static skerry_status no_workspace(const sk_plan *plan, const void *parameters, size_t *bytes) {
-    return (void)plan, (void)parameters, (void)bytes, SKERRY_OK;
-}
-
 // The options that take a spacing have it in one place.
 _Static_assert(offsetof(skerry_contacts_options, spacing_axes) ==
                    offsetof(skerry_compare_options, spacing_axes),
@@ -66,7 +61,7 @@ static const sk_option neighbour_options[] = {
 
 // ---- Contacts and overlaps ----
 
-static const sk_backends counting = {sk_count_pairs_on_host, sk_count_pairs_on_gpu, no_workspace};
+static const sk_backends counting = {sk_count_pairs_on_host, sk_count_pairs_on_gpu};
 
 static double cost_of_counting(const void *parameters, const skerry_array *images) {
     (void)images;
@@ -214,7 +209,7 @@ const sk_operation sk_compare_operation = {
     .options = {neighbour_options, compare_options},
     .parameter_size = sizeof(sk_scoring),
     .check = check_compare,
-    .backends = &(const sk_backends){sk_score_on_host, sk_score_on_gpu, no_workspace},
+    .backends = &(const sk_backends){sk_score_on_host, sk_score_on_gpu},
     .cost = cost_of_scoring,
     .list_columns = list_columns,
     .fill_table = fill_table,

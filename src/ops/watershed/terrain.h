@@ -70,14 +70,12 @@ typedef struct {
 // ---- Memory that threads share. Every race leaves one of several values that would all do. ----
 
 #ifdef SK_KERNEL_CODE
-#define SK_UNROLLED UNROLL
 #define sk_load_near(address) (race_point(), *(address)) // may be as old as the last barrier
 #define sk_load_shared(address) load_fresh(address)
 #define sk_store_shared(address, value) (*(address) = (value))
 #define sk_swap_if(t, address, expected, value) atomic_swap_if(address, expected, value)
 #define sk_first_bit(word) lowest_bit_index(word)
 #else
-#define SK_UNROLLED _Pragma("GCC unroll 9")
 #define sk_load_near(address) __atomic_load_n(address, __ATOMIC_RELAXED)
 #define sk_load_shared(address) __atomic_load_n(address, __ATOMIC_RELAXED)
 #define sk_store_shared(address, value) __atomic_store_n(address, value, __ATOMIC_RELAXED)

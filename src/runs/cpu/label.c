@@ -53,10 +53,44 @@ static void settle_labels(const sk_image *image, sk_strip *strip, void *unused) 
     }
 }
 
+static skerry_status settle_all(const sk_image *image) {
+    return image->strip_count > 1 || image->relabel
+               ? SK_SIZED(sk_for_each_strip)(image, settle_labels, NULL)
+               : SKERRY_OK;
+}
+
 skerry_status SK_SIZED(sk_write_output)(const sk_image *image, sk_part_step *write) {
-    if (image->strip_count > 1 || image->relabel)
-        SK_TRY(SK_SIZED(sk_for_each_strip)(image, settle_labels, NULL));
+    SK_TRY(settle_all(image));
     return SK_SIZED(sk_for_each_part)(image, write);
+}
+
+// Chunks and strips have cut some runs, which become whole again.
+static skerry_status list_labelled_runs(const sk_image *image, sk_records *runs) {
+    const sk_strip *const end = image->strips + image->strip_count;
+    const int64_t width = image->batch->width;
+    size_t most = 0;
+    for (const sk_strip *strip = image->strips; strip < end; strip++)
+        most += strip->end_run - strip->first_run;
+    SK_TRY(settle_all(image));
+    SK_TRY(sk_make_room_for_runs(most, runs));
+    sk_labelled_run *last = runs->data;
+    int64_t y = 0, row_start = 0;
+    for (const sk_strip *strip = image->strips; strip < end; strip++) {
+        SK_FOR_EACH_RUN(run, image, strip->words) {
+            if (run.pixel >= row_start + width)
+                row_start = (y = sk_locate(image, run.pixel).y) * width;
+            const int32_t x = (int32_t)(run.pixel - row_start);
+            const sk_labelled_run own = {x, x + (int32_t)run.length, (int32_t)y,
+                                         (uint32_t)image->parent[run.id]};
+            if (last->end == x && last->y == y && last->label == own.label)
+                last->end = own.end;
+            else if (own.label)
+                *++last = own;
+        }
+    }
+    runs->count = last - (sk_labelled_run *)runs->data;
+    last[1] = SK_NO_RUN;
+    return sk_check_interrupt();
 }
 
 // A strip's own labels first appear in rising order.
@@ -84,6 +118,7 @@ static skerry_status label(sk_image *image, sk_host_task *task) {
     if (wanted->first_pixels) SK_TRY(number_by_first_pixels(image));
     if (wanted->measures)
         SK_TRY(SK_SIZED(sk_measure_components)(image, &wanted->measuring.summing, &task->records));
+    if (wanted->lists_runs) return list_labelled_runs(image, &task->runs);
     return wanted->labelling.output_size ? SK_SIZED(sk_write_output)(image, image->kernels->paint)
                                          : SKERRY_OK;
 }

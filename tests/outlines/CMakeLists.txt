@@ -1,0 +1,1 @@
+skerry_trial_suite(outlines)
