@@ -13,7 +13,7 @@ typedef struct {
     sk_xy *to;    // the place of the first point, or NULL to count only
     int32_t step; // to that of the next
     uint32_t count;
-    int32_t heading; // through centres: of the last move, as 3 * dy + dx
+    int32_t heading; // through centres: of the last move
 } sk_pen;
 
 // On the CPU a branch would be mispredicted, so there must be room for one point more.
@@ -43,37 +43,47 @@ SK_INLINE void sk_draw_corners(sk_pen *pen, const sk_links *links, uint32_t from
     sk_draw_if(pen, x != next_x, next_x, y);
 }
 
-// From one end's pixel to the next's there are up to three moves: off its row, along a row, and
-// onto the next's. The headings of those that are left out are SK_NO_HEADING.
+// The way from one end's pixel to the next's. It leaves its row, or comes to the next, diagonally.
 typedef struct {
-    sk_xy starts[SK_MOST_POINTS_AN_END];
-    int32_t headings[SK_MOST_POINTS_AN_END];
-} sk_moves;
+    int32_t x, y, down; // the last is 1 from a left end, and -1 from a right one
+    int32_t inward;     // how far the next lies toward the run's other end
+    bool turns_back;    // to an end of the same row
+} sk_way;
 
-SK_INLINE sk_moves sk_moves_between(const sk_links *links, uint32_t from, uint32_t to) {
-    const int32_t x = sk_x_of_end(links, from) - sk_is_right(from), y = sk_y_of_end(links, from),
-                  next_x = sk_x_of_end(links, to) - sk_is_right(to);
-    const int32_t down = 1 - 2 * sk_is_right(from), across = (next_x > x) - (next_x < x);
-    const bool turns_back = sk_is_right(from) != sk_is_right(to), outward = across == -down,
-               leaves = outward | (!across & !turns_back),
-               arrives = (outward == turns_back) & (across != 0);
-    const int32_t first = x + across * outward, last = next_x - across * arrives,
-                  row = y + down * outward;
-    const sk_moves moves = {{{x, y}, {first, row}, {last, row}},
-                            {leaves * (3 * down + across), (first != last) * across,
-                             arrives * (3 * (down - 2 * down * turns_back) + across)}};
-    return moves;
+SK_INLINE sk_way sk_way_between(const sk_links *links, uint32_t from, uint32_t to) {
+    const int32_t x = sk_x_of_end(links, from) - sk_is_right(from), down = 1 - 2 * sk_is_right(from);
+    const sk_way way = {x, sk_y_of_end(links, from), down,
+                        (sk_x_of_end(links, to) - sk_is_right(to) - x) * down,
+                        sk_is_right(from) != sk_is_right(to)};
+    return way;
+}
+
+// From the eighths of a turn that a move lies inward of going straight on.
+SK_INLINE int32_t sk_heading(const sk_way *way, int32_t eighths) {
+    return ((eighths + 2 * way->down) & 7) | 8;
+}
+
+// The two ends of a run of one pixel have no move between them.
+SK_INLINE int32_t sk_first_heading(const sk_way *way) {
+    if (way->turns_back) return way->inward ? sk_heading(way, way->inward < 0 ? -1 : 2) : SK_NO_HEADING;
+    return sk_heading(way, SK_MAX(SK_MIN(way->inward, 2), -1));
 }
 
 // A point stands wherever the heading changes. The pen's first move draws none.
 SK_INLINE void sk_draw_centres(sk_pen *pen, const sk_links *links, uint32_t from, uint32_t to) {
-    const sk_moves moves = sk_moves_between(links, from, to);
-    SK_UNROLLED
-    for (int i = 0; i < SK_MOST_POINTS_AN_END; i++) {
-        const int32_t heading = moves.headings[i] ? moves.headings[i] : pen->heading;
-        sk_draw_if(pen, (heading != pen->heading) & (pen->heading != SK_NO_HEADING),
-                   moves.starts[i].x, moves.starts[i].y);
-        pen->heading = heading;
+    const sk_way way = sk_way_between(links, from, to);
+    const int32_t inward = way.inward, down = way.down, outward = inward < 0;
+    if (way.turns_back && !inward) return;
+    sk_draw_if(pen, (sk_first_heading(&way) != pen->heading) & (pen->heading != SK_NO_HEADING), way.x,
+               way.y);
+    if (way.turns_back) {
+        sk_draw_if(pen, outward, way.x - down, way.y + down);
+        sk_draw_if(pen, inward < -2, way.x + (inward + 1) * down, way.y + down);
+        pen->heading = sk_heading(&way, 2 - 5 * outward);
+    } else {
+        sk_draw_if(pen, (uint32_t)(inward + 1) > 2, way.x + (SK_MAX(inward, 0) - 1) * down,
+                   way.y + outward * down);
+        pen->heading = sk_heading(&way, SK_MAX(SK_MIN(inward, 1), -2));
     }
 }
 
@@ -82,15 +92,13 @@ SK_INLINE void sk_draw_between(sk_pen *pen, const sk_links *links, uint32_t from
     centres ? sk_draw_centres(pen, links, from, to) : sk_draw_corners(pen, links, from, to);
 }
 
-// The first move from an end's pixel. The two ends of a run of one pixel have none between them.
+// Of the first move from an end's pixel, if its ring has any.
 SK_INLINE int32_t sk_heading_from(const sk_links *links, uint32_t end) {
-    for (int turn = 0; turn < 2; turn++, end = links->next[end]) {
-        const sk_moves moves = sk_moves_between(links, end, links->next[end]);
-        SK_UNROLLED
-        for (int i = 0; i < SK_MOST_POINTS_AN_END; i++)
-            if (moves.headings[i]) return moves.headings[i];
-    }
-    return SK_NO_HEADING;
+    const uint32_t next = links->next[end];
+    const sk_way way = sk_way_between(links, end, next);
+    if (way.inward || !way.turns_back) return sk_first_heading(&way);
+    const sk_way later = sk_way_between(links, next, links->next[next]);
+    return sk_first_heading(&later);
 }
 
 // Through centres: draws the pixel of the end that the pen has come to, if the ring turns there or
