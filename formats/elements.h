@@ -49,6 +49,12 @@ static inline void set_bits_at(void *data, size_t size, int64_t index, uint64_t 
 // The bits of the element with that value, if the type has one. A float32 is the nearest.
 bool bits_of_value(double value, skerry_type type, uint64_t *bits);
 
+// The place of sample `index` among `count`. Multiples of the golden ratio spread evenly, and
+// resonate with no row length.
+static inline int64_t spread_sample(uint32_t index, int64_t count) {
+    return (int64_t)((uint32_t)(index * 0x9e3779b9u) * 0x1p-32 * (double)count);
+}
+
 // Converts `count` elements from index `first` on.
 void load_doubles(double *to, const void *data, skerry_type type, int64_t first, int64_t count);
 

@@ -1,6 +1,8 @@
 // skerry label: counts, numbers and measures the components of images.
 #include "commands/contacts.h"
+#include "commands/instances.h"
 #include "commands/no_data.h"
+#include "commands/outlines.h"
 #include "options/choosing.h"
 #include "options/intensities.h"
 #include "options/shared.h"
@@ -16,9 +18,10 @@ static bool measure_batch(const image_batch *call, skerry_measure_options option
     options.intensities = call->intensities;
     measurements *measured = create_measurements(call->inputs, &options);
     if (!measured) return false;
-    const skerry_status status =
-        skerry_measure(call->context, call->inputs, first->output.type ? call->outputs : NULL,
-                       call->count, call->counts, &measured->table, &options);
+    const bool has_labels = first->output.type;
+    const skerry_status status = skerry_measure(
+        call->context, call->inputs, has_labels && !asked->instances ? call->outputs : NULL,
+        call->count, call->counts, &measured->table, &options);
     const bool done = !measured->out_of_memory && explain_status(status, asked, first);
     int64_t row = 0;
     for (size_t i = 0; done && i < call->count; row += call->counts[i++]) {
@@ -29,7 +32,7 @@ static bool measure_batch(const image_batch *call, skerry_measure_options option
         measured->users++;
     }
     release_measurements(measured);
-    return done;
+    return done && (!has_labels || !asked->instances || number_instances(call, options));
 }
 
 static bool label_batch(const image_batch *call) {
@@ -40,9 +43,14 @@ static bool label_batch(const image_batch *call) {
             if (!fill_around_no_data(call, call->images[i])) return false;
         options.label.fill_holes = 0;
     }
-    if (call->asked->stats || call->asked->instances) return measure_batch(call, options);
+    if (call->asked->stats || call->asked->instances || call->asked->outlines)
+        return measure_batch(call, options);
     skerry_label_options plain = labelling_options(&options);
-    plain.intensities = call->intensities;
+    // An overlay may be their only use.
+    if (keeps_by_intensity(call->asked))
+        plain.intensities = call->intensities;
+    else
+        plain.channel_names = NULL;
     const skerry_status status =
         skerry_label(call->context, call->inputs, call->outputs->type ? call->outputs : NULL,
                      call->count, call->counts, &plain);
@@ -50,14 +58,16 @@ static bool label_batch(const image_batch *call) {
 }
 
 static bool compute_batch(const image_batch *call) {
-    return label_batch(call) && (!call->asked->contacts || find_contacts(call));
+    return label_batch(call) && (!call->asked->contacts || find_contacts(call)) &&
+           (!call->asked->outlines || find_outlines(call));
 }
 
 // The library counts and measures without a label image.
 static skerry_type label_type(const job *self, skerry_type input) {
     (void)input;
     const bool for_contacts = self->asked->contacts && !self->asked->instances;
-    if (!self->file->output && !self->file->preview && !for_contacts) return 0;
+    const bool for_shapes = self->asked->outlines || self->asked->overlay;
+    if (!self->file->output && !self->file->preview && !for_contacts && !for_shapes) return 0;
     if (self->asked->output_type) return self->asked->output_type;
     return self->file->output_format == FORMAT_PNG ? SKERRY_UINT16 : SKERRY_INT32;
 }
@@ -110,16 +120,16 @@ static const option_row measuring_options[] = {
      "write a table of the objects that share a face, with its area; - is standard output",
      SETTING(contacts), &path_value, .excludes = "--wrap"},
     {"moments", NULL, "add axis lengths and, in 2D, orientation and eccentricity", SETTING(moments),
-     .needs = "--stats"},
+     .needs = "--stats or --outlines"},
     {"columns", "NAME,...", "add these columns, such as perimeter,solidity or surface_area",
-     SETTING(columns), &columns_value, .needs = "--stats"},
+     SETTING(columns), &columns_value, .needs = "--stats or --outlines"},
     {"instances", NULL, "each value is one object, whether or not its pixels connect",
-     SETTING(instances), .needs = "--stats or --contacts",
+     SETTING(instances), .needs = "--stats or --contacts or --outlines or --overlay",
      .excludes = "--output or --preview or --split"},
     {0}};
 
 static const char *spacing_use(const settings *asked) {
-    const bool has_table = asked->stats || asked->contacts;
+    const bool has_table = shows_columns(asked) || asked->contacts;
     const bool in_keep = keeps_by_spacing(asked);
     if (asked->labelling.prominence.kind && in_keep)
         return has_table ? "--split=, --keep and the table are" : "--split= and --keep are";
@@ -133,15 +143,17 @@ static int run(int argc, char **argv) {
     settings asked = parse_settings(&labelling, argc, argv);
     asked.writes = HOLDS_LABELS;
     asked.spacing_use = spacing_use(&asked);
-    if (asked.spacing_count && !asked.spacing_use && !asked.least_size.typed)
-        usage_error("--spacing needs --stats or --split or --contacts, or a --keep or --min-size "
-                    "that has a unit");
+    if (asked.spacing_count && !asked.spacing_use && !asked.least_size.typed &&
+        !(asked.overlay && asked.spacing_count == 3))
+        usage_error("--spacing needs --stats or --split or --contacts, GeoJSON, a --keep or "
+                    "--min-size that has a unit, or with three numbers --overlay");
     if (asked.instances && asked.labelling.connectivity && !asked.labelling.largest &&
         !uses_column(&asked, "euler_number"))
         usage_error("with --instances, --connectivity needs --largest or the column euler_number");
     asked.columns_need_whole_image = asked.columns && !slabs_have_columns(asked.columns);
     check_intensities_are_used(&asked);
     check_contact_options(&asked);
+    check_outline_options(&asked);
     if (names_standard_output(asked.contacts) && (asked.json || names_standard_output(asked.stats)))
         usage_error("--contacts cannot share standard output with --json or --stats");
     if (asked.labelling.fill_holes && asked.labelling.no_background)
@@ -159,6 +171,7 @@ const command label_command = {
     "are. " KINDS_OF_INPUT,
     (const option_group[]){{"Results", output_options},
                            {NULL, result_options},
+                           {NULL, outline_options},
                            {"Objects, in the order of work", hole_options},
                            {NULL, split_options},
                            {NULL, filter_options},
@@ -174,6 +187,8 @@ const command label_command = {
     "  skerry label cells/ --threshold otsu --min-size 20 --intensity self --stats cells.csv\n"
     "  skerry label nuclei.png --fill-holes --split --stats nuclei.csv --preview colours.png\n"
     "  skerry label cells.tif --keep touches_border=false --columns solidity --stats cells.csv\n"
+    "  skerry label fields.tif --outlines fields.geojson --overlay check.png\n"
+    "  skerry label masks/ --outlines annotations.json --outline-format coco\n"
     "  skerry label stack.npy --memory 2GiB -o labels.npy --stats stack.csv\n"
     "  skerry label scan.tif --invert --connectivity 4\n"
     "  skerry label pcb_1280x720_8u.raw --background none --device cuda --json\n",

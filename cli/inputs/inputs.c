@@ -147,6 +147,8 @@ void free_inputs(input_list *inputs) {
         free(inputs->files[i].path);
         free(inputs->files[i].output);
         free(inputs->files[i].preview);
+        free(inputs->files[i].overlay);
+        free(inputs->files[i].geojson);
         for (int k = 0; k < MOST_INTENSITIES; k++) free(inputs->files[i].intensities[k]);
     }
     free(inputs->files);

@@ -5,8 +5,8 @@
 
 typedef struct {
     char *path;
-    char *output, *preview;              // NULL when not asked for
-    char *intensities[MOST_INTENSITIES]; // NULL also when the folder has no match
+    char *output, *preview, *overlay, *geojson; // NULL when not asked for
+    char *intensities[MOST_INTENSITIES];        // NULL also when the folder has no match
     file_format output_format;
 } input_file;
 

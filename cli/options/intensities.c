@@ -43,13 +43,15 @@ const option_row intensity_options[] = {
     {"intensity", "[NAME=]PATH",
      "another image to measure: a file, a folder of files named like the inputs, or self; named "
      "or repeated, it gives columns such as intensity_mean-NAME",
-     ALL_SETTINGS, &intensity_value, .needs = "--stats or --keep", .repeats = true},
+     ALL_SETTINGS, &intensity_value, .needs = "--stats or --keep or --outlines or --overlay",
+     .repeats = true},
     {"intensity-channel", "C", "the channel of each such image", SETTING(intensity_channel),
      &channel_value, .needs = "--intensity"},
     {0}};
 
 void check_intensities_are_used(const settings *asked) {
-    if (asked->intensity_count && !asked->stats && !keeps_by_intensity(asked))
+    if (asked->intensity_count && !shows_columns(asked) && !asked->overlay &&
+        !keeps_by_intensity(asked))
         usage_error("--intensity is given, and no --keep names a column of it");
 }
 

@@ -7,6 +7,19 @@ const char *table_path(const settings *asked, table_kind kind) {
     return kind == CONTACT_TABLE ? asked->contacts : asked->stats;
 }
 
+const char *coco_path(const settings *asked) {
+    return asked->outline_format == OUTLINES_COCO ? asked->outlines : NULL;
+}
+
+bool writes_files(const settings *asked) {
+    return asked->output || asked->preview || asked->overlay || asked->outlines || asked->stats ||
+           asked->contacts;
+}
+
+bool shows_columns(const settings *asked) {
+    return asked->stats || (asked->outlines && !coco_path(asked));
+}
+
 bool names_standard_output(const char *path) {
     return path && (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"));
 }
@@ -46,6 +59,8 @@ phrase whole_image_options(const settings *asked) {
                    {asked->labelling.values, "--values"},
                    {asked->instances, "--instances"},
                    {asked->contacts, "--contacts"},
+                   {asked->outlines, "--outlines"},
+                   {asked->overlay, "--overlay"},
                    {asked->names_intensities, "a named or repeated --intensity"},
                    {asked->columns_need_whole_image, "these --columns"}};
     phrase list = {""};

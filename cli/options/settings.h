@@ -19,13 +19,16 @@ typedef struct {
     int axes;
 } physical_size;
 
+typedef enum { OUTLINES_GEOJSON, OUTLINES_COCO } outline_format;
+
 typedef struct {
     const struct image_operation *operation;
     picture_content writes; // HOLDS_VALUES for an image like the input, or a mask of it
     char **arguments;       // files and folders
     int argument_count, intensity_count;
     const char *file_list;
-    const char *output, *preview, *stats, *contacts;
+    const char *output, *preview, *overlay, *outlines, *stats, *contacts;
+    outline_format outline_format;
     physical_size least_size; // in place of `labelling.min_size`
     const char *columns;
     const char *intensities[MOST_INTENSITIES];
@@ -63,6 +66,11 @@ typedef enum { COMPONENT_TABLE, CONTACT_TABLE, TABLE_KINDS } table_kind;
 // NULL if it was not asked for.
 const char *table_path(const settings *asked, table_kind kind);
 
+// --outlines, if it names the one file of all inputs; otherwise NULL.
+const char *coco_path(const settings *asked);
+
+bool writes_files(const settings *asked);
+bool shows_columns(const settings *asked);    // of the components: in a table, or as properties
 bool names_standard_output(const char *path); // false for NULL
 bool table_is_on_standard_output(const settings *asked);
 bool has_threshold(const settings *asked);

@@ -12,7 +12,8 @@ const option_row output_options[] = {
     {"format", "EXT", "in a folder: npy, png, tif, nii, nii.gz or raw", SETTING(format),
      &format_value, .needs = "--output"},
     {"overwrite", NULL, "also replace files that Skerry did not write, or cannot know as its own",
-     SETTING(overwrite), .needs = "--output or --preview or --stats or --contacts"},
+     SETTING(overwrite),
+     .needs = "--output or --preview or --stats or --contacts or --outlines or --overlay"},
     {0}};
 
 const option_row hole_options[] = {{"fill-holes", "[=MAX]",

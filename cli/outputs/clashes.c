@@ -106,9 +106,12 @@ void check_outputs(const settings *asked, const input_list *inputs) {
     }
     if (!names_standard_output(asked->stats)) add_use(&list, asked->stats, "the table");
     if (!names_standard_output(asked->contacts)) add_use(&list, asked->contacts, "the contacts");
+    add_use(&list, coco_path(asked), "the COCO file");
     for (const input_file *file = inputs->files; file < end; file++) {
         add_use(&list, file->output, file->path);
         add_use(&list, file->preview, file->path);
+        add_use(&list, file->overlay, file->path);
+        add_use(&list, file->geojson, file->path);
     }
     refuse_clashes(&list);
     for (size_t i = 0; i < list.count; i++) free(list.uses[i].resolved);

@@ -1,11 +1,10 @@
 // A colour picture of labels.
 #pragma once
 
-#include "formats/picture.h"
+#include "outputs/planes.h"
 
-// Draws one image of `labels` into the zeroed `preview`: a 2D image as it is, and a volume as its
-// three middle slices side by side.
-bool draw_preview(const skerry_array *labels, const geometry *shape, picture *preview);
+// A colour depends on the label alone. The background is black.
+void colour_of(uint64_t label, uint8_t rgb[3]);
 
-// The memory that it takes.
-double preview_bytes(const skerry_array *labels, const geometry *shape);
+// `preview` must be zeroed.
+bool draw_preview(const drawing *self, picture *preview);

@@ -1,10 +1,11 @@
-// The tables of components and of contacts: their columns, and their text as CSV.
+// The tables of components and of contacts: their columns, and their text.
 #include "outputs/table.h"
 
 #include "options/intensities.h"
 #include "outputs/csv.h"
 #include "outputs/decimal.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,7 +142,13 @@ void release_measurements(measurements *self) {
     free(self);
 }
 
+const skerry_column *find_column(const measurements *self, const char *name) {
+    return self->by_bit[bit_of(name)];
+}
+
 // ---- Text ----
+
+const char *column_name(int bit) { return known[bit].name; }
 
 void print_table_header(column_set columns, FILE *stream) {
     fputs("file", stream);
@@ -172,6 +179,14 @@ static char *put_cell(char *to, const table_part *part, const char *unit, int bi
     if (known[bit].type == SKERRY_BOOL)
         return stpcpy(to, ((const bool *)column->data)[row] ? "True" : "False");
     return put_element(to, column->data, column->type, row);
+}
+
+// JSON has no empty value, and no nan or inf, which are the numbers that end in a letter.
+char *put_json_cell(char *to, const table_part *part, const char *unit, int bit, int64_t row) {
+    char *end = put_cell(to, part, unit ? unit : "", bit, row);
+    if (end == to || end[-1] == 'n' || end[-1] == 'f') return stpcpy(to, "null");
+    if (known[bit].type == SKERRY_BOOL) *to = (char)tolower(*to);
+    return end;
 }
 
 void print_table_rows(const table_part *part, FILE *stream) {

@@ -1,4 +1,4 @@
-// The tables of components and of contacts: their columns, and their text as CSV.
+// The tables of components and of contacts: their columns, and their text.
 #pragma once
 
 #include "options/settings.h"
@@ -37,6 +37,9 @@ measurements *create_measurements(const skerry_array *image, const skerry_measur
 measurements *create_contacts(skerry_type labels);
 void release_measurements(measurements *self);
 
+// For a column that the options give every such table.
+const skerry_column *find_column(const measurements *self, const char *name);
+
 // The rows of one image.
 typedef struct {
     const char *path;
@@ -50,6 +53,11 @@ typedef struct {
 
 void print_table_header(column_set columns, FILE *stream);
 void print_table_rows(const table_part *part, FILE *stream);
+
+const char *column_name(int bit);
+
+// A cell as a JSON value. `unit` has its quotes, or is NULL.
+char *put_json_cell(char *to, const table_part *part, const char *unit, int bit, int64_t row);
 
 // Copies one row that has the columns `from`, and adds empty cells for the rest of `to`.
 void widen_row(FILE *source, column_set from, column_set to, FILE *stream);

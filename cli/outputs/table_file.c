@@ -14,6 +14,16 @@ bool open_table_file(table_file *self, const char *path, const settings *asked) 
     return staged;
 }
 
+int append_text(FILE *stream, const char *text, size_t size, FILE *spilled) {
+    if (size && fwrite(text, 1, size, stream) != size) return errno;
+    if (!spilled) return 0;
+    char buffer[1 << 16];
+    rewind(spilled);
+    while ((size = fread(buffer, 1, sizeof buffer, spilled)))
+        if (fwrite(buffer, 1, size, stream) != size) return errno;
+    return ferror(spilled) ? EIO : 0;
+}
+
 void append_rows(table_file *self, column_set columns, int64_t rows, const char *text, size_t size,
                  FILE *spilled) {
     if (self->error) return;
@@ -26,13 +36,7 @@ void append_rows(table_file *self, column_set columns, int64_t rows, const char 
         self->stretches[self->count++] = (table_stretch){columns};
     }
     self->stretches[self->count - 1].rows += rows;
-    if (size && fwrite(text, 1, size, self->stream) != size) self->error = errno;
-    if (!spilled) return;
-    char buffer[1 << 16];
-    rewind(spilled);
-    while (!self->error && (size = fread(buffer, 1, sizeof buffer, spilled)))
-        if (fwrite(buffer, 1, size, self->stream) != size) self->error = errno;
-    if (ferror(spilled)) self->error = EIO;
+    self->error = append_text(self->stream, text, size, spilled);
 }
 
 static bool copy_with_all_columns(const table_file *self, FILE *to) {

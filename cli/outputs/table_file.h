@@ -23,7 +23,10 @@ typedef struct {
 // `self` must stay in place until close_table_file, which must follow a failure too.
 bool open_table_file(table_file *self, const char *path, const settings *asked);
 
-// The rows are `size` bytes of text, or else the content of `spilled`.
+// Copies `size` bytes of text, or else the content of `spilled`. Gives errno, or 0.
+int append_text(FILE *stream, const char *text, size_t size, FILE *spilled);
+
+// The rows are such a text.
 void append_rows(table_file *self, column_set columns, int64_t rows, const char *text, size_t size,
                  FILE *spilled);
 

@@ -91,6 +91,37 @@ double job_pixels(const job *self) {
     return pixels;
 }
 
+const raster *raster_of_image(const job *self, size_t index) {
+    const raster *array = self->source.rasters;
+    while (index >= (size_t)raster_images(array)) index -= raster_images(array++);
+    return array;
+}
+
+drawing drawing_of(const job *self, size_t index, bool is_overlay) {
+    drawing result = {&self->images[index].output, raster_of_image(self, index)->geometry,
+                      .enlarges = is_overlay};
+    // One number for all axes changes the unit, and says nothing about the subject's proportions.
+    if (self->asked->spacing_count == 3)
+        memcpy(result.shape.spacing, self->asked->spacing, sizeof result.shape.spacing);
+    return result;
+}
+
+table_part rows_of(const job *self, const job_image *image) {
+    return (table_part){self->file->path,
+                        image - self->images,
+                        image->voxel_mm3,
+                        image->unit,
+                        self->tables[COMPONENT_TABLE].columns,
+                        image->measured,
+                        image->first_row,
+                        image->count};
+}
+
+void free_shapes(job_image *image) {
+    for (int level = 0; level < SKERRY_MAX_LEVELS; level++) free(image->shapes.levels[level]);
+    image->shapes = (skerry_ragged){0};
+}
+
 void free_pixels(job *self) {
     free_picture(&self->source);
     for (int i = 0; i < MOST_INTENSITIES; i++) free_picture(&self->intensities[i]);
@@ -98,6 +129,7 @@ void free_pixels(job *self) {
     for (size_t i = 0; i < self->image_count; i++) {
         release_measurements(self->images[i].measured);
         release_measurements(self->images[i].contacts);
+        free_shapes(&self->images[i]);
         free(self->images[i].scores);
         free(self->images[i].stacked.data);
     }
@@ -106,14 +138,17 @@ void free_pixels(job *self) {
     self->image_count = 0;
 }
 
+static void free_rows(table_rows *table) {
+    free(table->rows.bytes);
+    if (table->spilled) fclose(table->spilled);
+}
+
 void reset_job(job *self) {
     free_pixels(self);
     free(self->failure);
     free(self->lines.bytes);
-    for (table_rows *table = self->tables; table < self->tables + TABLE_KINDS; table++) {
-        free(table->rows.bytes);
-        if (table->spilled) fclose(table->spilled);
-    }
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++) free_rows(&self->tables[kind]);
+    free_rows(&self->coco_draft);
     for (int kind = 0; kind < NOTE_KINDS; kind++) free(self->notes[kind]);
     *self = (job){self->asked, self->file, self->claim, self->owner};
 }

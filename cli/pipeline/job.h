@@ -3,6 +3,7 @@
 #pragma once
 
 #include "inputs/inputs.h"
+#include "outputs/planes.h"
 #include "outputs/scores.h"
 #include "outputs/table.h"
 
@@ -37,6 +38,7 @@ typedef struct {
     class_scores *scores; // `count` of them, from comparing
     measurements *measured, *contacts;
     int64_t first_row;
+    skerry_ragged shapes;     // its outlines or run-length codes, if it has objects
     skerry_scalar background; // the user's, or what stands for it in this file
     const uint8_t *hidden;    // as in a raster, but NULL unless it has no-data pixels
 
@@ -75,7 +77,7 @@ typedef struct {
     bool failed;
     char *failure; // NULL if there was no memory for it
     text lines;    // for the user
-    table_rows tables[TABLE_KINDS];
+    table_rows tables[TABLE_KINDS], coco_draft;
     char *notes[NOTE_KINDS];
 } job;
 
@@ -128,6 +130,15 @@ static inline skerry_array stretch_of(const skerry_array *array, int64_t first,
                           1, count};
 }
 
+// The raster that an image of the job is part of.
+const raster *raster_of_image(const job *self, size_t index);
+
+// The labels of an image as a preview or an overlay shows them.
+drawing drawing_of(const job *self, size_t index, bool is_overlay);
+
+// An image's part of the table.
+table_part rows_of(const job *self, const job_image *image);
+
 // Prints the rows of an image, or of a slab of it, that `measured` holds from `first` on.
 void print_rows(const job *self, const job_image *image, const measurements *measured,
                 int64_t first, int64_t count, FILE *stream);
@@ -162,6 +173,7 @@ void fail_job(job *self);
 // Fails if a file has changed since the job began to read it.
 bool check_inputs_unchanged(const job *self);
 
+void free_shapes(job_image *image);
 void free_pixels(job *self);
 
 // Frees everything that the steps made, so that the job could start again.

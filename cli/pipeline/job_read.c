@@ -7,7 +7,6 @@
 #include "inputs/interpret.h"
 #include "inputs/labels.h"
 #include "options/choosing.h"
-#include "outputs/preview.h"
 #include "pipeline/channels.h"
 #include "pipeline/streaming.h"
 
@@ -193,16 +192,25 @@ static bool claim_for_computing(const job *self) {
 }
 
 static bool claim_for_writing(const job *self) {
-    double bytes = 0, preview = 0;
-    const job_image *image = self->images;
-    for (size_t i = 0; i < self->source.count; i++) {
-        const raster *input = &self->source.rasters[i];
-        if (self->asked->writes == HOLDS_VALUES) bytes += restoring_bytes(input);
-        if (self->file->preview && raster_images(input))
-            preview = fmax(preview, preview_bytes(&image->input, &input->geometry));
-        image += raster_images(input);
+    double bytes = 0;
+    for (size_t i = 0; self->asked->writes == HOLDS_VALUES && i < self->source.count; i++)
+        bytes += restoring_bytes(&self->source.rasters[i]);
+    // The pictures are made one after the other, and an overlay is the larger.
+    if (self->image_count && (self->file->preview || self->file->overlay)) {
+        const drawing shown = drawing_of(self, self->image_count / 2, self->file->overlay);
+        bytes += drawing_bytes(&shown);
     }
-    return bytes + preview == 0 || self->claim(self->owner, bytes + preview);
+    return bytes == 0 || self->claim(self->owner, bytes);
+}
+
+static bool check_outlines_apply(const job *self) {
+    for (size_t i = 0; self->asked->outlines && i < self->source.count; i++) {
+        const int axes = self->source.rasters[i].image_axes;
+        if (axes != 2)
+            return FAIL("--outlines takes 2D images, and it %s",
+                        axes == 3 ? "is a volume; --slices outlines each slice" : "has 1 axis");
+    }
+    return true;
 }
 
 bool read_job(job *self) {
@@ -212,7 +220,7 @@ bool read_job(job *self) {
     options.owner = self;
     picture *source = &self->source;
     if (!read_picture(self->file->path, &options, source) ||
-        !interpret_picture(source, &options, self->asked))
+        !interpret_picture(source, &options, self->asked) || !check_outlines_apply(self))
         return false;
 
     for (int i = 0; i < self->asked->intensity_count; i++)
@@ -220,7 +228,7 @@ bool read_job(job *self) {
                                            : read_intensities(self, options, i)))
             return false;
 
-    enum { BYTES_FOR_IMAGE = 1024 }; // its views, here and in the library, and its line of text
+    enum { BYTES_FOR_IMAGE = 1280 }; // its views, here and in the library, and its line of text
     size_t count = 0;
     for (size_t i = 0; i < source->count; i++) count += raster_images(&source->rasters[i]);
     if (!self->claim(self->owner,

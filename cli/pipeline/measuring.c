@@ -17,6 +17,8 @@ enum { SUM_BYTES = 128, FURTHER_SUM_BYTES = 192 };
 enum { RECORD_BYTES = 200 };
 // Packed cells have about 14 neighbours, and so 7 pairs each.
 enum { CONTACT_BYTES = 7 * 128 };
+// What outlines take for a run of pixels, with their points.
+enum { OUTLINE_BYTES = 200 };
 // The stretches of pixels that are sampled, and how far the whole may exceed what they show.
 enum { STRETCHES = 256, STRETCH_PIXELS = 256, SAMPLING_MARGIN = 2 };
 
@@ -26,10 +28,8 @@ static double sample_runs_a_pixel(skerry_context *context, const job *self) {
     for (uint32_t i = 0; i < STRETCHES; i++) {
         const job_image *image = &self->images[i * self->image_count / STRETCHES];
         const int64_t length = MIN(image_pixels(image), STRETCH_PIXELS);
-        // Multiples of the golden ratio spread evenly, and resonate with no row length.
-        const double share = (uint32_t)(i * 0x9e3779b9u) * 0x1p-32;
-        const skerry_array stretch = stretch_of(
-            &image->input, (int64_t)(share * (double)(image_pixels(image) - length)), &length);
+        const skerry_array stretch =
+            stretch_of(&image->input, spread_sample(i, image_pixels(image) - length), &length);
         const skerry_label_options options = foreground_rule(self->asked, image, 1);
         int64_t count;
         if (skerry_label(context, &stretch, NULL, 1, &count, &options)) return 1;
@@ -82,6 +82,17 @@ static bool claim_for_rows(job *self, int jobs_at_once, int threads) {
     return done;
 }
 
+static bool claim_for_outlines(job *self, int jobs_at_once) {
+    const double worst = job_pixels(self) * OUTLINE_BYTES;
+    if (worst <= self->spare_memory / 2 / jobs_at_once) return true;
+    skerry_context *context;
+    if (skerry_context_create(&context)) return FAIL("%s", skerry_error_message());
+    const double bytes = sample_runs_a_pixel(context, self) * worst;
+    skerry_context_destroy(context);
+    self->spare_memory -= bytes;
+    return self->claim(self->owner, bytes);
+}
+
 bool prepare_table(job *self, int jobs_at_once, int threads) {
     const settings *asked = self->asked;
     self->tables[CONTACT_TABLE].columns = contact_columns(self->is_batch);
@@ -92,8 +103,10 @@ bool prepare_table(job *self, int jobs_at_once, int threads) {
             calibration_columns(image->voxel_mm3 > 0, image->unit);
         self->tables[CONTACT_TABLE].columns |= calibration_columns(false, image->unit);
     }
-    const bool sums_components = asked->stats || asked->contacts || chooses_by_rows(asked) ||
+    const bool sums_components = asked->stats || asked->contacts || asked->outlines ||
+                                 asked->instances || chooses_by_rows(asked) ||
                                  (asked->memory && has_filter(asked));
+    if (asked->outlines && !claim_for_outlines(self, jobs_at_once)) return false;
     // Where it can be, a table that might not fit is made in slabs.
     return !sums_components || may_use_slabs(asked) || claim_for_rows(self, jobs_at_once, threads);
 }

@@ -36,7 +36,7 @@ struct pipeline {
     const settings *asked;
     const input_list *inputs;
     skerry_context *gpu_context;
-    table_file *tables;
+    shared_files *files;
     int threads, workers, window;
     double budget;
 
@@ -98,6 +98,19 @@ static size_t find_slots(pipeline *line, stage wanted, slot **found, size_t most
     return count;
 }
 
+static void append_job(shared_files *files, const job *finished) {
+    for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
+        const table_rows *part = &finished->tables[kind];
+        if (table_path(finished->asked, kind))
+            append_rows(&files->tables[kind], part->columns, part->count, part->rows.bytes,
+                        part->rows.size, part->spilled);
+    }
+    const table_rows *draft = &finished->coco_draft;
+    if (coco_path(finished->asked) && !files->coco.error)
+        files->coco.error =
+            append_text(files->coco.drafts, draft->rows.bytes, draft->rows.size, draft->spilled);
+}
+
 static void write_step(pipeline *line, slot *current) {
     current->stage = BUSY;
     pthread_mutex_unlock(&line->lock);
@@ -108,7 +121,7 @@ static void write_step(pipeline *line, slot *current) {
     if (keep && !current->work.failed && !keep(&current->work)) fail_job(&current->work);
     write_job(&current->work);
     pthread_mutex_lock(&line->lock);
-    size_t text_bytes = current->work.lines.size;
+    size_t text_bytes = current->work.lines.size + current->work.coco_draft.rows.size;
     for (table_kind kind = 0; kind < TABLE_KINDS; kind++)
         text_bytes += current->work.tables[kind].rows.size;
     hold(current, (double)text_bytes);
@@ -117,12 +130,7 @@ static void write_step(pipeline *line, slot *current) {
         slot *oldest = slot_at(line, line->delivered);
         if (oldest->stage != FINISHED) break;
         job *finished = &oldest->work;
-        for (table_kind kind = 0; kind < TABLE_KINDS && !finished->failed; kind++) {
-            const table_rows *part = &finished->tables[kind];
-            if (table_path(line->asked, kind))
-                append_rows(&line->tables[kind], part->columns, part->count, part->rows.bytes,
-                            part->rows.size, part->spilled);
-        }
+        if (!finished->failed) append_job(line->files, finished);
         show_job(&line->screen, finished);
         reset_job(finished);
         hold(oldest, 0);
@@ -236,11 +244,11 @@ static void *work(void *shared) {
 }
 
 bool run_pipeline(skerry_context *context, const settings *asked, const input_list *inputs,
-                  table_file *tables) {
+                  shared_files *files) {
     pipeline line = {asked,
                      inputs,
                      context,
-                     tables,
+                     files,
                      thread_count(asked),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};

@@ -1,16 +1,23 @@
 // A run of an image command, which takes many jobs through their steps at once.
 #pragma once
 
+#include "outputs/coco.h"
 #include "outputs/table_file.h"
 #include "pipeline/job.h"
 
 // Does all that the settings ask, and returns the exit status.
 int run_image_command(settings asked);
 
-// Shows each input's results and appends its rows to `tables`, in order. With a GPU, all of the
+// The files that all inputs share.
+typedef struct {
+    table_file tables[TABLE_KINDS];
+    coco_file coco;
+} shared_files;
+
+// Shows each input's results and appends its rows to `files`, in order. With a GPU, all of the
 // labelling goes through `context`. Gives false if any input failed.
 bool run_pipeline(skerry_context *context, const settings *asked, const input_list *inputs,
-                  table_file *tables);
+                  shared_files *files);
 
 // ---- The steps, in their order. Those that return nothing mark a failure in the job. ----
 

@@ -30,16 +30,20 @@ static bool report_unwritten(const char *path) {
 
 static bool run_with_table(skerry_context *context, const settings *asked,
                            const input_list *inputs) {
-    table_file tables[TABLE_KINDS] = {0};
-    bool opened = true;
+    shared_files files = {0};
+    const char *coco = coco_path(asked);
+    bool opened = !coco || open_coco_file(&files.coco, coco, asked->reading.temporary_folder) ||
+                  report_unwritten(coco);
     for (table_kind kind = 0; opened && kind < TABLE_KINDS; kind++) {
         const char *path = table_path(asked, kind);
-        opened = !path || open_table_file(&tables[kind], path, asked) || report_unwritten(path);
+        opened =
+            !path || open_table_file(&files.tables[kind], path, asked) || report_unwritten(path);
     }
-    bool done = opened && run_pipeline(context, asked, inputs, tables);
+    bool done = opened && run_pipeline(context, asked, inputs, &files);
+    if (coco && !close_coco_file(&files.coco)) done = report_unwritten(coco);
     for (table_kind kind = 0; kind < TABLE_KINDS; kind++) {
         const char *path = table_path(asked, kind);
-        if (path && !close_table_file(&tables[kind])) done = report_unwritten(path);
+        if (path && !close_table_file(&files.tables[kind])) done = report_unwritten(path);
     }
     return done;
 }
@@ -56,7 +60,7 @@ static int process(skerry_context *context, settings *asked, const input_list *i
 }
 
 int run_image_command(settings asked) {
-    if (asked.output || asked.preview || asked.stats || asked.contacts) guard_staged_files();
+    if (writes_files(&asked)) guard_staged_files();
     skerry_context *context;
     require_success(skerry_context_create(&context));
     require_success(try_settings(context, &asked));
