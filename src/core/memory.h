@@ -23,14 +23,14 @@ typedef struct {
 } sk_scratch;
 
 // A thread has one for a stage, one for an operation that keeps something across its stages, one
-// for a copy of the input that passes from one operation to another, one for labels that do, and
-// one for an operation that takes the results of all those.
+// for a copy of the input that passes from one operation to another, and one each for labels and
+// runs that do.
 enum {
     SK_STAGE_SCRATCH,
     SK_OUTER_SCRATCH,
     SK_COPY_SCRATCH,
     SK_LABEL_SCRATCH,
-    SK_RESULT_SCRATCH,
+    SK_RUN_SCRATCH,
     SK_SCRATCHES
 };
 

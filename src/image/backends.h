@@ -53,9 +53,10 @@ typedef struct {
     int64_t call_pixels; // which tell whether the outputs can stay in the caches
     uint64_t count_limit; // past it, set `count` and return SKERRY_ERROR_OVERFLOW
     sk_scratch *scratch;  // SK_SCRATCHES of them
+    bool lists_runs;      // labelling does, for a plane; the batch may then lack its output
     uint64_t count;       // result
     sk_records records;   // result
-    sk_records runs;      // result, of labelling that lists them
+    sk_records runs;      // result: sk_labelled_runs, in scratch
 } sk_host_task;
 
 // All images of a plan, with pixels, on a GPU.

@@ -2,6 +2,7 @@
 #include "runs/components.h"
 
 #include "core/array.h"
+#include "core/scratch.h"
 #include "core/status.h"
 #include "image/element.h"
 
@@ -12,10 +13,10 @@ skerry_status sk_check_run_count(uint64_t count) {
     SK_REFUSE("the objects have more than 2^29 runs of pixels, which is the limit for outlines");
 }
 
-skerry_status sk_make_room_for_runs(uint64_t most, sk_records *runs) {
+skerry_status sk_make_room_for_runs(sk_scratch *scratch, uint64_t most, sk_records *runs) {
     SK_TRY(sk_check_run_count(most));
-    sk_labelled_run *list = sk_allocate_table(most + 2, sizeof *list);
-    if (!list) return SKERRY_ERROR_MEMORY;
+    SK_TRY(sk_scratch_borrow(scratch, (most + 2) * sizeof(sk_labelled_run)));
+    sk_labelled_run *list = scratch->data;
     list[0] = list[1] = SK_NO_RUN;
     *runs = (sk_records){list};
     return SKERRY_OK;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/backends.h"
-#include "runs/labelled_run.h"
+#include "image/labelled_run.h"
 #include "runs/labelling.h"
 #include "table/columns.h"
 
@@ -12,7 +12,6 @@ typedef struct {
     bool first_pixels; // a label is the index of the component's first pixel
     bool measures;
     sk_measuring measuring;
-    bool lists_runs; // on the host, for one plane: the task's `runs` are sk_labelled_runs
 } sk_components;
 
 skerry_status sk_label_on_host(sk_host_task *task);
@@ -23,7 +22,7 @@ extern const sk_backends sk_label_backends;
 
 // These refuse more than SK_MOST_LISTED_RUNS. The second makes an empty list on the host.
 skerry_status sk_check_run_count(uint64_t count);
-skerry_status sk_make_room_for_runs(uint64_t most, sk_records *runs);
+skerry_status sk_make_room_for_runs(sk_scratch *scratch, uint64_t most, sk_records *runs);
 
 // An operation's cost, if its parameters begin with an sk_labelling.
 double sk_labelling_cost(const void *parameters, const skerry_array *images);

@@ -41,6 +41,10 @@ typedef struct {
     sk_plan finding;
     const int64_t *counts; // of rows, for each of the plan's images, on the host
 
+    // On the host, runs can take the place of labels.
+    sk_records *runs; // NULL unless they are listed
+    bool traces_runs, spares_labels;
+
     // In the site's memory.
     uint32_t *labels;
     char *classes;
@@ -58,7 +62,8 @@ static size_t lay_out(run *all, void *memory) {
     const bool joins = all->asked->joins_classes;
     sk_carver space = {(uintptr_t)memory, 0, 256};
     sk_carve(&space, SK_LABEL_MARGIN * sizeof *all->labels);
-    all->labels = sk_carve(&space, (plan->pixels + SK_LABEL_MARGIN) * sizeof *all->labels);
+    all->labels = sk_carve(
+        &space, all->spares_labels ? 0 : (plan->pixels + SK_LABEL_MARGIN) * sizeof *all->labels);
     all->classes = sk_carve(&space, joins ? plan->pixels : 0);
     all->first_rows = sk_carve(&space, plan->images * sizeof *all->first_rows);
     size_t mask_bytes = 0;
@@ -72,7 +77,10 @@ static size_t lay_out(run *all, void *memory) {
             sk_dense_view(batch, (void *)((uintptr_t)all->labels + pixels * sizeof *all->labels),
                           sizeof *all->labels);
         pixels += batch->count * sk_image_pixels(batch);
-        mask_bytes = SK_MAX(mask_bytes, sk_shape_mask_bytes(&all->asked->shaping, batch));
+        if (all->spares_labels)
+            own->output = (sk_view){0};
+        else
+            mask_bytes = SK_MAX(mask_bytes, sk_shape_mask_bytes(&all->asked->shaping, batch));
     }
     all->masks = sk_carve(&space, all->asked->finding->measuring.slotted ? mask_bytes : 0);
     return space.used;
@@ -105,6 +113,8 @@ static bool next_batch(const run *all, walk *at) {
     at->painted =
         (sk_painted){*batch, (const uint32_t *)all->finding.batches[at->next++].output.data,
                      batch->count > 1 ? all->first_rows + image : NULL};
+    if (all->traces_runs)
+        at->painted.runs = all->runs->data, at->painted.run_count = all->runs->count;
     at->first_row += at->rows;
     at->rows = 0;
     for (int64_t i = 0; i < batch->count; i++) at->rows += all->counts[image + i];
@@ -118,10 +128,25 @@ static skerry_status fill_slots(const run *all, void *regions) {
     return SKERRY_OK;
 }
 
+static bool has_output(const run *all) {
+    return all->asked->output_size && (all->site.queue || all->plan->batches->output.data);
+}
+
+// `numbers` has one for each label, and 0 drops its runs.
+static void renumber_runs(sk_records *runs, const uint64_t *numbers) {
+    sk_labelled_run *list = runs->data;
+    size_t kept = 0;
+    for (size_t i = 1; i <= runs->count; i++) {
+        list[kept + 1] = list[i];
+        kept += (list[kept + 1].label = (uint32_t)numbers[list[i].label - 1]) != 0;
+    }
+    list[(runs->count = kept) + 1] = SK_NO_RUN;
+}
+
 // `map` is in the site's memory, with an entry every `step` words.
 static skerry_status repaint(const run *all, const uint64_t *map, uint32_t step) {
     const sk_by_rows *asked = all->asked;
-    for (walk at = {0}; asked->output_size && next_batch(all, &at);)
+    for (walk at = {0}; has_output(all) && next_batch(all, &at);)
         SK_TRY(sk_run_repaint(&all->site,
                               &(sk_repaint_job){at.painted, asked->input, asked->output_size,
                                                 asked->gives == SK_GIVES_CLEANED,
@@ -179,6 +204,7 @@ static skerry_status select_rows(const run *all, sk_records *regions, uint64_t *
     for (int64_t i = 0, first = 0; places && i < all->plan->images; first += all->counts[i++])
         for (uint64_t *own = places + first; own < places + first + all->counts[i]; own++)
             *own = map[first + *own - 1];
+    if (!status && all->runs) renumber_runs(all->runs, map);
     if (!status) status = repaint_from_host(all, places ? places : map, rows);
     free(map);
     return status;
@@ -192,7 +218,8 @@ static skerry_status merge_values(const run *all, sk_records *regions) {
     if (!numbers) return SKERRY_ERROR_MEMORY;
     skerry_status status =
         sk_merge_by_value(&all->asked->finding->measuring, 0, regions, NULL, numbers);
-    if (!status)
+    if (!status && all->runs) renumber_runs(all->runs, numbers);
+    if (!status && !all->spares_labels)
         status = sk_run_repaint(&all->site, &(sk_repaint_job){{*all->finding.batches, all->labels},
                                                               .output_size = sizeof *all->labels,
                                                               .map = numbers,
@@ -225,7 +252,12 @@ static skerry_status on_host(sk_host_task *task) {
     sk_image_batch image = sk_image_of(task->batch, task->image), finding;
     const sk_plan plan = {&image, 1, 1, sk_image_pixels(&image)};
     run all = {task->parameters, {task->context, NULL, task->threads}, &plan, {&finding}};
+    const bool gives_runs = task->lists_runs;
+    all.traces_runs = sk_traces_runs(&all.asked->shaping, &image);
+    all.spares_labels = !has_output(&all) && !sk_slots_need_labels(&all.asked->shaping, &image);
+    if ((task->lists_runs |= all.traces_runs)) all.runs = &task->runs;
     const skerry_status status = go_through_rows(&all, task);
+    task->lists_runs = gives_runs;
     if (all.asked->has_table) return status;
     free(task->records.data);
     task->records = (sk_records){0};

@@ -24,9 +24,18 @@ SK_INLINE void sk_extend_chain(sk_chain *chain, uint32_t reach, int32_t y) {
 
 // The chain takes the place of the lines.
 SK_INLINE sk_chain sk_make_chain(sk_vertex *lines, int32_t count) {
+    // Most lines reach no farther than the mean of their neighbours, which takes no branch to see.
+    int32_t kept = 0;
+    int64_t before = 0;
+    for (int32_t y = 0; y < count; y++) {
+        const sk_vertex own = {lines[y].reach, y};
+        const int64_t after = y + 1 < count ? lines[y + 1].reach : 0;
+        lines[kept] = own;
+        kept += (own.reach != 0) & (!before | !after | (2 * (int64_t)own.reach > before + after));
+        before = own.reach;
+    }
     sk_chain chain = {lines, 0};
-    for (int32_t y = 0; y < count; y++)
-        if (lines[y].reach) sk_extend_chain(&chain, lines[y].reach, y);
+    for (int32_t i = 0; i < kept; i++) sk_extend_chain(&chain, lines[i].reach, lines[i].y);
     return chain;
 }
 

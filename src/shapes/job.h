@@ -58,6 +58,7 @@ typedef struct {
     uint64_t first_row, end_row; // a thread of the CPU leaves the others alone
     void *regions;
     uint32_t *masks;
+    uint32_t *line_masks; // for tracing runs: a thread's own
     sk_tally *tallies;
     sk_u64 *totals; // of vertices and of keys
     sk_vertex *vertices;
@@ -136,5 +137,15 @@ SK_INLINE int64_t sk_length_along(const sk_region *region, int axis) {
 
 enum {
     SK_NEEDS_VERTICES = SK_NEEDS_HULL | SK_NEEDS_DIAMETER | SK_NEEDS_CALIPERS,
-    SK_NEEDS_OUTLINE = SK_NEEDS_VERTICES | SK_NEEDS_EULER | SK_NEEDS_STEPS | SK_NEEDS_CROSSINGS
+    SK_NEEDS_CELLS = SK_NEEDS_EULER | SK_NEEDS_CROSSINGS,
+    SK_NEEDS_OUTLINE = SK_NEEDS_VERTICES | SK_NEEDS_CELLS | SK_NEEDS_STEPS
 };
+
+// Tracing runs keeps the masks of a few lines, and then three of steps.
+enum { SK_KEPT_LINES = 4, SK_MASKS_A_LINE = 6 };
+
+SK_INLINE int64_t sk_padded_words(int64_t line_words) { return line_words + 3; }
+
+SK_INLINE size_t sk_line_mask_words(const sk_shape_job *job) {
+    return (SK_KEPT_LINES * SK_MASKS_A_LINE + 3) * sk_padded_words((int64_t)job->line_words);
+}

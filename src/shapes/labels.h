@@ -1,7 +1,9 @@
-// A batch whose labels have been painted into scratch, for passes that follow its table's rows.
+// A batch whose labels have been painted into scratch or listed, for passes that follow its table's
+// rows.
 #pragma once
 
 #include "image/batch.h"
+#include "image/labelled_run.h"
 
 // Vectors reach so many labels beyond either end.
 enum { SK_LABEL_MARGIN = 64 };
@@ -10,6 +12,9 @@ typedef struct {
     sk_image_batch batch;
     const uint32_t *labels;     // in C order, through all images
     const uint64_t *first_rows; // of each image, within the batch; NULL if there is only one
+    // For one plane on the host, or else NULL. Outlines then need no labels.
+    const sk_labelled_run *runs;
+    size_t run_count;
 } sk_painted;
 
 // A line is a row of pixels. They are numbered through all planes and images.

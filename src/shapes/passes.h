@@ -25,6 +25,7 @@ typedef void sk_host_pass(const sk_shape_job *job, uint64_t first_line, uint64_t
 #define SK_PASS_MEMBER(name, ...) sk_host_pass *name;
 typedef struct {
     SK_SHAPE_PASSES(SK_PASS_MEMBER)
+    sk_host_pass *trace_runs;
 } sk_host_passes;
 
 SK_DECLARE_VARIANT(const sk_host_passes, sk_shape_passes, 32);

@@ -48,8 +48,16 @@ SK_INLINE sk_bit_count sk_count_four(uint32_t a, uint32_t b, uint32_t c, uint32_
     return count;
 }
 
-// For each neighbour, the pixels for which it is a border pixel of the same component. Where there
-// is no word beyond, this one is read instead, and the masks leave it out.
+// For each neighbour in line `y` of three, the pixels for which it is a border pixel of the same
+// component. The last arguments say for which it is one of any.
+SK_INLINE void sk_near_borders(const uint32_t *masks, int y, uint32_t west, uint32_t middle,
+                               uint32_t east, uint32_t near[9]) {
+    near[3 * y] = masks[9 + 3 * y] & west;
+    near[3 * y + 1] = masks[10 + 3 * y] & middle;
+    near[3 * y + 2] = masks[11 + 3 * y] & east;
+}
+
+// Where there is no word beyond, this one is read instead, and the masks leave it out.
 SK_INLINE void sk_find_borders(const sk_shape_job *job, const sk_scanline *line, uint64_t column,
                                const uint32_t *masks, uint32_t near[9]) {
     const int64_t count = sk_mask_count(SK_IN_PLANES), across = (int64_t)job->line_words * count,
@@ -57,11 +65,10 @@ SK_INLINE void sk_find_borders(const sk_shape_job *job, const sk_scanline *line,
                   lines[] = {line->y ? -across : 0, 0,
                              line->y + 1 < job->painted.batch.height ? across : 0};
     SK_UNROLLED
-    for (int i = 0; i < 9; i += 3) {
-        const uint32_t *border = masks + sk_end_neighbour(SK_IN_PLANES) + lines[i / 3];
-        near[i] = masks[9 + i] & (*border << 1 | border[west] >> 31);
-        near[i + 1] = masks[10 + i] & *border;
-        near[i + 2] = masks[11 + i] & (*border >> 1 | border[east] << 31);
+    for (int y = 0; y < 3; y++) {
+        const uint32_t *border = masks + sk_end_neighbour(SK_IN_PLANES) + lines[y];
+        sk_near_borders(masks, y, *border << 1 | border[west] >> 31, *border,
+                        *border >> 1 | border[east] << 31, near);
     }
 }
 
@@ -89,14 +96,36 @@ SK_INLINE void sk_count(sk_u64 *total, int count) {
 }
 
 // A component has a vertex for each of its lines on the right, and then one for each on the left.
-SK_INLINE void sk_note_reach(const sk_shape_job *job, const sk_scanline *line, int64_t x,
-                             const sk_stretch *own) {
-    const sk_region *region = sk_region_of(job, own->row);
-    sk_vertex *right = job->vertices + job->tallies[own->row].first_vertex +
-                       (line->y - sk_first_along(region, SK_Y));
-    sk_reach_to(right, (uint32_t)(x + sk_high_bit(own->pixels) + 1));
+SK_INLINE void sk_note_reach(const sk_shape_job *job, uint64_t row, int64_t y, int64_t first,
+                             int64_t end) {
+    const sk_region *region = sk_region_of(job, row);
+    sk_vertex *right =
+        job->vertices + job->tallies[row].first_vertex + (y - sk_first_along(region, SK_Y));
+    sk_reach_to(right, (uint32_t)end);
     sk_reach_to(right + sk_length_along(region, SK_Y),
-                (uint32_t)(job->painted.batch.width - x - sk_low_bit(own->pixels)));
+                (uint32_t)(job->painted.batch.width - first));
+}
+
+SK_INLINE void sk_count_steps(sk_tally *tally, const uint32_t steps[3], uint32_t pixels) {
+    SK_UNROLLED
+    for (int i = 0; i < 3; i++) sk_count(&tally->steps[i], sk_popcount(pixels & steps[i]));
+}
+
+// These counts need only the masks of earlier neighbours.
+SK_INLINE void sk_count_cells(const sk_shape_job *job, sk_tally *tally, const uint32_t *masks,
+                              uint32_t pixels, sk_reach reach) {
+    if (job->needs & SK_NEEDS_EULER)
+        sk_count(&tally->euler_number, job->faces_only
+                                           ? sk_count_euler(masks, pixels, reach, true)
+                                           : sk_count_euler(masks, pixels, reach, false));
+    if (!(job->needs & SK_NEEDS_CROSSINGS)) return;
+    int crossings[SK_DIRECTIONS] = {0};
+    SK_UNROLLED
+    for (int n = sk_first_neighbour(reach); n < SK_ITSELF; n++)
+        crossings[sk_direction_of(n)] += sk_popcount(pixels & ~masks[n]);
+    const int directions = reach == SK_IN_PLANES ? 4 : SK_DIRECTIONS;
+    SK_UNROLLED
+    for (int i = 1; i < directions; i++) sk_count(&tally->crossings[i], crossings[i]);
 }
 
 // A pixel that has all its neighbours adds nothing to any count.
@@ -115,23 +144,11 @@ SK_INLINE void sk_trace_word(const sk_shape_job *job, const sk_scanline *line, u
     }
     for (sk_stretch own; left;) {
         if (!sk_take_stretch(job, line, x, masks, &left, &own)) continue;
-        sk_tally *tally = &job->tallies[own.row];
-        if (job->needs & SK_NEEDS_EULER)
-            sk_count(&tally->euler_number, job->faces_only
-                                               ? sk_count_euler(masks, own.pixels, reach, true)
-                                               : sk_count_euler(masks, own.pixels, reach, false));
-        if (job->needs & SK_NEEDS_CROSSINGS) {
-            int crossings[SK_DIRECTIONS] = {0};
-            SK_UNROLLED
-            for (int n = sk_first_neighbour(reach); n < SK_ITSELF; n++)
-                crossings[sk_direction_of(n)] += sk_popcount(own.pixels & ~masks[n]);
-            const int directions = reach == SK_IN_PLANES ? 4 : SK_DIRECTIONS;
-            SK_UNROLLED
-            for (int i = 1; i < directions; i++) sk_count(&tally->crossings[i], crossings[i]);
-        }
+        sk_count_cells(job, &job->tallies[own.row], masks, own.pixels, reach);
         if (reach != SK_IN_PLANES) continue;
-        SK_UNROLLED
-        for (int i = 0; i < 3; i++) sk_count(&tally->steps[i], sk_popcount(own.pixels & steps[i]));
-        if (job->needs & SK_NEEDS_VERTICES) sk_note_reach(job, line, x, &own);
+        sk_count_steps(&job->tallies[own.row], steps, own.pixels);
+        if (job->needs & SK_NEEDS_VERTICES)
+            sk_note_reach(job, own.row, line->y, x + sk_low_bit(own.pixels),
+                          x + sk_high_bit(own.pixels) + 1);
     }
 }

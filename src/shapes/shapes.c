@@ -37,6 +37,19 @@ static sk_reach reach_of(const sk_measuring *measuring) {
     return measuring->ndim == 3 ? SK_IN_VOLUMES : SK_IN_PLANES;
 }
 
+// Narrow lines would not pay for the work that each takes.
+bool sk_traces_runs(const sk_shaping *shaping, const sk_image_batch *image) {
+    enum { LEAST_WIDTH = 64 };
+    return reach_of(shaping->measuring) == SK_IN_PLANES && image->width >= LEAST_WIDTH &&
+           sk_image_pixels(image) <= SK_MOST_LISTED_RUNS;
+}
+
+bool sk_slots_need_labels(const sk_shaping *shaping, const sk_image_batch *image) {
+    const uint32_t needs = sk_needs_of(shaping->measuring->slotted);
+    return needs & SK_NEEDS_CHANNEL ||
+           (needs & SK_NEEDS_OUTLINE && !sk_traces_runs(shaping, image));
+}
+
 // It starts with room for the masks that the first word lacks.
 enum { LEADING_MASKS = 16 };
 
@@ -51,7 +64,7 @@ static sk_shape_job make_job(const sk_shaping *shaping, const sk_painted *painte
     sk_shape_job job = {*painted,
                         *measuring,
                         sk_needs_of(measuring->slotted),
-                        reach_of(measuring),
+                        painted->runs ? SK_ALONG_LINES : reach_of(measuring),
                         shaping->faces_only,
                         .line_words = SK_CEIL_DIV(painted->batch.width, 32)};
     for (int direction = 1; direction < 1 << measuring->ndim; direction++) {
@@ -97,6 +110,7 @@ static void run_part(void *argument, size_t index, int worker) {
     const uint64_t count = all->by == BY_LINES ? sk_scanline_count(batch) : job.end_row;
     uint64_t first = count * index / all->parts, end = count * (index + 1) / all->parts;
     if (all->by == BY_LINES) return all->pass(&job, first, end);
+    if (job.line_masks) job.line_masks += index * sk_line_mask_words(&job);
     job.first_row = first;
     job.end_row = end;
     first = sk_scanline_count(batch), end = 0;
@@ -151,14 +165,22 @@ static skerry_status measure_channel(const sk_site *site, const sk_shape_job *jo
     return RUN(finish_channel, BY_ROWS);
 }
 
+static skerry_status trace_runs(const sk_site *site, sk_shape_job *job) {
+    SK_TRY(sk_site_allocate_zeroed(site, site->threads * sk_line_mask_words(job) * sizeof(uint32_t),
+                                   (void **)&job->line_masks));
+    return run_on_host(site, job,
+                       SK_CHOOSE_VARIANT(sk_shape_passes, site->context->isa, 32)->trace_runs,
+                       BY_OWNERS);
+}
+
 static skerry_status run_passes(const sk_site *site, sk_shape_job *job) {
     SK_TRY(sk_site_allocate_zeroed(site, (job->end_row + 1) * sizeof *job->tallies,
                                    (void **)&job->tallies));
     job->totals = (sk_u64 *)(job->tallies + job->end_row);
     if (job->needs & (SK_NEEDS_VERTICES | SK_NEEDS_MEDIAN)) SK_TRY(find_room(site, job));
-    SK_TRY(RUN(compare_labels, BY_LINES));
+    if (!job->painted.runs || job->needs & SK_NEEDS_CHANNEL) SK_TRY(RUN(compare_labels, BY_LINES));
     if (job->needs & SK_NEEDS_OUTLINE) {
-        SK_TRY(RUN(trace_outlines, BY_OWNERS));
+        SK_TRY(job->painted.runs ? trace_runs(site, job) : RUN(trace_outlines, BY_OWNERS));
         SK_TRY(RUN(finish_outlines, BY_ROWS));
     }
     for (;
@@ -176,6 +198,7 @@ skerry_status sk_fill_slots(const sk_site *site, const sk_shaping *shaping,
     job.regions = regions;
     job.end_row = rows;
     skerry_status status = run_passes(site, &job);
+    status = sk_site_free(site, job.line_masks, status);
     status = sk_site_free(site, job.keys, status);
     status = sk_site_free(site, job.vertices, status);
     return sk_site_free(site, job.tallies, status);

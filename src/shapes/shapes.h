@@ -18,6 +18,12 @@ typedef struct {
 skerry_status sk_set_up_shapes(const sk_request *request, const sk_measuring *measuring,
                                uint32_t connectivity, sk_shaping *shaping);
 
+// Whether an image's outlines are better traced from its runs, on the host.
+bool sk_traces_runs(const sk_shaping *shaping, const sk_image_batch *image);
+
+// Whether labels must be painted for its slots, given that.
+bool sk_slots_need_labels(const sk_shaping *shaping, const sk_image_batch *image);
+
 size_t sk_shape_mask_bytes(const sk_shaping *shaping, const sk_image_batch *batch);
 
 // All memory is the site's. On the host the batch has one image, and the site's threads are exact.

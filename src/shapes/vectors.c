@@ -1,6 +1,7 @@
 // The passes on the CPU. This file is compiled for each instruction set.
 #include "core/interrupt.h"
 #include "core/lanes.h"
+#include "shapes/by_runs.h"
 #include "shapes/passes.h"
 #include "shapes/patterns.h"
 #include "shapes/rows.h"
@@ -108,4 +109,5 @@ ROW_PASS(place_rows, sk_place_row(job, row)) ROW_PASS(finish_outlines, sk_finish
             ROW_PASS(finish_channel, sk_finish_channel(job, row))
 
 #define NAME(name, ...) name,
-                const sk_host_passes SK_VARIANT_NAME(sk_shape_passes) = {SK_SHAPE_PASSES(NAME)};
+                const sk_host_passes
+    SK_VARIANT_NAME(sk_shape_passes) = {SK_SHAPE_PASSES(NAME) trace_runs};

@@ -5,56 +5,33 @@
 #include "ops/outlines/outlines.h"
 #include "ops/outlines/pen.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 // ---- Runs ----
 
-// Lists the runs of a row unless `to` is NULL, and returns how many there are.
-static size_t list_row(const uint32_t *labels, int32_t width, int32_t y, sk_labelled_run *to) {
-    enum { AT_ONCE = 8 };
-    size_t count = 0;
-    for (int32_t first = 0, end; first < width; first = end) {
-        for (end = first + 1; width - end >= AT_ONCE &&
-                              !memcmp(labels + end, labels + end - 1, AT_ONCE * sizeof *labels);)
-            end += AT_ONCE;
-        while (end < width && labels[end] == labels[first]) end++;
-        if (to && labels[first]) to[count] = (sk_labelled_run){first, end, y, labels[first]};
-        count += labels[first] != 0;
-    }
-    return count;
+// Labelling has taken an image of one column for a row.
+static skerry_status turn_upright(sk_scratch *scratch, sk_records *runs) {
+    const sk_labelled_run *const row = (const sk_labelled_run *)runs->data + 1;
+    sk_records column;
+    size_t pixels = 0;
+    for (size_t i = 0; i < runs->count; i++) pixels += row[i].end - row[i].first;
+    SK_TRY(sk_make_room_for_runs(scratch, pixels, &column));
+    sk_labelled_run *list = column.data;
+    for (size_t i = 0; i < runs->count; i++)
+        for (int32_t y = row[i].first; y < row[i].end; y++)
+            list[++column.count] = (sk_labelled_run){0, 1, y, row[i].label};
+    list[pixels + 1] = SK_NO_RUN;
+    *runs = column;
+    return SKERRY_OK;
 }
 
-static skerry_status list_painted(sk_host_task *task, sk_image_batch *image, uint32_t *labels) {
-    const sk_plane_shape plane = sk_plane_shape_of(image);
-    size_t count = 0;
-    image->output = sk_dense_view(image, labels, sizeof *labels);
-    task->call_pixels = 0; // the labels are about to be read, so they should stay in the caches
-    SK_TRY(sk_run_on_image(task, &sk_label_steps_backends, task->parameters, image));
-    for (int32_t y = 0; y < plane.height && !sk_check_interrupt_at(y); y++)
-        count += list_row(labels + (size_t)y * plane.width, plane.width, y, NULL);
-    SK_TRY(sk_check_interrupt());
-    SK_TRY(sk_make_room_for_runs(count, &task->runs));
-    sk_labelled_run *next = (sk_labelled_run *)task->runs.data + 1;
-    for (int32_t y = 0; y < plane.height && !sk_check_interrupt_at(y); y++)
-        next += list_row(labels + (size_t)y * plane.width, plane.width, y, next);
-    *next = SK_NO_RUN;
-    task->runs.count = count;
-    return sk_check_interrupt();
-}
-
-// Labelling lists its own runs, unless it goes through a table or takes a column for a row.
 static skerry_status list_runs(sk_host_task *task) {
-    sk_image_batch image = sk_image_of(task->batch, task->image);
-    sk_label_steps steps = ((const sk_outlining *)task->parameters)->steps;
-    if (!steps.by_rows.backends && sk_plane_shape_of(&image).width == image.width) {
-        steps.splitting.regions.lists_runs = true;
-        steps.splitting.regions.labelling.output_size = 0;
-        return sk_run_on_image(task, &sk_label_steps_backends, &steps, &image);
-    }
-    sk_scratch *labels = &task->scratch[SK_RESULT_SCRATCH];
-    SK_TRY(sk_scratch_borrow(labels, sk_image_pixels(&image) * sizeof(uint32_t)));
-    return list_painted(task, &image, labels->data);
+    const sk_image_batch image = sk_image_of(task->batch, task->image);
+    task->lists_runs = true;
+    SK_TRY(sk_run_on_image(task, &sk_label_steps_backends, task->parameters, &image));
+    return sk_plane_shape_of(&image).width == image.width
+               ? SKERRY_OK
+               : turn_upright(&task->scratch[SK_LABEL_SCRATCH], &task->runs);
 }
 
 // ---- Rings ----
@@ -200,7 +177,7 @@ static skerry_status trace(sk_host_task *task) {
     const sk_outlining *asked = task->parameters;
     const uint64_t objects = task->count;
     tracing all = {{task->runs.data, (uint32_t)task->runs.count, asked->centres}};
-    sk_scratch *scratch = &task->scratch[SK_RESULT_SCRATCH];
+    sk_scratch *scratch = &task->scratch[SK_STAGE_SCRATCH];
     SK_TRY(sk_scratch_borrow(scratch, lay_out(&all, objects, NULL)));
     lay_out(&all, objects, scratch->data);
     memset(all.objects, 0, objects * sizeof *all.objects);
@@ -215,8 +192,6 @@ static skerry_status trace(sk_host_task *task) {
 }
 
 skerry_status sk_outline_on_host(sk_host_task *task) {
-    skerry_status status = list_runs(task);
-    if (!status) status = trace(task);
-    free(task->runs.data);
-    return status;
+    SK_TRY(list_runs(task));
+    return trace(task);
 }

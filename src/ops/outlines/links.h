@@ -11,8 +11,8 @@
 // itself.
 #pragma once
 
+#include "image/labelled_run.h"
 #include "runs/forest.h"
-#include "runs/labelled_run.h"
 
 typedef struct {
     sk_labelled_run *runs;

@@ -65,14 +65,14 @@ skerry_status SK_SIZED(sk_write_output)(const sk_image *image, sk_part_step *wri
 }
 
 // Chunks and strips have cut some runs, which become whole again.
-static skerry_status list_labelled_runs(const sk_image *image, sk_records *runs) {
+static skerry_status list_labelled_runs(const sk_image *image, sk_scratch *scratch,
+                                        sk_records *runs) {
     const sk_strip *const end = image->strips + image->strip_count;
     const int64_t width = image->batch->width;
     size_t most = 0;
     for (const sk_strip *strip = image->strips; strip < end; strip++)
         most += strip->end_run - strip->first_run;
-    SK_TRY(settle_all(image));
-    SK_TRY(sk_make_room_for_runs(most, runs));
+    SK_TRY(sk_make_room_for_runs(scratch, most, runs));
     sk_labelled_run *last = runs->data;
     int64_t y = 0, row_start = 0;
     for (const sk_strip *strip = image->strips; strip < end; strip++) {
@@ -118,9 +118,11 @@ static skerry_status label(sk_image *image, sk_host_task *task) {
     if (wanted->first_pixels) SK_TRY(number_by_first_pixels(image));
     if (wanted->measures)
         SK_TRY(SK_SIZED(sk_measure_components)(image, &wanted->measuring.summing, &task->records));
-    if (wanted->lists_runs) return list_labelled_runs(image, &task->runs);
-    return wanted->labelling.output_size ? SK_SIZED(sk_write_output)(image, image->kernels->paint)
-                                         : SKERRY_OK;
+    const bool paints = wanted->labelling.output_size && task->batch->output.data;
+    if (paints) SK_TRY(SK_SIZED(sk_write_output)(image, image->kernels->paint));
+    if (!task->lists_runs) return SKERRY_OK;
+    if (!paints) SK_TRY(settle_all(image));
+    return list_labelled_runs(image, &task->scratch[SK_RUN_SCRATCH], &task->runs);
 }
 
 skerry_status sk_label_on_host_wide(sk_host_task *task);

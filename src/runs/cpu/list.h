@@ -8,8 +8,12 @@ static uint32_t list_runs(const sk_image *image, sk_range chunk, sk_run_list *li
     const sk_mask *joined = image->masks.joined[SK_X] + chunk.first;
     const int64_t words = chunk.end - chunk.first;
     sk_mask busy = 0;
-    for (int64_t i = 0; i < words; i += LANES)
-        busy |= nonzero_lanes(*(const lanes *)&foreground[i]) << i;
+    for (int64_t i = 0; i < words; i += LANES) {
+        const lanes own = *(const lanes *)&joined[i], next = *(const lanes *)&joined[i + 1],
+                    inner = own & (own >> 1 | next << (SK_WORD_PIXELS - 1));
+        busy |= nonzero_lanes(*(const lanes *)&foreground[i] & ~inner) << i;
+    }
+    busy |= 1 | (sk_mask)1 << (words - 1); // where runs are cut
     uint32_t firsts = 0, lasts = 0;
     FOR_EACH_BUSY(i, busy & sk_first_pixels(words)) {
         const sk_mask continuing = i ? joined[i] : joined[i] & ~(sk_mask)1;
