@@ -8,6 +8,7 @@
 #include "formats/files.h"
 #include "outputs/decimal.h"
 #include "outputs/json.h"
+#include "outputs/table_file.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -164,10 +165,14 @@ bool open_coco_file(coco_file *self, const char *path, const char *temporary_fol
     return stage_file(&self->file, path) && (self->drafts = open_temporary(temporary_folder));
 }
 
+void append_draft(coco_file *self, const char *text, size_t size, FILE *spilled) {
+    self->has_input = true;
+    if (!self->error) self->error = append_text(self->drafts, text, size, spilled);
+}
+
 bool close_coco_file(coco_file *self) {
-    const bool is_empty = !self->error && (!self->drafts || !ftello(self->drafts));
-    const bool written = !is_empty && (!self->error || FAIL("%s", strerror(self->error))) &&
+    const bool written = self->has_input && (!self->error || FAIL("%s", strerror(self->error))) &&
                          write_coco(self->drafts, self->file.stream);
     if (self->drafts) fclose(self->drafts);
-    return finish_file(&self->file, written) || is_empty;
+    return finish_file(&self->file, written) || !self->has_input;
 }

@@ -13,11 +13,15 @@ bool draft_coco_image(FILE *draft, const table_part *rows, const int64_t shape[2
 typedef struct {
     staged_file file;
     FILE *drafts;
+    bool has_input;
     int error; // errno of the first failed write
 } coco_file;
 
 // `self` must stay in place until close_coco_file, which must follow a failure too.
 bool open_coco_file(coco_file *self, const char *path, const char *temporary_folder);
 
-// Puts the file in its place, unless it has no drafts.
+// The draft is a text as append_text takes it.
+void append_draft(coco_file *self, const char *text, size_t size, FILE *spilled);
+
+// Puts the file in its place, unless nothing was ever appended.
 bool close_coco_file(coco_file *self);

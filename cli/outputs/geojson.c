@@ -5,6 +5,7 @@
 #include "outputs/decimal.h"
 #include "outputs/json.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@ typedef struct {
     const geometry *map; // NULL for pixels
     double corner[2];    // of the first pixel
     bool mirrors;        // so that rings must be reversed to keep their sense
+    phrase plane;
     char *path, *unit;
     int column_count;
     int bits[MOST_COLUMNS];
@@ -66,6 +68,17 @@ static bool place_on_map(feature_writer *self, const geometry *place) {
                          0x1p31 * (vector_length(right) + vector_length(down));
     return (isnormal(area) && isfinite(reach)) ||
            FAIL("its GeoTIFF tags give the pixels no area, or no finite place on the map");
+}
+
+// Without this member of a geometry, QuPath puts the object on the first slice and frame.
+static phrase plane_member(const raster *array, int64_t index) {
+    int64_t z = 0, t = 0;
+    for (int axis = array->ndim - 3; axis >= 0; index /= array->shape[axis--]) {
+        if (array->axes[axis] == 'Z') z = index % array->shape[axis];
+        if (array->axes[axis] == 'T') t = index % array->shape[axis];
+    }
+    if (!z && !t) return (phrase){""};
+    return format_phrase(",\"plane\":{\"c\":-1,\"z\":%" PRId64 ",\"t\":%" PRId64 "}", z, t);
 }
 
 static bool quote_texts(feature_writer *self) {
@@ -123,6 +136,7 @@ static char *put_feature(char *to, feature_writer *self, int64_t object) {
     to = stpcpy(to,
                 "\n{\"type\":\"Feature\",\"geometry\":{\"type\":\"MultiPolygon\",\"coordinates\":");
     to = put_list(to, self, SKERRY_OBJECTS, object);
+    to = stpcpy(to, self->plane.text);
     to = stpcpy(stpcpy(to, "},\"properties\":{\"file\":"), self->path);
     for (int i = 0; i < self->column_count; i++) {
         *to++ = ',';
@@ -135,14 +149,15 @@ static char *put_feature(char *to, feature_writer *self, int64_t object) {
 }
 
 bool add_features(FILE *file, const table_part *rows, const skerry_ragged *outlines,
-                  const geometry *place, bool follows) {
+                  const raster *array, int64_t index, bool follows) {
     feature_writer *self = allocate(1, sizeof *self);
     if (!self) return false;
     memset(self, 0, offsetof(feature_writer, buffer));
     self->file = file;
     self->rows = rows;
     self->outlines = outlines;
-    const bool ready = place_on_map(self, place) && quote_texts(self);
+    self->plane = plane_member(array, index);
+    const bool ready = place_on_map(self, &array->geometry) && quote_texts(self);
     char *to = self->buffer;
     for (int64_t object = 0; ready && object < rows->rows && !ferror_unlocked(file); object++) {
         if (object || follows) *to++ = ',';

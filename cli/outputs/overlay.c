@@ -25,6 +25,11 @@ typedef struct {
     double black, gain; // for halved values, whose differences cannot overflow
 } channel;
 
+// Most rows of an enlarged picture do, and need only a copy.
+static bool repeats_row(const plane_view *plane, int64_t y) {
+    return y && offset_of(&plane->down, y) == offset_of(&plane->down, y - 1);
+}
+
 // ---- The image ----
 
 static double value_at(const channel *self, int64_t pixel) {
@@ -73,24 +78,34 @@ static void choose_contrast(channel *self) {
 // NaN is black.
 static uint8_t grey_at(const channel *self, int64_t pixel) {
     const double level = (value_at(self, pixel) / 2 - self->black) * self->gain;
-    return level > 0 ? (uint8_t)(MIN(level, self->brightest) + 0.5) : 0;
+    return level > 0 ? (uint8_t)lrint(MIN(level, self->brightest)) : 0;
 }
 
-// Each pixel shows its brightest channel.
-static void draw_channel(const channel *self, const plane_view *plane) {
+// Each pixel shows its brightest channel. The copies in locals spare a reload after each store.
+static void draw_row(const channel *self, const plane_view *plane, int64_t y, uint8_t *to) {
+    const axis_view right = plane->right;
+    const void *data = self->image->data;
     const size_t size = skerry_type_size(self->image->type);
-    for (int64_t y = 0; y < plane->down.drawn; y++) {
-        const int64_t row = plane->first + offset_of(&plane->down, y);
-        uint8_t *to = plane->rgb + y * plane->row_bytes, grey = 0;
-        uint64_t previous = 0;
-        for (int64_t x = 0; x < plane->right.drawn; x++, to += 3) {
-            const int64_t pixel = row + offset_of(&plane->right, x);
-            const uint64_t bits =
-                bits_at(self->image->data, size, pixel * self->count + self->index);
-            if (!x || bits != previous) grey = grey_at(self, pixel);
-            previous = bits;
-            if (!self->index || grey > *to) memset(to, grey, 3);
-        }
+    const int64_t first = plane->first + offset_of(&plane->down, y);
+    const int count = self->count, index = self->index;
+    uint64_t previous = 0;
+    uint8_t grey = 0;
+    for (int64_t x = 0; x < right.drawn; x++, to += 3) {
+        const int64_t pixel = first + offset_of(&right, x);
+        const uint64_t bits = bits_at(data, size, pixel * count + index);
+        if (!x || bits != previous) grey = grey_at(self, pixel);
+        previous = bits;
+        if (!index || grey > *to) memset(to, grey, 3);
+    }
+}
+
+static void draw_channel(const channel *self, const plane_view *plane) {
+    uint8_t *to = plane->rgb;
+    for (int64_t y = 0; y < plane->down.drawn; y++, to += plane->row_bytes) {
+        if (repeats_row(plane, y))
+            memcpy(to, to - plane->row_bytes, 3 * plane->right.drawn);
+        else
+            draw_row(self, plane, y, to);
     }
 }
 
@@ -112,6 +127,8 @@ static void load_row(const label_rows *self, const skerry_array *labels, int64_t
     const axis_view right = plane->right;
     uint64_t *to = row_at(self, y);
     if (y >= plane->down.drawn) return (void)memset(to, 0, right.drawn * sizeof *to);
+    if (repeats_row(plane, y))
+        return (void)memcpy(to, row_at(self, y - 1), right.drawn * sizeof *to);
     const size_t size = skerry_type_size(labels->type);
     const int64_t first = plane->first + offset_of(&plane->down, y);
     for (int64_t x = 0; x < right.drawn; x++)

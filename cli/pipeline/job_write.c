@@ -67,7 +67,7 @@ static bool write_geojson(const job *self, int map, FILE *file) {
         const raster *array = &self->source.rasters[part];
         for (int64_t i = 0; i < raster_images(array); i++, image++) {
             const table_part rows = rows_of(self, image);
-            if (!add_features(file, &rows, &image->shapes, &array->geometry, follows)) return false;
+            if (!add_features(file, &rows, &image->shapes, array, i, follows)) return false;
             follows |= image->count > 0;
         }
     }

@@ -106,9 +106,8 @@ static void append_job(shared_files *files, const job *finished) {
                         part->rows.size, part->spilled);
     }
     const table_rows *draft = &finished->coco_draft;
-    if (coco_path(finished->asked) && !files->coco.error)
-        files->coco.error =
-            append_text(files->coco.drafts, draft->rows.bytes, draft->rows.size, draft->spilled);
+    if (coco_path(finished->asked))
+        append_draft(&files->coco, draft->rows.bytes, draft->rows.size, draft->spilled);
 }
 
 static void write_step(pipeline *line, slot *current) {

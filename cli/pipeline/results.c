@@ -62,10 +62,11 @@ static bool print_all_rows(const job *self, FILE *stream) {
 
 static bool print_contacts(const job *self, FILE *stream) {
     for (const job_image *image = self->images; image < self->images + self->image_count; image++)
-        print_table_rows(&(table_part){self->file->path, image - self->images, 0, image->unit,
-                                       self->tables[CONTACT_TABLE].columns, image->contacts, 0,
-                                       image->contacts->table.rows},
-                         stream);
+        if (image->contacts)
+            print_table_rows(&(table_part){self->file->path, image - self->images, 0, image->unit,
+                                           self->tables[CONTACT_TABLE].columns, image->contacts, 0,
+                                           image->contacts->table.rows},
+                             stream);
     return true;
 }
 

@@ -152,6 +152,7 @@ def test_splitting_and_filling_need_the_whole_image(skerry, options):
         "--keep solidity=0.9: -o out.npy",
         "--values 1 --largest 2",
         "--instances --stats t.csv --columns perimeter",
+        "--instances --overlay o.png",
         "--binary --stats t.csv --columns intensity_median --intensity a=self --intensity b=self",
         "--contacts c.csv",
     ],

@@ -79,22 +79,48 @@ def test_both_formats_give_the_labels_back(skerry, classes, options):
     assert np.array_equal(paint(coco(skerry, "in.npy", *options.split())), labels)
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "float32", "int64", "uint64"])
 @pytest.mark.parametrize(
-    "options", ["", "--min-size 100", "--largest 2", "--fill-holes", "--keep value=3:", "--binary"]
+    "options",
+    [
+        "",
+        "--min-size 100",
+        "--largest 2",
+        "--fill-holes",
+        "--keep value=3:",
+        "--binary",
+        "--values 3 --min-size 500",
+        "--values 2 --fill-holes --min-size 100",
+        "--background 3",
+        "--wrap 0,1",
+    ],
 )
-def test_instances_have_the_pixels_of_their_rows(skerry, classes, options, dtype):
-    np.save("in.npy", classes.astype(dtype))
+def test_instances_have_the_pixels_of_their_rows(skerry, classes, options):
     arguments = ["in.npy", "--instances", *options.split()]
     found = features(skerry, *arguments)
     labels = burn(polygons(found), classes.shape)
     assert np.bincount(labels.ravel())[1:].tolist() == reference.column(skerry, "area", *arguments)
     for n, feature in enumerate(found, 1):
         inside = classes[labels == n]
-        assert options == "--binary" or set(inside) - {0} == {feature["properties"]["value"]}
+        assert options == "--binary" or np.unique(inside)[-1] == feature["properties"]["value"]
     dataset = coco(skerry, *arguments)
     assert np.array_equal(paint(dataset), labels)
     assert dataset.getCatIds() == [1]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "values"),
+    [
+        ("int64", [-(2**62), 1 - 2**62, 5]),
+        ("uint64", [1, 2**64 - 2, 2**64 - 1]),
+        ("float32", [-2, 0.25, 0.5]),
+    ],
+)
+def test_instances_of_any_value(skerry, dtype, values):
+    order = np.array([[2, 0, 1, 0, 2]])
+    np.save("in.npy", np.array(values, dtype)[order])
+    found = features(skerry, "in.npy", "--instances", "--by-value")
+    assert [each["properties"]["value"] for each in found] == values
+    assert np.array_equal(burn(polygons(found), order.shape), order + 1)
 
 
 def test_properties_are_the_table(skerry, classes):
@@ -115,6 +141,14 @@ def test_properties_are_the_table(skerry, classes):
     assert [feature["properties"] for feature in features(skerry, *arguments)] == expected
     assert {row["image"] for row in expected} == {1, 3}
     assert expected[0]['intensity_mean-a"\\b'] is None
+
+
+def test_slices_and_frames_have_their_planes(skerry):
+    tifffile.imwrite(
+        "in.tif", np.ones((2, 3, 4, 5), np.uint8), imagej=True, metadata={"axes": "TZYX"}
+    )
+    planes = [each["geometry"].get("plane") for each in features(skerry, "in.tif", "--slices")]
+    assert planes == [None, *({"c": -1, "z": n % 3, "t": n // 3} for n in range(1, 6))]
 
 
 @pytest.mark.parametrize("pixel_is", ["Area", "Point"])
@@ -146,6 +180,14 @@ def test_gdal_burns_a_map_back(skerry, classes, system, transform, pixel_is):
         rasterio.transform.rowcol(transform, *shapely.get_coordinates(shapes).T, op=float)
     )
     assert np.allclose(pixels, pixels.round(), rtol=0, atol=1e-6)
+
+
+def test_a_negative_scale_flips_the_map(skerry, classes):
+    tags = [(33550, "d", 3, (2, -3, 0)), (33922, "d", 6, (1, 1, 0, 100, 200, 0))]
+    tifffile.imwrite("in.tif", classes, extratags=tags)
+    shapes = polygons(features(skerry, "in.tif"))
+    burnt = burn(shapes, classes.shape, transform=Affine(2, 0, 98, 0, 3, 197))
+    assert np.array_equal(burnt, reference.label(classes))
 
 
 def test_notes_say_what_the_coordinates_lack(skerry, classes):
@@ -210,13 +252,13 @@ def test_long_outputs_are_whole(skerry):
     assert [each.area for each in polygons(features(skerry, "in.npy"))] == [45000]
 
 
-@pytest.mark.parametrize("shape", [(4, 5), (0, 5)])
+@pytest.mark.parametrize("shape", [(4, 5), (0, 5), (0, 4, 5)])
 def test_an_empty_mask_gives_empty_files(skerry, shape):
     np.save("in.npy", np.zeros(shape, bool))
-    assert features(skerry, "in.npy") == []
+    assert features(skerry, "in.npy", "--slices") == []
     assert pyogrio.read_info("out.geojson")["features"] == 0
-    dataset = coco(skerry, "in.npy")
-    assert (len(dataset.imgs), len(dataset.anns)) == (1, 0)
+    dataset = coco(skerry, "in.npy", "--slices")
+    assert (len(dataset.imgs), len(dataset.anns)) == (len(shape) == 2, 0)
 
 
 @pytest.mark.parametrize(
