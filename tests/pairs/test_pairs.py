@@ -114,6 +114,16 @@ def test_a_stray_pixel_at_any_distance(place, spacing, away):
     assert_allclose(rows_of(table), [[1, *scores(truth, prediction, spacing, 0.5, None)]], 1e-9)
 
 
+@pytest.mark.parametrize("away", [31, 32, 33, 95, 96, 97, 160])
+@pytest.mark.parametrize("other", [-1, 0, 1])
+def test_the_nearer_of_two_sides_counts(away, other):
+    truth, prediction = np.zeros((2, 90, 400), bool)
+    truth[45, 200] = prediction[45, 200 - away] = prediction[45, 200 + away + other] = True
+    truth[[0, -1], [0, -1]] = prediction[[0, -1], [0, -1]] = True
+    table = skerry.compare(truth, prediction, instances=True)
+    assert_allclose(rows_of(table), [[1, *scores(truth, prediction, None, 0.5, None)]], 1e-9)
+
+
 def test_which_hd95():
     truth = np.zeros((9, 30), bool)
     truth[2:7, 2:7] = True

@@ -5,6 +5,7 @@
 #include "ops/pairs/gaps.h"
 
 #include "core/status.h"
+#include "ops/pairs/vectors.h"
 
 #include <stdlib.h>
 
@@ -49,7 +50,9 @@ static size_t lay_out(sk_surfaces *surfaces, transform_memory *parts, uint32_t c
                       size_t scratch_bytes, void *memory) {
     const size_t pixels = sk_image_pixels(&surfaces->box);
     sk_carver space = {(uintptr_t)memory, 0, 256};
-    for (int side = SK_A; side < SK_SIDES; side++) surfaces->marks[side] = sk_carve(&space, pixels);
+    sk_carve(&space, SK_MARK_MARGIN);
+    for (int side = SK_A; side < SK_SIDES; side++)
+        surfaces->marks[side] = sk_carve(&space, pixels + SK_MARK_MARGIN);
     parts->costs = sk_dense_view(&surfaces->box, sk_carve(&space, pixels * cost_size), cost_size);
     parts->scratch = sk_carve(&space, scratch_bytes);
     return space.used;
@@ -63,9 +66,9 @@ static sk_image_batch with_costs(const sk_surfaces *surfaces, int side, sk_view 
     return batch;
 }
 
-// In a volume, most of a transform's time goes to pixels that are far from both surfaces. So the
-// host first tries one that is exact only nearby, which serves unless a surface strays. In a plane
-// that saves too little, and on a GPU a second try would add waits.
+// Most of a transform's time goes to pixels that are far from both surfaces. So the host searches
+// from the surface's own pixels: in a plane from all, and in a volume from those that a transform
+// leaves which is exact only nearby. On a GPU a second try would add waits.
 static sk_distancing first_try(sk_worker on, const sk_distancing *asked,
                                const sk_image_batch *box) {
     enum { NEAR_STEPS = 9, FEW_PIXELS = 1 << 12 };
@@ -76,24 +79,46 @@ static sk_distancing first_try(sk_worker on, const sk_distancing *asked,
     return near;
 }
 
-// Adds the distances to the surface of `side`, unless some are past the transform's radius.
-static skerry_status try_direction(sk_worker on, const sk_distancing *asked,
-                                   const sk_surfaces *surfaces, const transform_memory *parts,
-                                   int side, summary *all, bool *added) {
-    const sk_metric metric = sk_metric_of(asked, &surfaces->box);
-    const sk_pairing pairing = {SK_HISTOGRAM, {{.size = 1}, {.size = sk_cost_size(&metric)}}};
-    const sk_image_batch from = with_costs(surfaces, side, parts->costs),
-                         along = with_costs(surfaces, !side, parts->costs);
+// Measures to the surface of `side`.
+typedef struct {
+    sk_worker on;
+    const sk_surfaces *surfaces;
+    transform_memory parts;
+    int side;
+    summary all;
+} direction;
+
+// Adds the costs along the other surface, unless some are past the limit.
+static skerry_status add_costs(direction *to, const sk_metric *metric, bool *added) {
+    const sk_pairing pairing = {SK_HISTOGRAM, {{.size = 1}, {.size = sk_cost_size(metric)}}};
+    const sk_image_batch along = with_costs(to->surfaces, !to->side, to->parts.costs);
     sk_records histogram = {0};
-    SK_TRY(sk_worker_transform(on, asked, &from, parts->scratch));
-    const skerry_status status = sk_worker_count(on, pairing, &along, &histogram);
+    const skerry_status status = sk_worker_count(to->on, pairing, &along, &histogram);
     const sk_pair_row *bins = histogram.data;
     // It is empty only if another thread has written to an image meanwhile.
     *added = !status && histogram.count &&
-             bins[histogram.count - 1].labels[SK_B] <= (uint64_t)metric.limit;
-    if (*added) add_direction(all, &histogram, metric.unit);
+             bins[histogram.count - 1].labels[SK_B] <= (uint64_t)metric->limit;
+    if (*added) add_direction(&to->all, &histogram, metric->unit);
     free(histogram.data);
     return status;
+}
+
+static skerry_status add_side(direction *to, const sk_distancing *near,
+                              const sk_distancing *asked) {
+    const sk_image_batch from = with_costs(to->surfaces, to->side, to->parts.costs);
+    const sk_metric metric = sk_metric_of(asked, &from);
+    sk_cost_search search = {to->surfaces, to->side, sk_metric_of(near, &from),
+                             to->parts.costs.data, .mends = near->radius < asked->radius};
+    bool added = false;
+    if (search.mends) {
+        SK_TRY(sk_worker_transform(to->on, near, &from, to->parts.scratch));
+        SK_TRY(add_costs(to, &search.metric, &added));
+        if (added) return SKERRY_OK;
+    }
+    if (to->on.host) SK_TRY(sk_search_costs(to->on.host, &search));
+    if (!to->on.host || search.has_failed)
+        SK_TRY(sk_worker_transform(to->on, asked, &from, to->parts.scratch));
+    return add_costs(to, &metric, &added);
 }
 
 skerry_status sk_measure_gaps(sk_worker on, const sk_distancing *asked, sk_surfaces surfaces,
@@ -113,13 +138,9 @@ skerry_status sk_measure_gaps(sk_worker on, const sk_distancing *asked, sk_surfa
     lay_out(&surfaces, &parts, cost_size, scratch_bytes, memory);
     SK_TRY(sk_worker_mark(on, &surfaces));
 
-    summary all = {0};
-    for (int side = SK_A; side < SK_SIDES; side++) {
-        bool added;
-        SK_TRY(try_direction(on, &near, &surfaces, &parts, side, &all, &added));
-        if (!added) SK_TRY(try_direction(on, asked, &surfaces, &parts, side, &all, &added));
-    }
-    *gaps = all.gaps;
-    gaps->mean = all.total / (double)all.pixels;
+    direction to = {on, &surfaces, parts};
+    for (; to.side < SK_SIDES; to.side++) SK_TRY(add_side(&to, &near, asked));
+    *gaps = to.all.gaps;
+    gaps->mean = to.all.total / (double)to.all.pixels;
     return SKERRY_OK;
 }

@@ -12,8 +12,9 @@
 
 typedef struct {
     const sk_image_batch *image;
-    const sk_walk *walk; // or else there are surfaces to mark
+    const sk_walk *walk; // or else there are costs to search for, or surfaces to mark
     sk_tally *tallies;   // for each worker
+    sk_cost_search *search;
     const sk_surfaces *surfaces;
     sk_pair_loops *loops;
 } pass;
@@ -30,6 +31,8 @@ static void run_strip(void *argument, size_t index, int worker) {
         next.end = SK_MIN(next.first + left, image->width);
         if (all->walk)
             all->loops->count_pairs(all->walk, next, &all->tallies[worker]);
+        else if (all->search)
+            all->loops->search_costs(all->search, next);
         else
             all->loops->mark_surfaces(all->surfaces, next);
         left -= next.end - next.first;
@@ -47,6 +50,12 @@ static skerry_status run_pass(const sk_host_task *task, pass all) {
 
 skerry_status sk_mark_surfaces_on_host(const sk_host_task *task, const sk_surfaces *surfaces) {
     return run_pass(task, (pass){&surfaces->box, .surfaces = surfaces});
+}
+
+skerry_status sk_search_costs(const sk_host_task *task, sk_cost_search *search) {
+    const sk_image_batch *box = &search->surfaces->box;
+    search->credit = sk_image_pixels(box) / (4 * SK_PIXELS_A_CREDIT); // for a few far pixels
+    return run_pass(task, (pass){box, .search = search});
 }
 
 // An item's index is its pair's address.

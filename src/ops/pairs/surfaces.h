@@ -3,6 +3,8 @@
 
 #include "ops/pairs/pairing.h"
 
+enum { SK_MARK_MARGIN = 64 }; // bytes that may be read on either side of the marks
+
 typedef struct {
     sk_image_batch box;              // of both images, around all of the class's pixels
     sk_label_type members[SK_SIDES]; // their foreground is the class

@@ -4,6 +4,7 @@
 #ifdef SK_USE_AVX2
 #include "runs/cpu/simd_avx2.h"
 #endif
+#include "ops/pairs/search.h"
 #include "runs/cpu/simd_portable.h"
 
 // A word's pixels, and the one after them.
@@ -151,4 +152,4 @@ static void mark_surfaces(const sk_surfaces *surfaces, sk_stretch stretch) {
         SK_WITH_CONSTANT_SIZE(surfaces->members[side].size, mark_stretch, surfaces, stretch, side);
 }
 
-sk_pair_loops SK_VARIANT_NAME(sk_pair_vectors) = {count_pairs, mark_surfaces};
+sk_pair_loops SK_VARIANT_NAME(sk_pair_vectors) = {count_pairs, mark_surfaces, search_costs};
