@@ -1,6 +1,5 @@
 // skerry label: counts, numbers and measures the components of images.
 #include "commands/contacts.h"
-#include "commands/instances.h"
 #include "commands/no_data.h"
 #include "commands/outlines.h"
 #include "options/choosing.h"
@@ -18,10 +17,9 @@ static bool measure_batch(const image_batch *call, skerry_measure_options option
     options.intensities = call->intensities;
     measurements *measured = create_measurements(call->inputs, &options);
     if (!measured) return false;
-    const bool has_labels = first->output.type;
-    const skerry_status status = skerry_measure(
-        call->context, call->inputs, has_labels && !asked->instances ? call->outputs : NULL,
-        call->count, call->counts, &measured->table, &options);
+    const skerry_status status =
+        skerry_measure(call->context, call->inputs, first->output.type ? call->outputs : NULL,
+                       call->count, call->counts, &measured->table, &options);
     const bool done = !measured->out_of_memory && explain_status(status, asked, first);
     int64_t row = 0;
     for (size_t i = 0; done && i < call->count; row += call->counts[i++]) {
@@ -32,7 +30,7 @@ static bool measure_batch(const image_batch *call, skerry_measure_options option
         measured->users++;
     }
     release_measurements(measured);
-    return done && (!has_labels || !asked->instances || number_instances(call, options));
+    return done;
 }
 
 static bool label_batch(const image_batch *call) {

@@ -95,7 +95,8 @@ typedef struct {
     double spacing[3]; /* pixel size along each axis of an image; 0 means 1 */
     bool moments;
     /* One row for each value, in rising order, as for an instance mask. An integer value is its own
-     * label, which is uint64 if the images are. `min_size` then applies to whole rows. */
+     * label, which is uint64 if the images are. `min_size` then applies to whole rows. Any
+     * label image numbers an image's rows from 1. */
     bool unconnected;
     int32_t
         spacing_axes; /* 0, or the number of axes that `spacing` is meant for, which is checked */

@@ -20,6 +20,8 @@ def blobs(seed, axes, most=70):
     """Three classes, from noise to smooth shapes."""
     random = np.random.default_rng(seed)
     shape = random.choice([1, 2, 3, 9, 31, 32, 33, most], axes)
+    if axes == 2 and seed % 2:  # the CPU traces such lines from their runs
+        shape[-1] += 63
     shape[:-2] = np.minimum(shape[:-2], 9)
     field = ndimage.gaussian_filter(random.normal(size=shape), random.choice([0, 0.7, 2]))
     return np.digitize(field, np.quantile(field, np.sort(random.random(2)))).astype(np.uint8)

@@ -80,6 +80,19 @@ def test_an_instance_stays_or_goes_whole(place, seed, filters):
         assert_allclose(column, whole[name][stays], 1e-12, err_msg=name)
 
 
+@pytest.mark.parametrize("filters", [{}, {"min_size": 2}, {"keep": {"value": (None, 8)}}])
+def test_labels_number_the_rows_of_values(place, filters):
+    """Only C can ask for both."""
+    image = np.array([[[9, 0, 4, 9], [7, 7, 0, 4]], [[5, 5, 0, 2], [0, 0, 0, 5]]], np.uint8)
+    options = {"connected": False, "ndim": 2, **filters}
+    call = "measure", options | place.options, None, place.put(image), ...
+    labels, counts, table = skerry._native.run(None, *call)
+    values = np.split(place.get(table["value"]), place.get(counts)[:1])
+    assert_array_equal(np.concatenate(values), place.measure(image, **options)["value"])
+    for own, rows, expected in zip(place.get(labels), values, image, strict=True):
+        assert_array_equal(np.append(0, rows)[own], expected * np.isin(expected, rows))
+
+
 def test_a_batch_is_its_images(place):
     stack = np.random.default_rng(0).integers(0, 3, (5, 20, 33), np.uint8)
     stack[2] = 0

@@ -192,13 +192,10 @@ static const sk_option measure_options[] = {
 static skerry_status check_measure(sk_request *request) {
     const skerry_measure_options *options = (const void *)request->options;
     sk_components *wanted = request->parameters;
-    sk_labelling *labelling = &wanted->labelling;
     if (sk_has_spacing(&options->label) || options->label.intensities)
         SK_REFUSE("measuring has a spacing and intensities of its own");
     SK_TRY(check_components(request, options->spacing, options->spacing_axes));
     if (wanted->first_pixels) SK_REFUSE("numbering by first pixel takes no table");
-    if (options->unconnected && labelling->output_size)
-        SK_REFUSE("an unconnected table has no labels to go with it");
 
     wanted->measures = true;
     SK_TRY(sk_begin_measuring(request, &options->label, wanted));
