@@ -85,6 +85,17 @@ SK_INLINE uint32_t bits_of(lanes condition) {
 #endif
 }
 
+// A bit for each of 32 bytes.
+SK_INLINE uint32_t nonzero_bytes(const void *bytes) {
+#ifdef SK_USE_AVX2
+    return ~_mm256_movemask_epi8(_mm256_cmpeq_epi8((__m256i)load(bytes), _mm256_setzero_si256()));
+#else
+    uint32_t bits = 0;
+    for (int i = 0; i < 32; i++) bits |= (uint32_t)(((const uint8_t *)bytes)[i] != 0) << i;
+    return bits;
+#endif
+}
+
 SK_INLINE lanes condition_of(uint32_t bits) {
     lanes own = {0};
     for (int i = 0; i < LANES; i++) own[i] = (lane)(1u << i);

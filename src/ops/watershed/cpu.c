@@ -191,7 +191,7 @@ static skerry_status join_basins(flood *all) {
 
 // Going backward first follows each path as far as it leads to later pixels. Then most are a step
 // from their root, and finding it seldom takes a branch.
-static void point_at_roots(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
+static void follow_later_pixels(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
     sk_id *parent = t->parent;
     for (uint64_t word = end_word; word-- > first_word;) {
         enum { WORDS_AHEAD = 16 };
@@ -204,31 +204,45 @@ static void point_at_roots(const sk_terrain *t, uint64_t first_word, uint64_t en
             sk_store_shared(own, sk_load_shared(&parent[sk_load_shared(own)]));
         }
     }
-    FOR_SET(t->inside, p) {
-        const sk_id up = sk_load_shared(&parent[p]);
-        sk_id root = sk_load_shared(&parent[up]);
-        if (__builtin_expect(sk_load_shared(&parent[root]) != root, false)) {
-            while (sk_load_shared(&parent[root]) != root) root = sk_load_shared(&parent[root]);
-            // Another thread may have finished with these, so nothing but the root may be stored.
-            for (sk_id on = up, next; (next = sk_load_shared(&parent[on])) != root; on = next)
-                sk_store_shared(&parent[on], root);
-        }
-        sk_store_shared(&parent[p], root);
-    }
 }
 
+SK_INLINE sk_id point_at_root(sk_id *parent, sk_id p) {
+    const sk_id up = sk_load_shared(&parent[p]);
+    sk_id root = sk_load_shared(&parent[up]);
+    if (__builtin_expect(sk_load_shared(&parent[root]) != root, false)) {
+        while (sk_load_shared(&parent[root]) != root) root = sk_load_shared(&parent[root]);
+        // Another thread may have finished with these, so nothing but the root may be stored.
+        for (sk_id on = up, next; (next = sk_load_shared(&parent[on])) != root; on = next)
+            sk_store_shared(&parent[on], root);
+    }
+    sk_store_shared(&parent[p], root);
+    return root;
+}
+
+static void point_at_roots(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
+    sk_id *parent = t->parent;
+    follow_later_pixels(t, first_word, end_word);
+    FOR_SET(t->inside, p) point_at_root(parent, p);
+}
+
+// A root that is no marker has a 0 among them. Markers that are like the output are simply copied.
 SK_INLINE void paint_word(const sk_terrain *t, uint64_t word, uint32_t size) {
     const sk_id first = (sk_id)word * 32;
     const uint32_t count = sk_pixels_in_word(t, word);
-    const bool in_place = t->dense >> SK_OUTPUT & 1 && count == 32;
+    const bool in_place = t->dense >> SK_OUTPUT & 1 && count == 32,
+               are_alike = t->dense >> SK_MARKERS & 1 && t->asked.kinds[SK_MARKERS].size == size;
+    const char *markers = t->batch.views[SK_MARKERS].data;
     char copy[32 * sizeof(uint64_t)],
         *painted = in_place ? sk_element_of(t, SK_OUTPUT, first) : copy;
     memset(painted, 0, 32 * size);
     sk_id basin = SK_NO_ID;
     uint64_t marker = 0;
     for (uint32_t left = t->inside[word]; left; left &= left - 1) {
-        const sk_id root = *sk_parent(t, first + __builtin_ctz(left));
-        if (root != basin) marker = sk_marker_of(t, basin = root);
+        const sk_id root = point_at_root(t->parent, first + __builtin_ctz(left));
+        if (are_alike)
+            marker = sk_load_bits(markers + (size_t)root * size, size);
+        else if (root != basin)
+            marker = sk_marker_of(t, basin = root);
         sk_store_bits(painted + __builtin_ctz(left) * size, size, marker);
     }
     for (uint32_t i = 0; !in_place && i < count; i++)
@@ -236,8 +250,10 @@ SK_INLINE void paint_word(const sk_terrain *t, uint64_t word, uint32_t size) {
 }
 
 static void paint_markers(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
+    const sk_terrain own = *t;
+    follow_later_pixels(t, first_word, end_word);
     for (uint64_t word = first_word; word < end_word; word++)
-        SK_WITH_CONSTANT_SIZE(t->asked.kinds[SK_OUTPUT].size, paint_word, t, word);
+        SK_WITH_CONSTANT_SIZE(own.asked.kinds[SK_OUTPUT].size, paint_word, &own, word);
 }
 
 // ---- All steps ----
@@ -314,7 +330,7 @@ skerry_status SK_SIZED(sk_watershed_on_host)(sk_host_task *task) {
     if (all.terrain.rim) SK_TRY(for_all_words(&all, keep_values_apart));
     SK_TRY(cross_plateaus(&all));
     SK_TRY(join_basins(&all));
+    if (all.terrain.marked) return for_all_words(&all, paint_markers);
     SK_TRY(for_all_words(&all, point_at_roots));
-    return all.terrain.marked ? for_all_words(&all, paint_markers)
-                              : label_regions(task, &all.terrain);
+    return label_regions(task, &all.terrain);
 }

@@ -8,7 +8,7 @@ enum { WORD = 32 };
 typedef LANES_OF(sk_id) ids;
 
 #define TOP_BIT ((lane)((uint64_t)1 << (SK_LANE_BITS - 1)))
-#define FOR_VECTORS(i) for (uint32_t i = 0; (i) < WORD; (i) += LANES)
+#define FOR_VECTORS(i) SK_UNROLLED for (uint32_t i = 0; (i) < WORD; (i) += LANES)
 
 SK_INLINE uint32_t first_bits(uint32_t count) { return UINT32_MAX >> (WORD - count); }
 
@@ -31,18 +31,17 @@ SK_INLINE uint32_t nonzero_bits(const sk_terrain *t, int operand, uint64_t word,
     uint64_t copy[WORD];
     const char *elements = elements_of(t, operand, word, copy, size);
     const sk_rule *type = &t->asked.kinds[operand].type;
-    lanes any = {0};
-    for (uint32_t at = 0; at < WORD * size; at += sizeof any) any |= load(elements + at);
-    if (!any_of(any)) return 0;
-    uint8_t flags[WORD];
-    for (uint32_t i = 0; !type->infinity && i < WORD; i++)
+    uint32_t bits = 0;
+    if (!type->infinity && size == sizeof(lane)) {
+        FOR_VECTORS(i) bits |= bits_of(load(elements + i * size) == 0) << i;
+        return ~bits;
+    }
+    _Alignas(SK_VECTOR_BYTES) uint8_t flags[WORD];
+    for (uint32_t i = 0; size > 1 && !type->infinity && i < WORD; i++)
         flags[i] = sk_load_bits(elements + i * size, size) != 0;
     for (uint32_t i = 0; type->infinity && i < WORD; i++)
         flags[i] = sk_is_foreground(type, sk_load_bits(elements + i * size, size), size);
-    uint32_t bits = 0;
-    for (uint32_t i = 0; i < WORD; i += 8) // the multiplication gathers the flags in its top byte
-        bits |= (uint32_t)(sk_load_bits((char *)flags + i, 8) * 0x0102040810204080 >> 56) << i;
-    return bits;
+    return nonzero_bytes(size == 1 ? (const void *)elements : flags);
 }
 
 // sk_key_of_height for a word. Returns which pixels are inside.
@@ -75,7 +74,9 @@ SK_INLINE uint32_t read_heights(const sk_terrain *t, uint64_t word, uint32_t ins
     return numbers;
 }
 
-static void read_words(const sk_terrain *t, uint64_t first_word, uint64_t end_word) {
+// The terrain is a copy, so that no store can seem to change it.
+static void read_words(const sk_terrain *given, uint64_t first_word, uint64_t end_word) {
+    const sk_terrain copy = *given, *t = &copy;
     const sk_element_kind *kinds = t->asked.kinds;
     for (uint64_t word = first_word; word < end_word; word++) {
         uint32_t inside = first_bits(sk_pixels_in_word(t, word));
@@ -206,7 +207,8 @@ SK_INLINE void descend_among(const sk_terrain *restrict t, uint64_t first_word, 
             FOR_VECTORS(i) inside |= bits_of(load((const lane *)t->keys + first + i) != 0) << i;
         t->inside[word] = inside &= first_bits(sk_pixels_in_word(t, word));
         const uint32_t marked = t->marked ? t->marked[word] : 0;
-        memset(sk_parent(t, first), 0xff, WORD * sizeof(sk_id));
+        // Painting markers reads only the parents that are inside.
+        if (inside || !t->marked) memset(sk_parent(t, first), 0xff, WORD * sizeof(sk_id));
         const word_bits found = descend_word(t, &r, first, inside & ~marked, counted);
         for (uint32_t rest = marked; rest; rest &= rest - 1)
             *sk_parent(t, first + __builtin_ctz(rest)) = first + __builtin_ctz(rest);
