@@ -79,8 +79,8 @@ SK_INLINE void sk_visit_intensities(const sk_shape_job *job, const sk_scanline *
     sk_stretch own;
     for (uint32_t left = masks[SK_ITSELF]; left;) {
         if (!sk_take_stretch(job, line, 32 * (int64_t)column, masks, &left, &own)) continue;
-        const int64_t x = 32 * (int64_t)column + sk_low_bit(own.pixels);
-        const uint32_t count = sk_popcount(own.pixels);
+        const int64_t x = 32 * (int64_t)column + sk_lowest_bit(own.pixels);
+        const uint32_t count = sk_count_bits(own.pixels);
         if (is_first) sk_sum_stretch(job, line, x, count, own.row, size);
         if (!is_first && job->needs & SK_NEEDS_SPREAD)
             sk_spread_stretch(job, line, x, count, own.row, size);

@@ -1,6 +1,7 @@
 // What every pass over the labels is told, and the words of 32 pixels that they work in.
 #pragma once
 
+#include "core/bits.h"
 #include "shapes/labels.h"
 #include "table/columns.h"
 
@@ -92,15 +93,9 @@ SK_INLINE uint32_t sk_border_pixels(const uint32_t *masks) {
 }
 
 #ifdef SK_KERNEL_CODE
-#define sk_popcount(word) count_bits(word)
-#define sk_low_bit(word) lowest_bit_index(word)
-#define sk_high_bit(word) highest_bit_index(word)
 #define sk_take(total, count) atomic_add(total, (sk_u64)(count))
 #define sk_reach_to(vertex, far) atomic_max(&(vertex)->reach, far)
 #else
-#define sk_popcount(word) __builtin_popcount(word)
-#define sk_low_bit(word) __builtin_ctz(word)
-#define sk_high_bit(word) (31 - __builtin_clz(word))
 #define sk_take(total, count) ((*(total) += (count)) - (count))
 #define sk_reach_to(vertex, far) ((vertex)->reach = SK_MAX((vertex)->reach, far))
 #endif
@@ -118,21 +113,13 @@ SK_INLINE bool sk_take_stretch(const sk_shape_job *job, const sk_scanline *line,
     const uint32_t first = *left & (0 - *left), breaks = ~masks[SK_WEST] & ~(2 * first - 1);
     stretch->pixels = *left & ((breaks & (0 - breaks)) - first);
     stretch->row = sk_row_of_label(&job->painted, line,
-                                   sk_labels_of(&job->painted, line)[x + sk_low_bit(first)]);
+                                   sk_labels_of(&job->painted, line)[x + sk_lowest_bit(first)]);
     *left ^= stretch->pixels;
     return stretch->row >= job->first_row && stretch->row < job->end_row;
 }
 
 SK_INLINE sk_region *sk_region_of(const sk_shape_job *job, uint64_t row) {
     return sk_region_at(job->regions, &job->measuring.summing, row);
-}
-
-SK_INLINE int64_t sk_first_along(const sk_region *region, int axis) {
-    return (int64_t)~region->not_first[axis - SK_Z];
-}
-
-SK_INLINE int64_t sk_length_along(const sk_region *region, int axis) {
-    return (int64_t)region->end[axis - SK_Z] - sk_first_along(region, axis);
 }
 
 enum {

@@ -67,25 +67,17 @@ SK_INLINE void compare_labels(const sk_shape_job *job) {
         statement;                                                                                 \
     }
 
-SK_INLINE void trace_outlines(const sk_shape_job *job){
+SK_INLINE void trace_outlines(const sk_shape_job *job) {
     FOR_WORDS(job->reach == SK_IN_PLANES ? sk_trace_word(job, &line, column, SK_IN_PLANES)
-                                         : sk_trace_word(job, &line, column, SK_IN_VOLUMES))}
+                                         : sk_trace_word(job, &line, column, SK_IN_VOLUMES));
+}
 
-SK_INLINE void sum_channel(const sk_shape_job *job){
-    FOR_WORDS(SK_WITH_CONSTANT_SIZE(job->intensity_size, sk_visit_intensities, job, &line, column,
-                                    true))}
+SK_INLINE void visit_channel(const sk_shape_job *job, bool sums) {
+    FOR_WORDS(
+        SK_WITH_CONSTANT_SIZE(job->intensity_size, sk_visit_intensities, job, &line, column, sums));
+}
 
-SK_INLINE void spread_channel(const sk_shape_job *job){
-    FOR_WORDS(SK_WITH_CONSTANT_SIZE(job->intensity_size, sk_visit_intensities, job, &line, column,
-                                    false))}
-
-#define ROW_PASS(name, step)                                                                       \
-    SK_INLINE void name(const sk_shape_job *job) { FOR_GRID(row, job->end_row) step(job, row); }
-
-ROW_PASS(place_rows, sk_place_row) ROW_PASS(finish_outlines, sk_finish_outline)
-    ROW_PASS(note_means, sk_note_mean) ROW_PASS(finish_channel, sk_finish_channel)
-
-        SK_INLINE uint32_t sk_team_sum(uint32_t own) {
+SK_INLINE uint32_t sk_team_sum(uint32_t own) {
     uint32_t total;
     block_sum_before(own, &total);
     return total;
@@ -109,5 +101,7 @@ SK_INLINE void find_medians(const sk_shape_job *job) {
         if (!thread_index()) job->tallies[row].median = median;
     }
 }
+
+#define FOR_ROWS(step) FOR_GRID(row, job->end_row) step(job, row)
 
 SK_SHAPE_PASSES(SK_ENTRY)

@@ -8,14 +8,14 @@
 // clang-format off
 #define SK_SHAPE_PASSES(X)                                                                         \
     X(compare_labels, sk_shape_job, 4, 0, compare_labels(job))                                     \
-    X(place_rows, sk_shape_job, 4, 0, place_rows(job))                                             \
+    X(place_rows, sk_shape_job, 4, 0, FOR_ROWS(sk_place_row))                                      \
     X(trace_outlines, sk_shape_job, 4, 0, trace_outlines(job))                                     \
-    X(finish_outlines, sk_shape_job, 1, 0, finish_outlines(job))                                   \
-    X(sum_channel, sk_shape_job, 4, 0, sum_channel(job))                                           \
-    X(note_means, sk_shape_job, 4, 0, note_means(job))                                             \
-    X(spread_channel, sk_shape_job, 4, 0, spread_channel(job))                                     \
+    X(finish_outlines, sk_shape_job, 1, 0, FOR_ROWS(sk_finish_outline))                            \
+    X(sum_channel, sk_shape_job, 4, 0, visit_channel(job, true))                                   \
+    X(note_means, sk_shape_job, 4, 0, FOR_ROWS(sk_note_mean))                                      \
+    X(spread_channel, sk_shape_job, 4, 0, visit_channel(job, false))                               \
     X(find_medians, sk_shape_job, 4, 128, find_medians(job))                                       \
-    X(finish_channel, sk_shape_job, 2, 0, finish_channel(job))
+    X(finish_channel, sk_shape_job, 2, 0, FOR_ROWS(sk_finish_channel))
 // clang-format on
 
 #ifndef SK_KERNEL_CODE

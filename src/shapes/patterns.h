@@ -31,8 +31,8 @@ SK_INLINE int sk_count_euler(const uint32_t *masks, uint32_t pixels, sk_reach re
             if (sk_shares_cell(n, cell)) counted &= faces_only ? masks[n] : ~masks[n];
         const int direction = sk_direction_of(cell),
                   moved = direction + direction / 2 + direction / 4;
-        total +=
-            (moved + (faces_only ? 0 : axes)) % 2 ? -sk_popcount(counted) : sk_popcount(counted);
+        total += (moved + (faces_only ? 0 : axes)) % 2 ? -sk_count_bits(counted)
+                                                       : sk_count_bits(counted);
     }
     return total;
 }
@@ -108,7 +108,7 @@ SK_INLINE void sk_note_reach(const sk_shape_job *job, uint64_t row, int64_t y, i
 
 SK_INLINE void sk_count_steps(sk_tally *tally, const uint32_t steps[3], uint32_t pixels) {
     SK_UNROLLED
-    for (int i = 0; i < 3; i++) sk_count(&tally->steps[i], sk_popcount(pixels & steps[i]));
+    for (int i = 0; i < 3; i++) sk_count(&tally->steps[i], sk_count_bits(pixels & steps[i]));
 }
 
 // These counts need only the masks of earlier neighbours.
@@ -122,7 +122,7 @@ SK_INLINE void sk_count_cells(const sk_shape_job *job, sk_tally *tally, const ui
     int crossings[SK_DIRECTIONS] = {0};
     SK_UNROLLED
     for (int n = sk_first_neighbour(reach); n < SK_ITSELF; n++)
-        crossings[sk_direction_of(n)] += sk_popcount(pixels & ~masks[n]);
+        crossings[sk_direction_of(n)] += sk_count_bits(pixels & ~masks[n]);
     const int directions = reach == SK_IN_PLANES ? 4 : SK_DIRECTIONS;
     SK_UNROLLED
     for (int i = 1; i < directions; i++) sk_count(&tally->crossings[i], crossings[i]);
@@ -148,7 +148,7 @@ SK_INLINE void sk_trace_word(const sk_shape_job *job, const sk_scanline *line, u
         if (reach != SK_IN_PLANES) continue;
         sk_count_steps(&job->tallies[own.row], steps, own.pixels);
         if (job->needs & SK_NEEDS_VERTICES)
-            sk_note_reach(job, own.row, line->y, x + sk_low_bit(own.pixels),
-                          x + sk_high_bit(own.pixels) + 1);
+            sk_note_reach(job, own.row, line->y, x + sk_lowest_bit(own.pixels),
+                          x + sk_highest_bit(own.pixels) + 1);
     }
 }

@@ -99,15 +99,17 @@ static void sum_channel(const sk_shape_job *given, uint64_t first_line, uint64_t
         SK_WITH_CONSTANT_SIZE(job->intensity_size, sk_visit_intensities, job, &line, column, true))
 }
 
-static void spread_channel(const sk_shape_job *given, uint64_t first_line, uint64_t end_line){
+static void spread_channel(const sk_shape_job *given, uint64_t first_line, uint64_t end_line) {
     FOR_LABELLED_WORDS(SK_WITH_CONSTANT_SIZE(job->intensity_size, sk_visit_intensities, job, &line,
-                                             column, false))}
+                                             column, false));
+}
 
-ROW_PASS(place_rows, sk_place_row(job, row)) ROW_PASS(finish_outlines, sk_finish_outline(job, row))
-    ROW_PASS(note_means, sk_note_mean(job, row))
-        ROW_PASS(find_medians, job->tallies[row].median = sk_find_median(job, row))
-            ROW_PASS(finish_channel, sk_finish_channel(job, row))
+// clang-format off
+ROW_PASS(place_rows, sk_place_row(job, row))
+ROW_PASS(finish_outlines, sk_finish_outline(job, row))
+ROW_PASS(note_means, sk_note_mean(job, row))
+ROW_PASS(find_medians, job->tallies[row].median = sk_find_median(job, row))
+ROW_PASS(finish_channel, sk_finish_channel(job, row))
 
 #define NAME(name, ...) name,
-                const sk_host_passes
-    SK_VARIANT_NAME(sk_shape_passes) = {SK_SHAPE_PASSES(NAME) trace_runs};
+const sk_host_passes SK_VARIANT_NAME(sk_shape_passes) = {SK_SHAPE_PASSES(NAME) trace_runs};

@@ -98,7 +98,7 @@ SK_INLINE sk_row sk_begin_row(const sk_measuring *measuring, const sk_region *re
 
 // These take one of the caller's axes.
 SK_INLINE int64_t sk_first(const sk_row *r, int axis) {
-    return (int64_t)~r->region->not_first[r->batch->axes[axis] - SK_Z];
+    return sk_first_along(r->region, r->batch->axes[axis]);
 }
 
 SK_INLINE int64_t sk_end(const sk_row *r, int axis) {

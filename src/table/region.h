@@ -36,6 +36,15 @@ typedef struct {
     sk_sum sums[3];
 } sk_region;
 
+// Of its box. These take SK_Z, SK_Y or SK_X.
+SK_INLINE int64_t sk_first_along(const sk_region *region, int axis) {
+    return (int64_t)~region->not_first[axis - SK_Z];
+}
+
+SK_INLINE int64_t sk_length_along(const sk_region *region, int axis) {
+    return (int64_t)region->end[axis - SK_Z] - sk_first_along(region, axis);
+}
+
 // The intensities of some pixels.
 typedef struct {
     sk_sum total; // of integers: the sum of their sk_order

@@ -1,7 +1,7 @@
 // A program written against NPP's header alone, which passes labels between the functions that
 // Skerry takes over and those that stay NPP's. It checks its own results, and prints the counts.
 //
-// Usage: with_real_npp FILE, a raw image of 512 x 512 bytes.
+// Usage: with_real_npp [FILE], a raw image of 512 x 512 bytes. Without one, it traces 16 discs.
 #include <cuda_runtime.h>
 #include <npp.h>
 #include <stdio.h>
@@ -80,25 +80,74 @@ static int compress(Npp32u *labels) {
     return count;
 }
 
-static void require_pixel_counts(Npp32u *labels, int count) {
+// What NPP finds out about compressed labels. It refuses the call without the arguments that its
+// header calls optional.
+enum { DIRECTIONS_STEP = SIDE * sizeof(NppiContourPixelDirectionInfo) };
+static struct {
+    NppiCompressedMarkerLabelsInfo regions[PIXELS], *regions_there;
+    NppiContourPixelDirectionInfo *directions_there;
+    NppiContourTotalsInfo totals;
+    Npp32u lengths[PIXELS], offsets[PIXELS], *lengths_there, *offsets_there;
+} info;
+
+static void check_pixel_counts(Npp32u *labels, int count) {
     unsigned bytes;
     REQUIRE(!nppiCompressedMarkerLabelsUFGetInfoListSize_32u_C1R(count, &bytes));
-    NppiCompressedMarkerLabelsInfo *on_gpu = upload(NULL, bytes), *regions = malloc(bytes);
-    // NPP refuses the call without the arguments that its header calls optional.
-    static unsigned lengths[PIXELS], offsets[PIXELS];
-    enum { DIRECTIONS_STEP = SIDE * sizeof(NppiContourPixelDirectionInfo) };
-    NppiContourTotalsInfo totals;
+    info.regions_there = upload(NULL, bytes);
+    info.directions_there = upload(NULL, SIDE * DIRECTIONS_STEP);
+    info.lengths_there = upload(NULL, sizeof info.lengths);
+    info.offsets_there = upload(NULL, sizeof info.offsets);
     REQUIRE(!nppiCompressedMarkerLabelsUFInfo_32u_C1R_Ctx(
-        labels, STEP, size, count, on_gpu, upload(NULL, PIXELS), SIDE,
-        upload(NULL, SIDE * DIRECTIONS_STEP), DIRECTIONS_STEP, &totals,
-        upload(NULL, sizeof lengths), lengths, upload(NULL, sizeof offsets), offsets, where));
-    download(regions, on_gpu, bytes);
+        labels, STEP, size, count, info.regions_there, upload(NULL, PIXELS), SIDE,
+        info.directions_there, DIRECTIONS_STEP, &info.totals, info.lengths_there, info.lengths,
+        info.offsets_there, info.offsets, where));
+    download(info.regions, info.regions_there, bytes);
     download(after, labels, sizeof after);
-    for (int i = 0; i < PIXELS; i++) regions[after[i]].nMarkerLabelPixelCount--;
+    for (int i = 0; i < PIXELS; i++) info.regions[after[i]].nMarkerLabelPixelCount--;
     for (int i = 0; i < count; i++)
-        if (regions[i].nMarkerLabelPixelCount)
-            printf("region %d is off by %d pixels\n", i, (int)regions[i].nMarkerLabelPixelCount);
-    free(regions);
+        if (info.regions[i].nMarkerLabelPixelCount)
+            printf("region %d is off by %d pixels\n", i,
+                   (int)info.regions[i].nMarkerLabelPixelCount);
+}
+
+// For every region but the first: the pixels of its contour, and how many of those are its own.
+static void print_contours(Npp32u count) {
+    static Npp32u found[PIXELS];
+    const Npp32u total = info.totals.nTotalImagePixelContourCount;
+    Npp32u point_bytes, segment_bytes;
+    REQUIRE(
+        !nppiCompressedMarkerLabelsUFGetGeometryListsSize_C1R(info.offsets[count], &point_bytes));
+    REQUIRE(!nppiCompressedMarkerLabelsUFGetContoursBlockSegmentListSize_C1R(
+        info.lengths, total, count, 1, count, &segment_bytes));
+    NppiContourPixelGeometryInfo *points = calloc(point_bytes, 1);
+    NppiContourBlockSegment *segments = calloc(segment_bytes, 1);
+    REQUIRE(!nppiCompressedMarkerLabelsUFContoursGenerateGeometryLists_C1R_Ctx(
+        info.regions_there, info.regions, info.directions_there, DIRECTIONS_STEP,
+        upload(NULL, point_bytes), points, NULL, 0, info.lengths_there, upload(NULL, sizeof found),
+        found, info.offsets_there, info.offsets, total, count, 1, count,
+        upload(NULL, segment_bytes), segments, 1, size, where));
+    REQUIRE(!cudaStreamSynchronize(where.hStream));
+    for (Npp32u region = 1; region < count; region++) {
+        Npp32u own = 0;
+        for (Npp32u i = 0; i < found[region]; i++) {
+            const NppiPoint at = points[info.offsets[region] + i].oContourOrderedGeometryLocation;
+            own += (unsigned)at.x < SIDE && (unsigned)at.y < SIDE &&
+                   after[at.y * SIDE + at.x] == region;
+        }
+        printf("contour %u %u\n", found[region], own);
+    }
+    free(points);
+    free(segments);
+}
+
+// They are simple enough for NPP's own labelling to be right.
+static void draw_discs(Npp8u *pixels) {
+    enum { CELL = SIDE / 4 };
+    for (int i = 0; i < PIXELS; i++) {
+        const int y = i / SIDE % CELL - CELL / 2, x = i % CELL - CELL / 2,
+                  radius = 10 + 3 * (i / SIDE / CELL * 4 + i % SIDE / CELL);
+        pixels[i] = y * y + x * x < radius * radius;
+    }
 }
 
 static void choose_stream(void) {
@@ -120,7 +169,8 @@ static void choose_stream(void) {
 int main(int argc, char **argv) {
     static Npp8u pixels[PIXELS];
     FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
-    REQUIRE(file && fread(pixels, 1, PIXELS, file) == PIXELS && !fclose(file));
+    if (argc == 1) draw_discs(pixels);
+    REQUIRE(argc == 1 || (file && fread(pixels, 1, PIXELS, file) == PIXELS && !fclose(file)));
     choose_stream();
     Npp8u *image = upload(pixels, PIXELS);
     Npp32u *labels = upload(NULL, sizeof before), *segments = upload(NULL, sizeof before);
@@ -131,11 +181,12 @@ int main(int argc, char **argv) {
                                               upload(NULL, bytes), where));
     const int regions = compress(labels);
     printf("regions %d\n", regions);
+    check_pixel_counts(labels, regions);
+    if (argc == 1) return print_contours(regions), 0;
 
     size_t watershed_bytes = 0;
     REQUIRE(!nppiSegmentWatershedGetBufferSize_8u_C1R(size, (void *)&watershed_bytes));
     REQUIRE(!ON_STREAM(nppiSegmentWatershed_8u_C1IR, image, SIDE, segments, STEP, nppiNormInf,
                        NPP_WATERSHED_SEGMENT_BOUNDARIES_NONE, size, upload(NULL, watershed_bytes)));
     printf("segments %d\n", compress(segments));
-    require_pixel_counts(labels, regions);
 }

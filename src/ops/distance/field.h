@@ -4,6 +4,7 @@
 // measure to each other. Its bit is that of the later one.
 #pragma once
 
+#include "core/bits.h"
 #include "core/memory.h"
 #include "ops/distance/parameters.h"
 
@@ -60,22 +61,6 @@ SK_INLINE int32_t sk_unwrap(int32_t at, int32_t length) {
     return at < 0 ? at + length : at >= length ? at - length : at;
 }
 
-SK_INLINE uint32_t sk_lowest_bit(uint32_t word) {
-#ifdef SK_KERNEL_CODE
-    return lowest_bit_index(word);
-#else
-    return __builtin_ctz(word);
-#endif
-}
-
-SK_INLINE uint32_t sk_highest_bit(uint32_t word) {
-#ifdef SK_KERNEL_CODE
-    return highest_bit_index(word);
-#else
-    return 31 - __builtin_clz(word);
-#endif
-}
-
 // ---- From pixels to masks ----
 
 // `foreground` is a mask. Bits past the row's end may be set.
@@ -109,7 +94,7 @@ SK_INLINE int32_t sk_stop_before(sk_row_word word, uint32_t bit, int32_t x) {
 
 SK_INLINE int32_t sk_stop_after(sk_row_word word, uint32_t bit, int32_t x) {
     const uint32_t stops = word.sites >> bit | (word.edges >> bit & ~1u);
-    return stops ? x + (int32_t)sk_lowest_bit(stops) : word.after;
+    return stops ? x + sk_lowest_bit(stops) : word.after;
 }
 
 // What a word that starts at x gives those after it and before it, if it has no stop from beyond.
@@ -119,7 +104,7 @@ SK_INLINE int32_t sk_last_stop(uint32_t sites, uint32_t edges, int32_t x) {
 }
 
 SK_INLINE int32_t sk_first_stop(uint32_t sites, uint32_t edges, int32_t x) {
-    return sites | edges ? x + (int32_t)sk_lowest_bit(sites | edges) : SK_NONE_AFTER;
+    return sites | edges ? x + sk_lowest_bit(sites | edges) : SK_NONE_AFTER;
 }
 
 // The word that has a pixel, without any other rows that share it.

@@ -126,7 +126,7 @@ static void add_object(const matcher *all, size_t object, sk_class *group) {
     group->pixels[side] += region->pixels;
     group->objects[side]++;
     for (int axis = SK_Z; axis <= SK_X; axis++) {
-        const int64_t first = (int64_t)~region->not_first[axis - SK_Z];
+        const int64_t first = sk_first_along(region, axis);
         if (is_first || first < group->first[axis]) group->first[axis] = first;
         group->end[axis] = SK_MAX(group->end[axis], (int64_t)region->end[axis - SK_Z]);
     }

@@ -1,6 +1,7 @@
 // A batch as both back ends flood it. Its pixels are numbered in C order, through all its images.
 #pragma once
 
+#include "core/bits.h"
 #include "core/divisor.h"
 #include "core/memory.h"
 #include "image/batch.h"
@@ -74,7 +75,6 @@ typedef struct {
 #define sk_load_shared(address) load_fresh(address)
 #define sk_store_shared(address, value) (*(address) = (value))
 #define sk_swap_if(t, address, expected, value) atomic_swap_if(address, expected, value)
-#define sk_first_bit(word) lowest_bit_index(word)
 #else
 #define sk_load_near(address) __atomic_load_n(address, __ATOMIC_RELAXED)
 #define sk_load_shared(address) __atomic_load_n(address, __ATOMIC_RELAXED)
@@ -86,7 +86,6 @@ SK_INLINE sk_id sk_swap_on_host(const sk_terrain *t, sk_id *address, sk_id expec
     *address = held == expected ? value : held;
     return held;
 }
-#define sk_first_bit(word) __builtin_ctz(word)
 #endif
 
 SK_INLINE sk_id *sk_parent(const sk_terrain *t, sk_id p) { return (sk_id *)t->parent + p; }
@@ -224,7 +223,7 @@ SK_INLINE sk_id sk_neighbour_at(const sk_around *a, uint32_t n) { return a->own 
 // Loops over the neighbours `q` whose bits are set in `mask`.
 #define SK_FOR_NEIGHBOURS(q, around, mask)                                                         \
     for (sk_id rest = (mask), q;                                                                   \
-         rest && (q = sk_neighbour_at(around, sk_first_bit((uint32_t)rest)), true);                \
+         rest && (q = sk_neighbour_at(around, sk_lowest_bit((uint32_t)rest)), true);               \
          rest &= rest - 1)
 
 // NOLINTEND(bugprone-macro-parentheses)
