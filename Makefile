@@ -38,8 +38,9 @@ everything: $(if $(filter $(VENV)/%,$(PYTHON)),$(VENV)/installed)
 test: everything
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 	$(WITH_PACKAGE) $(PYTHON) -m pytest -q -n $(JOBS)
-	$(WITH_PACKAGE) LD_LIBRARY_PATH=$(SKERRY_BUILD)/sim $(PYTHON) -m pytest -q -n $(JOBS) -k cuda \
-	    tests/label/test_oracles.py tests/label/test_python.py tests/shapes
+	$(WITH_PACKAGE) LD_LIBRARY_PATH=$(SKERRY_BUILD)/sim $(PYTHON) -m pytest -q -n $(JOBS) \
+	    -k 'cuda and not real_masks' tests/label/test_oracles.py tests/label/test_python.py \
+	    tests/outlines tests/pairs tests/shapes
 
 # BENCH passes arguments on, such as BENCH="cpu files --against ../other/build".
 bench: everything

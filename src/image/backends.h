@@ -19,7 +19,7 @@ typedef struct {
     int64_t *counts;       // NULL, or one for each image; for a GPU, in any memory
     sk_records *records;   // NULL unless they are wanted on the host
     skerry_table *table;   // in their place, one that a GPU fills itself
-    skerry_ragged *ragged; // likewise
+    skerry_ragged *ragged; // likewise, or that the host does for one image
     // Optional, on a GPU: is given the records there, once the mailbox has their counts.
     skerry_status (*inspect)(void *inspector, void *records);
     void *inspector;
@@ -51,12 +51,13 @@ typedef struct {
     int64_t image;       // within the batch
     int threads;         // with 1, the context's pool is left alone, so many images can run at once
     int64_t call_pixels; // which tell whether the outputs can stay in the caches
-    uint64_t count_limit; // past it, set `count` and return SKERRY_ERROR_OVERFLOW
-    sk_scratch *scratch;  // SK_SCRATCHES of them
-    bool lists_runs;      // labelling does, for a plane; the batch may then lack its output
-    uint64_t count;       // result
-    sk_records records;   // result
-    sk_records runs;      // result: sk_labelled_runs, in scratch
+    uint64_t count_limit;  // past it, set `count` and return SKERRY_ERROR_OVERFLOW
+    sk_scratch *scratch;   // SK_SCRATCHES of them
+    skerry_ragged *ragged; // optional: the caller's, to fill in place of records
+    bool lists_runs;       // labelling does, for a plane; the batch may then lack its output
+    uint64_t count;        // result
+    sk_records records;    // result
+    sk_records runs;       // result: sk_labelled_runs, in scratch
 } sk_host_task;
 
 // All images of a plan, with pixels, on a GPU.

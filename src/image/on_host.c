@@ -127,7 +127,7 @@ skerry_status sk_run_on_host(const sk_site *site, const sk_backends *backends,
                     results,
                     {site->context, parameters,
                      .call_pixels = SK_MAX(site->call_pixels, plan->pixels),
-                     .count_limit = results->count_limit},
+                     .count_limit = results->count_limit, .ragged = results->ragged},
                     results->records,
                     .message = &message};
     if (!results->records || plan->images == 1) return run_images(&all, site);

@@ -20,13 +20,14 @@ typedef struct {
     const sk_queue *queue; // NULL if no GPU is involved
 } placement;
 
-// Whether a table or a ragged result passes through host memory, rather than being filled by a
-// kernel.
+// Whether a table or a ragged result passes through records, rather than being filled by the back
+// end.
 static bool table_needs_host(const placement *at) {
     const sk_request *request = at->request;
     const skerry_operation *about = &request->operation->about;
+    const bool is_one_part = about->nesting && request->images == 1;
     return (about->has_table || about->nesting) && !at->work &&
-           (at->place == SKERRY_HOST || at->place != request->location ||
+           ((at->place == SKERRY_HOST && !is_one_part) || at->place != request->location ||
             request->table_needs_host || !request->pixels);
 }
 

@@ -53,6 +53,15 @@ skerry_status sk_size_ragged(skerry_ragged *ragged, const skerry_nesting *nestin
     return SKERRY_OK;
 }
 
+skerry_status sk_provide_levels(sk_host_task *task, const skerry_nesting *nesting,
+                                const sk_ragged_part *part, void **levels) {
+    if (!task->ragged) return sk_make_part(nesting, part, &task->records, levels);
+    SK_TRY(sk_size_ragged(task->ragged, nesting, part->lengths));
+    memcpy(levels, task->ragged->levels, sizeof task->ragged->levels);
+    for (int level = 1; level < level_count(nesting); level++) *(int64_t *)levels[level] = 0;
+    return SKERRY_OK;
+}
+
 // Counts the items and lists of all parts, and copies them unless `whole` is NULL.
 static skerry_status join(const skerry_nesting *nesting, int64_t images, const sk_records *parts,
                           void *const *whole, int64_t *lengths) {

@@ -23,6 +23,10 @@ skerry_status sk_make_part(const skerry_nesting *nesting, const sk_ragged_part *
 skerry_status sk_size_ragged(skerry_ragged *ragged, const skerry_nesting *nesting,
                              const int64_t *lengths);
 
+// Room for the results of a task's image, whose offsets start with their 0.
+skerry_status sk_provide_levels(sk_host_task *task, const skerry_nesting *nesting,
+                                const sk_ragged_part *part, void **levels);
+
 // An image that no part has gets an empty list. `queue` is needed only for a result on a GPU.
 skerry_status sk_fill_ragged(skerry_ragged *ragged, skerry_location location,
                              const skerry_nesting *nesting, int64_t images, const sk_records *parts,

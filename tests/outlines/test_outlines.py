@@ -98,7 +98,7 @@ def rings(side):
 
 
 @pytest.mark.parametrize(
-    "mask", [spiral(201), rings(201), (np.indices((90, 90)).sum(0) % 2).astype(np.uint8)]
+    "mask", [spiral(301), rings(301), (np.indices((90, 90)).sum(0) % 2).astype(np.uint8)]
 )
 def test_long_and_nested_borders(place, shapely, mask):
     assert_valid(shapely, trace(place, mask), skerry.measure(mask)["area"])

@@ -88,6 +88,36 @@ static skerry_status link_runs(const sk_links links) {
     return sk_check_interrupt();
 }
 
+SK_INLINE bool stays_in_column(const sk_links *links, uint32_t end) {
+    const uint32_t next = links->next[end];
+    return (sk_is_right(next) == sk_is_right(end)) &
+           (sk_x_of_end(links, next) == sk_x_of_end(links, end));
+}
+
+SK_INLINE void skip_next_if_straight(const sk_links *links, uint32_t end) {
+    uint32_t *next = links->next;
+    if (!stays_in_column(links, end) || !stays_in_column(links, next[end])) return;
+    const uint32_t skipped = next[end];
+    next[end] = next[skipped];
+    next[skipped] = 0;
+}
+
+// Going down a long vertical edge misses the caches at every row. Where most ends lie on such
+// edges, two passes in the order of memory first leave only the outermost ends of each in its ring.
+static skerry_status skip_straight_edges(const sk_links links) {
+    enum { SAMPLES = 64, LEAST_RUNS = 1 << 14 };
+    uint32_t straight = 0;
+    if (links.count < LEAST_RUNS) return SKERRY_OK;
+    for (uint32_t i = 0; i < SAMPLES; i++)
+        straight += stays_in_column(&links, sk_left_end(1 + i * (links.count / SAMPLES)) + i % 2);
+    if (straight < SAMPLES * 7 / 8) return SKERRY_OK;
+    FOR_RUNS(run, links) {
+        skip_next_if_straight(&links, sk_right_end(run));
+        skip_next_if_straight(&links, sk_left_end(links.count + 1 - run));
+    }
+    return sk_check_interrupt();
+}
+
 // An end that has been passed has no next one.
 SK_INLINE sk_ring draw_ring(const sk_links links, uint32_t leader, sk_xy *to, bool centres) {
     const int32_t ahead = centres ? sk_heading_from(&links, leader) : SK_NO_HEADING;
@@ -182,12 +212,13 @@ static skerry_status trace(sk_host_task *task) {
     lay_out(&all, objects, scratch->data);
     memset(all.objects, 0, objects * sizeof *all.objects);
     SK_TRY(link_runs(all.links));
+    SK_TRY(skip_straight_edges(all.links));
     SK_TRY(draw_rings(&all));
     const sk_ragged_part part = {task->batch->first_image + task->image,
                                  {(int64_t)all.total.points, all.total.rings + 1,
                                   all.total.polygons + 1, (int64_t)objects + 1, 2}};
     void *levels[SKERRY_MAX_LEVELS];
-    SK_TRY(sk_make_part(asked->nesting, &part, &task->records, levels));
+    SK_TRY(sk_provide_levels(task, asked->nesting, &part, levels));
     return place_rings(&all, objects, levels);
 }
 

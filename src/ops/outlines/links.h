@@ -51,7 +51,8 @@ SK_INLINE void sk_join_parts(const sk_links *links, uint32_t run) {
         sk_id adopter;
         if (other.label == own.label &&
             (links->centres || (other.first < own.end && other.end > own.first)))
-            sk_unite(forest, run, lower, &adopter);
+            sk_unite(forest, links->parts[run], lower,
+                     &adopter); // from the parent, for shallow trees
     }
 }
 
