@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
     uint32_t first_end, next, drawn;
-    bool goes_straight; // through its first end's pixel
+    uint32_t goes_straight; // through its first end's pixel; a whole word leaves no padding to read
 } sk_ring_stretch;
 
 // What lies within some consecutive stretches, from one's own on. Distances are in drawn points.

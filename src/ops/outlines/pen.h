@@ -51,7 +51,8 @@ typedef struct {
 } sk_way;
 
 SK_INLINE sk_way sk_way_between(const sk_links *links, uint32_t from, uint32_t to) {
-    const int32_t x = sk_x_of_end(links, from) - sk_is_right(from), down = 1 - 2 * sk_is_right(from);
+    const int32_t x = sk_x_of_end(links, from) - sk_is_right(from),
+                  down = 1 - 2 * sk_is_right(from);
     const sk_way way = {x, sk_y_of_end(links, from), down,
                         (sk_x_of_end(links, to) - sk_is_right(to) - x) * down,
                         sk_is_right(from) != sk_is_right(to)};
@@ -65,7 +66,8 @@ SK_INLINE int32_t sk_heading(const sk_way *way, int32_t eighths) {
 
 // The two ends of a run of one pixel have no move between them.
 SK_INLINE int32_t sk_first_heading(const sk_way *way) {
-    if (way->turns_back) return way->inward ? sk_heading(way, way->inward < 0 ? -1 : 2) : SK_NO_HEADING;
+    if (way->turns_back)
+        return way->inward ? sk_heading(way, way->inward < 0 ? -1 : 2) : SK_NO_HEADING;
     return sk_heading(way, SK_MAX(SK_MIN(way->inward, 2), -1));
 }
 
@@ -74,8 +76,8 @@ SK_INLINE void sk_draw_centres(sk_pen *pen, const sk_links *links, uint32_t from
     const sk_way way = sk_way_between(links, from, to);
     const int32_t inward = way.inward, down = way.down, outward = inward < 0;
     if (way.turns_back && !inward) return;
-    sk_draw_if(pen, (sk_first_heading(&way) != pen->heading) & (pen->heading != SK_NO_HEADING), way.x,
-               way.y);
+    sk_draw_if(pen, (sk_first_heading(&way) != pen->heading) & (pen->heading != SK_NO_HEADING),
+               way.x, way.y);
     if (way.turns_back) {
         sk_draw_if(pen, outward, way.x - down, way.y + down);
         sk_draw_if(pen, inward < -2, way.x + (inward + 1) * down, way.y + down);
@@ -112,7 +114,7 @@ SK_INLINE bool sk_lift_pen(sk_pen *pen, const sk_links *links, uint32_t end, int
 // A ring is drawn from its leader, which is its earliest end: a left one, unless it bounds a hole.
 typedef struct {
     uint32_t leader, drawn;
-    bool goes_straight; // through the leader's pixel
+    uint32_t goes_straight; // through the leader's pixel
 } sk_ring;
 
 // Which of a ring's `drawn + 1` places its first drawn point takes. Through centres, a ring starts
