@@ -4,6 +4,8 @@ import doctest
 import os
 import runpy
 import signal
+import subprocess
+import sys
 import threading
 import weakref
 from pathlib import Path
@@ -221,3 +223,22 @@ def test_the_zarr_example(tmp_path):
     zarr.create_array(tmp_path / "in.zarr", data=NOISE, chunks=(10, 10, 10))
     example["main"]([str(tmp_path / "in.zarr"), str(tmp_path / "out.zarr"), "--workers", "1"])
     np.testing.assert_array_equal(zarr.open(tmp_path / "out.zarr"), skerry.label(NOISE).labels)
+
+
+def test_with_query_planning():
+    """Dask reads the setting once, when its arrays are first imported."""
+    program = """
+import dask, dask.array as da, numpy as np, skerry
+assert da.array_expr_enabled()
+field = np.random.default_rng(0).random((2, 40, 30))
+lazy = da.from_array(field, chunks=(1, (13, 0, 27), 16))
+for ndim in (2, 3):
+    got = skerry.dask.label(lazy > 0.6, ndim=ndim, measure=True, intensity=lazy.rechunk(9))
+    expected = skerry.label(field > 0.6, ndim=ndim, measure=True, intensity=field)
+    labels, count, table = dask.compute(*got, got.table)
+    np.testing.assert_equal((labels, count), tuple(expected))
+    np.testing.assert_equal(table["intensity_max"], expected.table["intensity_max"])
+    np.testing.assert_equal((got.labels + 1)[1].compute(), labels[1] + 1)
+"""
+    setting = {"DASK_ARRAY__QUERY_PLANNING": "True"}
+    subprocess.check_call([sys.executable, "-c", program], env=os.environ | setting)

@@ -13,6 +13,7 @@ from dask.delayed import Delayed
 from .._label import Labelled, Options
 from ._graph import Graph
 from ._job import make_job
+from ._source import is_planned
 
 __all__ = ["label", "measure"]
 
@@ -33,7 +34,10 @@ def _plan(
             )
         if array.shape != arrays[0].shape:
             raise ValueError("intensity does not have the shape of the input")
-    arrays = [array.rechunk(arrays[0].chunks) for array in arrays]
+    chunks = arrays[0].chunks
+    if is_planned(arrays[0]):  # computing one beside a delayed value goes wrong for empty chunks
+        chunks = tuple(tuple(filter(None, lengths)) or (0,) for lengths in chunks)
+    arrays = [array.rechunk(chunks) for array in arrays]
     job = make_job(arrays[0].shape, [a.dtype for a in arrays], options, label_type, measured)
     return Graph(job, arrays, reread)
 

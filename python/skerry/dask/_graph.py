@@ -8,9 +8,11 @@ from typing import Any, TypeAlias
 
 import dask.array as da
 import numpy as np
+from dask.core import flatten
 from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph
-from dask.task_spec import DataNode, GraphNode, Task, TaskRef
+from dask.optimization import cull
+from dask.task_spec import Alias, DataNode, GraphNode, Task, TaskRef
 from dask.tokenize import tokenize
 from dask.typing import Key
 
@@ -115,9 +117,19 @@ class Graph:
                     key, np.zeros(self._chunk_shape(index), meta.dtype, like=meta)
                 )
         name = self._key(step, ())[0]
-        return da.Array(
-            HighLevelGraph.from_collections(name, dict(self.nodes)), name, chunks, meta=meta
-        )
+        # With query planning, only an array's way to persist makes another from a graph. That keeps
+        # its keys, so the argument makes them ours alone.
+        empty = da.empty(tuple(map(sum, chunks)), chunks=chunks, dtype=meta.dtype)
+        like = empty.map_blocks(_nothing, name, name=name, meta=meta)
+        aliases = {
+            key: Alias(key, self._key(step, key[1:]))
+            for key in flatten(like.__dask_keys__())
+            if key[0] != name
+        }
+        # Beside a delayed value, such an array takes every task that nothing reads for a result.
+        nodes = cull(self.nodes | aliases, list(aliases))[0] if aliases else dict(self.nodes)
+        rebuild, arguments = like.__dask_postpersist__()
+        return rebuild(HighLevelGraph.from_collections(name, nodes), *arguments)
 
     def labels(self) -> Any:
         meta = np.zeros((0,) * self.image.ndim, self.job.label_type, like=self.image._meta)

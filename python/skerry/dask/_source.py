@@ -5,8 +5,14 @@ from typing import Any
 
 import dask
 from dask._task_spec import convert_legacy_graph
+from dask.core import flatten
 from dask.task_spec import Alias, GraphNode, Task, TaskRef
 from dask.typing import Key
+
+
+def is_planned(array: Any) -> bool:
+    """Whether it is an expression, as arrays are with Dask's setting array.query-planning."""
+    return hasattr(array, "optimize")
 
 
 def _after(_gate: object, value: Any) -> Any:
@@ -20,9 +26,11 @@ class Source:
     """
 
     def __init__(self, arrays: Sequence[Any], token: str, gate: Key | None) -> None:
-        self.arrays = dask.optimize(*arrays)
+        # With query planning, an array optimises itself, and its chunks' name may not be its own.
+        arrays = [x.optimize() for x in arrays] if is_planned(arrays[0]) else dask.optimize(*arrays)
+        self.names = [next(flatten(array.__dask_keys__()))[0] for array in arrays]
         self.nodes: dict[Key, GraphNode] = {}
-        for array in self.arrays:
+        for array in arrays:
             self.nodes.update(convert_legacy_graph(dict(array.__dask_graph__())))
         self.token, self.gate = token, gate
         self.copies: dict[Key, GraphNode] = {}
@@ -65,4 +73,4 @@ class Source:
 
     def chunks(self, index: tuple[int, ...], again: bool) -> list[GraphNode | TaskRef]:
         """Arguments for a task, which then makes the chunks itself, so that they never move."""
-        return [self._chunk((array.name, *index), again) for array in self.arrays]
+        return [self._chunk((name, *index), again) for name in self.names]
