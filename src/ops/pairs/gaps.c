@@ -5,7 +5,6 @@
 #include "ops/pairs/gaps.h"
 
 #include "core/status.h"
-#include "ops/pairs/vectors.h"
 
 #include <stdlib.h>
 

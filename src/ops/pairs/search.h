@@ -1,7 +1,7 @@
 // Finds the nearest mark of one surface from each pixel of the other, by a search outward.
 #pragma once
 
-#include "ops/pairs/vectors.h"
+#include "ops/pairs/host_jobs.h"
 #include "runs/cpu/simd_portable.h"
 
 enum { HALF_WORD = SK_WORD_PIXELS / 2 };
