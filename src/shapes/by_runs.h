@@ -33,7 +33,13 @@ SK_INLINE void flip_range(uint32_t *mask, int32_t first, int32_t end) {
 SK_INLINE uint32_t west_of(const uint32_t *word) { return word[0] << 1 | word[-1] >> 31; }
 SK_INLINE uint32_t east_of(const uint32_t *word) { return word[0] >> 1 | word[1] << 31; }
 
-#define FOR_LINE(i) _Pragma("GCC ivdep") for (int64_t(i) = 0; (i) < words; (i)++)
+// No two masks overlap, which lets these loops be vectorised.
+#ifdef __clang__
+#define INDEPENDENT_TURNS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT_TURNS _Pragma("GCC ivdep")
+#endif
+#define FOR_LINE(i) INDEPENDENT_TURNS for (int64_t(i) = 0; (i) < words; (i)++)
 
 SK_INLINE void compare_line(const line_masks line, const line_masks above, int64_t words) {
     FOR_LINE(i) line.own[i] = 0;

@@ -90,8 +90,8 @@ static skerry_status link_runs(const sk_links links) {
 
 SK_INLINE bool stays_in_column(const sk_links *links, uint32_t end) {
     const uint32_t next = links->next[end];
-    return (sk_is_right(next) == sk_is_right(end)) &
-           (sk_x_of_end(links, next) == sk_x_of_end(links, end));
+    return sk_is_right(next) == sk_is_right(end) &&
+           sk_x_of_end(links, next) == sk_x_of_end(links, end);
 }
 
 SK_INLINE void skip_next_if_straight(const sk_links *links, uint32_t end) {

@@ -52,7 +52,7 @@ SK_INLINE void search_row(nearest_search *s, const uint8_t *row, int64_t way) {
 // `cost` is that of the way there. Past an end, the last place is tried again, to no effect.
 #define FOR_OUTWARD(s, own, length, weight, way, statement)                                        \
     do {                                                                                           \
-        int64_t at = own, cost = way;                                                              \
+        int64_t at = (own), cost = (way);                                                          \
         statement;                                                                                 \
         for (int64_t steps = 1; (cost += (weight) * (2 * steps - 1)) < (s)->best &&                \
                                 (s)->credit >= 0 && steps <= SK_MAX(own, (length)-1 - (own));      \
