@@ -143,6 +143,7 @@ skerry_status sk_count_pairs_on_host(sk_host_task *task) {
     sk_tally *tallies = sk_allocate(task->threads, sizeof *tallies);
     if (!tallies) return SKERRY_ERROR_MEMORY;
     skerry_status status = run_pass(task, (pass){&walk.batch, &walk, tallies});
+    for (int i = 0; i < task->threads; i++) sk_finish_tally(&tallies[i], pairing->kind);
     if (!status) status = make_rows(task, pairing, tallies);
     for (int i = 0; i < task->threads; i++) sk_release_tally(&tallies[i]);
     free(tallies);

@@ -13,7 +13,8 @@ void sk_release_tally(sk_tally *tally) {
 
 static bool grow(sk_tally *tally) {
     enum { FIRST_ROOM = 64, GROWTH = 4, CACHED_ROOM = 1 << 12 };
-    sk_tally larger = {.count = tally->count, .room = SK_MAX(GROWTH * tally->room, FIRST_ROOM)};
+    sk_tally larger = *tally;
+    larger.room = SK_MAX(GROWTH * tally->room, FIRST_ROOM);
     larger.pairs = sk_allocate_table(larger.room, sizeof *larger.pairs);
     // While slots stay in the caches, collisions cost more than empty ones do.
     larger.slot_count = larger.room * (larger.room <= CACHED_ROOM ? 8 : 2);
@@ -26,9 +27,8 @@ static bool grow(sk_tally *tally) {
     for (size_t i = 0; i < larger.count; i++)
         *sk_slot_of_pair(&larger, larger.pairs[i].labels[SK_A], larger.pairs[i].labels[SK_B]) =
             i + 1;
-    sk_tally smaller = *tally;
+    sk_release_tally(tally);
     *tally = larger;
-    sk_release_tally(&smaller);
     return true;
 }
 
@@ -41,4 +41,16 @@ sk_pair *sk_add_pair(sk_tally *tally, uint64_t a, uint64_t b) {
     *pair = (sk_pair){{a, b}};
     *sk_slot_of_pair(tally, a, b) = tally->count;
     return pair;
+}
+
+void sk_finish_tally(sk_tally *tally, sk_pair_kind kind) {
+    for (uint64_t i = 0; i < SK_SMALL_PAIRS; i++) {
+        uint64_t any = 0;
+        for (int k = 0; k < SK_COUNTERS; k++) any |= tally->small[k][i];
+        if (!any) continue;
+        sk_pair *pair = kind == SK_HISTOGRAM
+                            ? sk_add_pair(tally, 1, i)
+                            : sk_add_pair(tally, i / SK_SMALL_LABELS, i % SK_SMALL_LABELS);
+        for (int k = 0; pair && k < SK_COUNTERS; k++) pair->counters[k] = tally->small[k][i];
+    }
 }

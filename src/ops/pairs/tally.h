@@ -3,12 +3,16 @@
 
 #include "ops/pairs/pairing.h"
 
+// Class maps and short distances have few and small labels, whose pairs need no search.
+enum { SK_SMALL_LABELS = 16, SK_SMALL_PAIRS = SK_SMALL_LABELS * SK_SMALL_LABELS };
+
 // All zero is empty. The padding keeps the tallies of two threads out of one cache line.
 typedef struct {
-    sk_pair *pairs; // in the order of their first pixels
+    sk_pair *pairs; // in the order in which they were added
     size_t count, room, slot_count;
     size_t *slots; // one more than a pair's index, or 0
     bool out_of_memory;
+    uint64_t small[SK_COUNTERS][SK_SMALL_PAIRS];
     char padding[64];
 } sk_tally;
 
@@ -27,7 +31,16 @@ SK_INLINE size_t *sk_slot_of_pair(const sk_tally *tally, uint64_t a, uint64_t b)
     }
 }
 
-SK_INLINE void sk_count_pair(sk_tally *tally, uint64_t a, uint64_t b, int counter, uint64_t count) {
+// Moves the small pairs among the others, once all are counted.
+void sk_finish_tally(sk_tally *tally, sk_pair_kind kind);
+
+// A histogram's first label is always 1.
+SK_INLINE void sk_count_pair(sk_tally *tally, sk_pair_kind kind, uint64_t a, uint64_t b,
+                             int counter, uint64_t count) {
+    if (kind == SK_HISTOGRAM ? b < SK_SMALL_PAIRS : (a | b) < SK_SMALL_LABELS) {
+        tally->small[counter][kind == SK_HISTOGRAM ? b : a * SK_SMALL_LABELS + b] += count;
+        return;
+    }
     const size_t held = tally->room ? *sk_slot_of_pair(tally, a, b) : 0;
     sk_pair *pair = held ? &tally->pairs[held - 1] : sk_add_pair(tally, a, b);
     if (pair) pair->counters[counter] += count;

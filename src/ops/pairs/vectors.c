@@ -59,7 +59,7 @@ SK_INLINE void count_word(const sk_pairing *pairing, sk_pair_kind kind, const ch
         uint64_t first = sk_load_bits(a + at * a_size, a_size),
                  second = sk_load_bits(b + at * b_size, b_size);
         if (sk_make_pair(pairing, kind, &first, &second))
-            sk_count_pair(tally, first, second, counter, lowest_bit_index(ends) - at + 1);
+            sk_count_pair(tally, kind, first, second, counter, lowest_bit_index(ends) - at + 1);
     }
 }
 
