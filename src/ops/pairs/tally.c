@@ -13,22 +13,24 @@ void sk_release_tally(sk_tally *tally) {
 
 static bool grow(sk_tally *tally) {
     enum { FIRST_ROOM = 64, GROWTH = 4, CACHED_ROOM = 1 << 12 };
-    sk_tally larger = *tally;
-    larger.room = SK_MAX(GROWTH * tally->room, FIRST_ROOM);
-    larger.pairs = sk_allocate_table(larger.room, sizeof *larger.pairs);
     // While slots stay in the caches, collisions cost more than empty ones do.
-    larger.slot_count = larger.room * (larger.room <= CACHED_ROOM ? 8 : 2);
-    larger.slots = sk_allocate_table(larger.slot_count, sizeof *larger.slots);
-    if (!larger.pairs || !larger.slots) {
-        sk_release_tally(&larger);
+    const size_t room = SK_MAX(GROWTH * tally->room, FIRST_ROOM),
+                 slot_count = room * (room <= CACHED_ROOM ? 8 : 2);
+    sk_pair *pairs = sk_allocate_table(room, sizeof *pairs);
+    size_t *slots = sk_allocate_table(slot_count, sizeof *slots);
+    if (!pairs || !slots) {
+        free(pairs);
+        free(slots);
         return false;
     }
-    if (larger.count) memcpy(larger.pairs, tally->pairs, larger.count * sizeof *larger.pairs);
-    for (size_t i = 0; i < larger.count; i++)
-        *sk_slot_of_pair(&larger, larger.pairs[i].labels[SK_A], larger.pairs[i].labels[SK_B]) =
-            i + 1;
+    if (tally->count) memcpy(pairs, tally->pairs, tally->count * sizeof *pairs);
     sk_release_tally(tally);
-    *tally = larger;
+    tally->pairs = pairs;
+    tally->slots = slots;
+    tally->room = room;
+    tally->slot_count = slot_count;
+    for (size_t i = 0; i < tally->count; i++)
+        *sk_slot_of_pair(tally, pairs[i].labels[SK_A], pairs[i].labels[SK_B]) = i + 1;
     return true;
 }
 
